@@ -1,0 +1,64 @@
+"""What the user can say about a file, and how messages spell it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from clustersense.errors import InputError
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """A table on disk, with the answers to whatever is ambiguous in it.
+
+    Attributes:
+        path: A CSV, Parquet or Excel file, or "-" for standard input.
+        sheet: The Excel sheet, by name or by position counted from 1.
+        decimal: The decimal mark of numbers that read both ways, such as 1.234.
+        day_first: Whether 01/02/2024 is 1 February.
+        missing: More words that mean "missing" in a column of numbers or dates.
+        delimiter: The character between cells, or "tab".
+        header_line: The line that holds the column names, counted from 1; 0 if none does.
+        footer_rows: How many rows at the end are not data; 0 if all are.
+    """
+
+    path: str | os.PathLike[str]
+    _: KW_ONLY
+    sheet: str | int | None = None
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    missing: Sequence[str] = ()
+    delimiter: str | None = None
+    header_line: int | None = None
+    footer_rows: int | None = None
+
+    def __post_init__(self) -> None:
+        words = [self.missing] if isinstance(self.missing, str) else self.missing
+        object.__setattr__(self, "missing", tuple(str(word).strip() for word in words))
+        if self.delimiter in ("tab", r"\t"):
+            object.__setattr__(self, "delimiter", "\t")
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+        if self.delimiter is not None and not _can_delimit(self.delimiter):
+            raise InputError(f"The delimiter must be one character or 'tab': {self.delimiter!r}.")
+        for name, count in ("header line", self.header_line), ("footer rows", self.footer_rows):
+            if count is not None and (type(count) is not int or count < 0):
+                raise InputError(f"The {name} must be a whole number from 0 up, not {count!r}.")
+
+
+def _can_delimit(text: str) -> bool:
+    return len(text) == 1 and text.isascii() and text not in '"\r\n\0'
+
+
+def option(name: str, value: object) -> str:
+    """An option of DataFile, spelled for the command line and for Python."""
+    typed = repr(value) if " " in str(value) or value == ";" else value
+    in_python = [value] if name == "missing" else value
+    return f"--{name.replace('_', '-')} {typed} (in Python: DataFile({name}={in_python!r}))"
+
+
+def role_option(column: str, role: str) -> str:
+    """The override of a column's role, spelled for the command line and for Python."""
+    typed = f"{column}={role}" if column.isidentifier() else f'"{column}={role}"'
+    return f"--role {typed} (in Python: roles={{{column!r}: {role!r}}})"
