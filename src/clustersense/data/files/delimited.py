@@ -120,7 +120,9 @@ def _parse(body: str, delimiter: str, width: int) -> list[pa.ChunkedArray] | Non
         table = arrow_csv.read_csv(
             pa.BufferReader(body.encode()),
             arrow_csv.ReadOptions(column_names=names, block_size=2**25),
-            arrow_csv.ParseOptions(delimiter, newlines_in_values=True, ignore_empty_lines=False),
+            arrow_csv.ParseOptions(
+                delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False
+            ),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
                 null_values=[""],
