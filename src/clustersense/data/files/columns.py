@@ -46,7 +46,7 @@ def infer(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray | Non
     text, sample = column.values, glimpse(column.values)
     if not len(sample):
         return text.cast(pa.float64())
-    if count(matches(sample, numbers.NUMBER)):
+    if numbers.is_number(sample[0].as_py()) or count(matches(sample, numbers.NUMBER)):
         return _infer_numbers(column, conventions)
     if count(matches(sample, dates.DATE)):
         return _infer_dates(column, conventions)

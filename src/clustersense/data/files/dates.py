@@ -1,5 +1,7 @@
 """Dates as people write them, as timestamps without a zone (in UTC where one was given)."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -35,6 +37,10 @@ _TERSE_SPELLINGS = {
     r"(\d{4})": r"\1-1-1",
 }
 DATE = f"{_WEEKDAY}(?:{'|'.join([*_SPELLINGS, _YEAR_LAST])}){_TIME}"
+
+
+def is_date(cell: str) -> bool:
+    return re.fullmatch(DATE, cell, re.IGNORECASE) is not None
 
 
 def evident_day_first(text: pa.ChunkedArray) -> bool | None:

@@ -8,11 +8,10 @@ from typing import Literal
 
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
-from charset_normalizer import from_bytes
 
 from clustersense.data.files.cells import RawTable
 from clustersense.data.files.delimiter import find_delimiter, usual_width
-from clustersense.data.files.header import NO_ROWS, find_header
+from clustersense.data.files.header import NO_ROWS, find_header, lacks_index_name
 from clustersense.data.files.options import DataFile, option
 from clustersense.data.files.records import (
     Record,
@@ -23,55 +22,33 @@ from clustersense.data.files.records import (
     unpad_quotes,
 )
 from clustersense.data.files.source import check_width
+from clustersense.data.files.text import decode
 from clustersense.errors import InputError
 
 _ORIGINS: dict[str, Literal["comma", "semicolon"]] = {",": "comma", ";": "semicolon"}
 
 
 def read_delimited(raw: bytes, file: DataFile) -> RawTable:
-    text = _without_footer(_decode(raw), file.footer_rows or 0)
-    declared = re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE)
+    text = _without_footer(decode(raw), file.footer_rows or 0)
+    declared = re.match(r'"?sep=([\t !#-~])"?[,;\t]*\n', text, re.IGNORECASE)
     start = file.header_line or (2 if declared else 1)
     text = from_line(text, start)
     delimiter = file.delimiter or (declared.group(1) if declared else find_delimiter(text))
-    DataFile(file.path, delimiter=delimiter)  # a sep= line can name anything
     text = unpad_quotes(text, delimiter)
     check_quotes(text, delimiter, start)
     header, rows, notes = _split_top(sample(text, delimiter, start), file)
     first_line = start if header is None else _line_after(header, text, delimiter, start)
     body = from_line(text, first_line - start + 1)
-    names, width = _fit_names(header, rows)
-    if header and len(names) > len(header.cells) and any(names[1:]) and not names[0]:
-        notes += ("The header is one name short, so the first column was read as row names.",)
+    names, name_notes = _names(header, rows)
 
     def locate(row: int) -> str:
         return f"line {next(islice(records(body, delimiter, first_line), row, None)).line}"
 
-    columns = _parse(body, delimiter, width) or _parse(
-        _evened(body, delimiter, names, first_line), ",", width
-    )
+    columns = _parse(body, delimiter, len(names))
+    columns = columns or _parse(_evened(body, delimiter, names, first_line), ",", len(names))
     if columns is None:
         raise InputError("A row is too long to read. Are the line ends missing?")
-    return RawTable(names, columns, locate, _ORIGINS.get(delimiter, "text"), notes)
-
-
-def _decode(raw: bytes) -> str:
-    # Tables are not prose: the checks for "mess" and for a language would turn good files down.
-    match = from_bytes(
-        raw,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=float("inf"),
-        language_threshold=float("inf"),
-        preemptive_behaviour=False,
-    ).best()
-    text = "\0" if match is None else str(match).lstrip("\ufeff")
-    if "\0" in text or re.match(r'(?i)\s*(<(!doctype|html|\?xml|table)|\{\s*"|\[\s*[\[{])', text):
-        raise InputError("This is not a table. Save it as CSV in UTF-8, as Parquet or as Excel.")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.rstrip("\n \x1a") + "\n"
+    return RawTable(names, columns, locate, _ORIGINS.get(delimiter, "text"), notes + name_notes)
 
 
 def _without_footer(text: str, rows: int) -> str:
@@ -100,17 +77,14 @@ def _line_after(header: Record, text: str, delimiter: str, start: int) -> int:
     return next(row.line for row in records(text, delimiter, start) if row.line > header.line)
 
 
-def _fit_names(header: Record | None, rows: list[Record]) -> tuple[list[str], int]:
-    """One name for each cell of a row, and their number."""
-    width = usual_width(rows)
+def _names(header: Record | None, rows: list[Record]) -> tuple[list[str], tuple[str, ...]]:
+    """One name for each cell of a row, and notes."""
     if header is None:
-        return [f"column_{n + 1}" for n in range(width)], width
-    names = header.cells
-    one_more = all(len(row.cells) == len(names) + 1 for row in rows)
-    unique_first = len({row.cells[0] for row in rows}) == len(rows)
-    if one_more and unique_first and any(row.cells[-1] for row in rows):
-        names = ["", *names]  # R's write.table gives its row names no heading
-    return names, len(names)
+        return [f"column_{n + 1}" for n in range(usual_width(rows))], ()
+    if lacks_index_name(header, rows):
+        note = "The header is one name short, so the first column was read as row names."
+        return ["", *header.cells], (note,)
+    return header.cells, ()
 
 
 def _parse(body: str, delimiter: str, width: int) -> list[pa.ChunkedArray] | None:
@@ -144,8 +118,9 @@ def _evened(body: str, delimiter: str, names: list[str], first_line: int) -> str
         if (len(row.cells) < named and row.filled) or "".join(row.cells[width:]).strip():
             raise InputError(
                 f"Line {row.line} has {len(row.cells)} cell(s), but the table has {named} "
-                f"column(s). Correct the line, and put quotes around a value with {delimiter!r} "
-                f"in it. To skip a note at the end, pass {option('footer_rows', 1)}."
+                f"column(s). Correct the line: a value with the delimiter in it needs quotes. "
+                f"To skip a note at the end, pass {option('footer_rows', 1)}; to skip a title, "
+                "name the header's line with --header-line."
             )
         writer.writerow((row.cells + [""] * width)[:width])
     return evened.getvalue()

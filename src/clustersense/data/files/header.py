@@ -1,17 +1,14 @@
 """Which row holds the names of the columns."""
 
-import re
-from itertools import pairwise
-
+from clustersense.data.files.axis import is_axis
 from clustersense.data.files.cells import MISSING_WORDS
-from clustersense.data.files.dates import DATE
+from clustersense.data.files.dates import is_date
 from clustersense.data.files.numbers import is_number
 from clustersense.data.files.options import option
 from clustersense.data.files.records import Record
 from clustersense.errors import InputError
 
 NO_ROWS = "The file has no rows of data."
-_DATE = re.compile(DATE, re.IGNORECASE)
 
 
 def find_header(rows: list[Record]) -> tuple[Record, tuple[str, ...]]:
@@ -34,8 +31,22 @@ def find_header(rows: list[Record]) -> tuple[Record, tuple[str, ...]]:
     return header, (note,) if position else ()
 
 
+def lacks_index_name(header: Record, rows: list[Record]) -> bool:
+    """Whether the rows start with row names that have no heading, as R's write.table saves them."""
+    if any(len(row.cells) != len(header.cells) + 1 for row in rows):
+        return False
+    if len(header.cells) == 1 and not any(map(is_number, rows[0].cells)):
+        return False  # as likely one column of values such as `Smith, J`
+    is_unique = len({row.cells[0] for row in rows}) == len(rows)
+    return is_unique and any(row.cells[-1] for row in rows)
+
+
 def _header_position(rows: list[Record], measured: set[int]) -> int:
     used = {i for row in rows[len(rows) // 2 :] for i, cell in enumerate(row.cells) if cell}
+    if len(used) == 1 and measured:  # only a blank line tells a title from a stray word
+        gap = rows[1].line > rows[0].line + 1
+        if gap and len(rows) > 2 and _names_values(rows[1], measured):
+            return 1
     # The fullest row of names, as long as it is above the data. The first wins a tie.
     named: list[int] = []
     for position, row in enumerate(rows[:-1]):
@@ -84,7 +95,7 @@ def _is_data(header: Record, body: list[Record], measured: set[int]) -> bool:
     names = [_cell(header, column) for column in sorted(measured)]
     if any(map(_is_value, names)):
         below = [_cell(body[0], column) for column in sorted(measured)]
-        return not _is_axis(names, below)
+        return not is_axis(names, below)
     again = sum(
         any(_cell(row, column) == name for row in body)
         for column, name in enumerate(header.cells)
@@ -93,39 +104,12 @@ def _is_data(header: Record, body: list[Record], measured: set[int]) -> bool:
     return 2 * again > header.filled
 
 
-def _is_axis(names: list[str], below: list[str]) -> bool:
-    """Whether numbers can be names: 0, 1, 2 from pandas, years, days or wavelengths."""
-    if all(map(_DATE.fullmatch, names)):
-        return not any(map(_DATE.fullmatch, below))
-    steps, steps_below = _steps(names), _steps(below)
-    if not steps or not (min(steps) > 0 or max(steps) < 0):
-        return False
-    if _are_years(names):
-        return not _are_years(below)
-    if names == [str(n) for n in range(len(names))]:
-        return len(names) > 2 or not all(map(str.isdigit, below))
-    even, even_below = (len(set(gaps)) == 1 for gaps in (steps, steps_below))
-    sorted_below = bool(steps_below) and (min(steps_below) >= 0 or max(steps_below) <= 0)
-    return (len(names) > 3 and even and not even_below) or (len(names) > 9 and not sorted_below)
-
-
-def _are_years(cells: list[str]) -> bool:
-    return all(re.fullmatch(r"(1[89]|2[01])\d\d", cell) for cell in cells)
-
-
-def _steps(cells: list[str]) -> list[float]:
-    try:
-        return [float(after) - float(before) for before, after in pairwise(cells)]
-    except ValueError:
-        return []
-
-
 def _cell(row: Record, column: int) -> str:
     return row.cells[column] if column < len(row.cells) else ""
 
 
 def _is_value(cell: str) -> bool:
-    return is_number(cell) or _DATE.fullmatch(cell) is not None
+    return is_number(cell) or is_date(cell)
 
 
 def _is_word(cell: str) -> bool:

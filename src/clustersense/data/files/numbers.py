@@ -56,12 +56,15 @@ def plain_numbers(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
 
 
 def has_mark(text: pa.ChunkedArray, mark: str) -> bool:
-    return count(pc.match_substring(text, mark)) > 0
+    marked = text.filter(pc.match_substring(text, mark))
+    return count(pc.match_substring_regex(marked, rf"\d[{mark}]\d")) > 0
 
 
 def evident_mark(text: pa.ChunkedArray) -> str | None:
     """The decimal mark that these numbers prove, if any: 1.5 proves one, and 1.234 does not."""
     telling = text.filter(pc.invert(matches(text, _READS_BOTH_WAYS)))
+    if len(telling) and count(matches(telling, PLAIN)) == len(telling):
+        return "."  # spares a wide table the long patterns, which take time to compile
     votes = {mark: count(matches(telling, pattern)) for mark, pattern in WITH_MARK.items()}
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
 
