@@ -203,6 +203,12 @@ def test_excel_numbers_keep_their_value(read, decimal):
     assert result.table.to_pydict() == {"a": [1 / 3, 1e-20], "b": [1.234, 5.678], "c": [1.5, 2.5]}
 
 
+def test_excel_text_follows_the_other_text_and_not_the_stored_numbers(read):
+    result = read(workbook(Data=[["a", "b", "c"], [1.234, "1.500", "1,5"], [5.678, 12, "2,5"]]))
+    assert result.table.to_pydict() == {"a": [1.234, 5.678], "b": [1500, 12], "c": [1.5, 2.5]}
+    assert result.cells["a"].to_pylist() == [1.234, 5.678]
+
+
 def test_excel_errors_name_the_sheets_own_row(read):
     with pytest.raises(InputError, match="'oops' on row 7"):
         read(workbook(top=3, Data=[["a", "b"], [1, 2.5], [2, 3.5], [3, "oops"]]))

@@ -23,6 +23,7 @@ class RawTable:
     locate: Callable[[int], str]  # the index of a row → "line 7"
     origin: Literal["comma", "semicolon", "text", "excel", "parquet"]
     notes: tuple[str, ...] = ()
+    exact: frozenset[int] = frozenset()  # columns whose decimal points come from stored numbers
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class TextColumn:
     name: str
     values: pa.ChunkedArray
     locate: Callable[[int], str]
+    exact: bool = False
 
     def cite(self, mask: pa.ChunkedArray) -> str:
         """The start of a message about the first cell where `mask` holds."""

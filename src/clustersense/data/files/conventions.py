@@ -23,6 +23,8 @@ class Conventions:
 
     def decimal_mark(self, column: TextColumn) -> str:
         text = column.values
+        if column.exact:
+            return "."
         if mark := numbers.evident_mark(glimpse(text)):
             return mark
         has_point, has_comma = (numbers.has_mark(text, mark) for mark in ".,")
@@ -30,8 +32,6 @@ class Conventions:
             return "."
         if mark := numbers.evident_mark(text) or self.file.decimal:
             return mark
-        if self.origin == "excel" and not has_comma:
-            return "."  # stored as numbers, however the text cells beside them are written
         return self._shared_mark or self._usual_mark(column, has_comma)
 
     def day_first(self, column: TextColumn) -> bool:
@@ -66,7 +66,7 @@ class Conventions:
 
     @cached_property
     def _shared_mark(self) -> str | None:
-        samples = (glimpse(column.values) for column in self.columns)
+        samples = (glimpse(column.values) for column in self.columns if not column.exact)
         numeric = (text for text in samples if count(matches(text, numbers.NUMBER)) == len(text))
         marks = {numbers.evident_mark(text) for text in numeric} - {None}
         return marks.pop() if len(marks) == 1 else None

@@ -4,13 +4,15 @@ import io
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustersense.data.files.cells import RawTable, matches, null_where, trimmed
+from clustersense.data.files.cells import RawTable, count, matches, null_where, trimmed
 from clustersense.data.files.header import NO_ROWS, find_header
+from clustersense.data.files.numbers import NUMBER
 from clustersense.data.files.options import DataFile, option
 from clustersense.data.files.records import SAMPLE_ROWS, Record
 from clustersense.data.files.source import check_unpacked_size, check_width
@@ -30,7 +32,7 @@ def read_excel(raw: bytes, file: DataFile) -> RawTable:
             _check_archive(raw)
         book = fastexcel.read_excel(raw)
         sheet, notes = _choose_sheet(book, file.sheet)
-        grid = _read_grid(book, sheet, file)
+        grid, exact = _read_grid(book, sheet, file)
     except InputError:
         raise
     except (
@@ -41,7 +43,7 @@ def read_excel(raw: bytes, file: DataFile) -> RawTable:
             "This is not a workbook that can be read: it is damaged, locked with a password, or "
             "another kind of archive. Save it again as .xlsx or CSV."
         ) from error
-    return _below_header(grid, file, notes)
+    return replace(_below_header(grid, file, notes), exact=exact)
 
 
 def _check_archive(raw: bytes) -> None:
@@ -78,8 +80,8 @@ def _choose_sheet(book: "ExcelReader", wanted: str | int | None) -> tuple[str, t
     return tables[0], (f"Sheet {tables[0]!r} was read.",) if len(sizes) > 1 else ()
 
 
-def _read_grid(book: "ExcelReader", sheet: str, file: DataFile) -> pa.Table:
-    """Every cell from row 1 down as text, with numbers at their full precision."""
+def _read_grid(book: "ExcelReader", sheet: str, file: DataFile) -> tuple[pa.Table, frozenset[int]]:
+    """Every cell from row 1 down as text, and the columns where nobody typed 1.234 as text."""
 
     def load(kind: Literal["string", "float", "boolean"]) -> list[pa.Array]:
         loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=kind)
@@ -87,13 +89,15 @@ def _read_grid(book: "ExcelReader", sheet: str, file: DataFile) -> pa.Table:
         return list(loaded.to_arrow().columns) if loaded.width else []
 
     columns = list(map(_full_text, load("string"), load("float")))
-    if file.decimal == ",":
-        # Only cells stored as numbers cast to booleans. Write those as the text cells are written.
-        columns = [
-            pc.if_else(stored.is_valid(), pc.replace_substring(text, ".", ","), text)
-            for text, stored in zip(columns, load("boolean"), strict=True)
-        ]
-    return pa.table(columns, names=[str(n) for n in range(len(columns))])
+    exact = set(range(len(columns)))
+    for position, as_boolean in enumerate(load("boolean")):
+        text, is_typed = columns[position], as_boolean.is_null()  # text has no boolean value
+        marked = text.filter(pc.and_(is_typed, pc.match_substring_regex(text, r"[.,]\d")))
+        if len(marked) and count(matches(marked, NUMBER)):
+            exact.remove(position)
+            if file.decimal == ",":  # write the stored numbers as the typed ones are written
+                columns[position] = pc.if_else(is_typed, text, pc.replace_substring(text, ".", ","))
+    return pa.table(columns, names=[str(n) for n in range(len(columns))]), frozenset(exact)
 
 
 def _full_text(text: pa.Array, numbers: pa.Array) -> pa.Array:
@@ -106,7 +110,7 @@ def _full_text(text: pa.Array, numbers: pa.Array) -> pa.Array:
 
 
 def _below_header(grid: pa.Table, file: DataFile, notes: tuple[str, ...]) -> RawTable:
-    used = sorted(_used_rows(grid))
+    used = _used_rows(grid)
     used = used[: max(0, len(used) - (file.footer_rows or 0))]
     used = [row for row in used if row + 1 >= (file.header_line or 0)]
     if not used:

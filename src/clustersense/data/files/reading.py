@@ -84,8 +84,8 @@ def _typed(raw: RawTable, file: DataFile, roles: dict[str, str]) -> FileTable:
     written = dict(zip(names, raw.columns, strict=True))
     columns = {name: _prepared(column, roles.get(name)) for name, column in written.items()}
     to_parse = [
-        TextColumn(name, without_missing_words(column, file.missing), raw.locate)
-        for name, column in columns.items()
+        TextColumn(name, without_missing_words(column, file.missing), raw.locate, i in raw.exact)
+        for i, (name, column) in enumerate(columns.items())
         if is_text(column) and _is_open(written[name], roles.get(name))
     ]
     conventions = Conventions(file, raw.origin, to_parse)
@@ -94,7 +94,7 @@ def _typed(raw: RawTable, file: DataFile, roles: dict[str, str]) -> FileTable:
         parsed = force(column, role, conventions) if role else infer(column, conventions)
         if parsed is not None:
             columns[column.name] = parsed
-            if raw.origin == "excel" and _was_stored_as_numbers(written[column.name], parsed):
+            if column.exact and _was_stored_as_numbers(written[column.name], parsed):
                 written[column.name] = parsed
     table = pa.table(columns)
     if may_have_footer:

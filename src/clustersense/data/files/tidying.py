@@ -15,6 +15,7 @@ def without_blanks(raw: RawTable) -> RawTable:
     """Drop empty rows and unnamed empty columns. In a lone column, a blank is a missing value."""
     kept = [i for i, name in enumerate(raw.header) if name or filled(trimmed(raw.columns[i]))]
     header, columns = [raw.header[i] for i in kept], [raw.columns[i] for i in kept]
+    raw = replace(raw, exact=frozenset(new for new, old in enumerate(kept) if old in raw.exact))
     used = np.zeros(len(raw.columns[0]), dtype=bool)
     for column in columns:
         if not used.all():
