@@ -1,0 +1,5 @@
+"""`python -m clustersense`."""
+
+from clustersense.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,27 @@
+"""Names for the kinds of array that pass between layers."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+Array: TypeAlias = NDArray[Any]
+
+# One point per row: a C-ordered float array, or a SciPy CSR array, which has no type stubs.
+Points: TypeAlias = Any
+RowIndex: TypeAlias = slice | Ints
+
+
+def read_only(values: Array) -> Array:
+    """A view that cannot be written to. Kernels then compile once, whoever owns the data."""
+    view = np.ascontiguousarray(values).view()
+    view.flags.writeable = False
+    return view
+
+
+def spans(stop: int, size: int, start: int = 0) -> list[slice]:
+    """Consecutive slices of at most `size` rows."""
+    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]

@@ -1,0 +1,36 @@
+"""The command line: arguments in, result out."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import CycloptsError
+
+from clustersense.cli.commands import app
+from clustersense.errors import InputError
+from clustersense.words import visible
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")  # a legacy console lacks some characters
+    try:
+        command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+        command(*bound.args, **bound.kwargs)
+        sys.stdout.flush()
+    except (InputError, CycloptsError) as error:
+        _complain(f"Error: {error}")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        _complain("Interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _complain(message: str) -> None:
+    print(visible(" ".join(message.split("\n"))), file=sys.stderr)

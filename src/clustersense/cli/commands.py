@@ -1,0 +1,144 @@
+"""One function per command. Its signature and docstring are the command's help."""
+
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+import clustersense as cs
+from clustersense.cli.options import (
+    DEFAULT_COMMON,
+    DEFAULT_READING,
+    Common,
+    File,
+    Json,
+    Reading,
+    noise_label,
+)
+from clustersense.cli.output import check_report_path, emit
+
+app = App(
+    name="clustersense",
+    help=cs.__doc__,
+    version=cs.__version__,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=(), show_default=False),
+)
+
+Labels = Annotated[str, Parameter(help="The column that holds each row's cluster.")]
+Reference = Annotated[str | None, Parameter(help="A column of known groups to compare with.")]
+Metric = Annotated[
+    str, Parameter(help="The distance for silhouette and Dunn: any of scikit-learn's.")
+]
+Top = Annotated[int, Parameter(help="How many features describe and score each cluster.")]
+Page = Annotated[
+    Path | None, Parameter(alias="-o", help="Where to write the report: .html, .md or .json.")
+]
+
+
+@app.command(sort_key=0)
+def demo(*, output: Page = Path("penguins.html"), json: Json = False) -> None:
+    """Write the report on the bundled Palmer penguins."""
+    check_report_path(output)
+    with as_file(files("clustersense.cli") / "penguins.csv") as path:
+        measurements = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
+        result = cs.report(path, "species", features=measurements, title="Palmer penguins")
+        emit(result, json, output and result.save(output))
+
+
+@app.command(sort_key=1)
+def report(
+    file: File,
+    /,
+    *,
+    labels: Labels,
+    reference: Reference = None,
+    output: Page = None,
+    title: Annotated[str | None, Parameter(help="The report's heading.")] = None,
+    metric: Metric = "euclidean",
+    top: Top = 3,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """Explain and score the clusters, on one page that you can send on."""
+    check_report_path(output, file)
+    result = cs.report(
+        reading.of(file),
+        labels,
+        reference=reference,
+        metric=metric,
+        top=top,
+        title=title,
+        **common.options(),
+    )
+    emit(result, json, output and result.save(output))
+
+
+@app.command(sort_key=2)
+def evaluate(
+    file: File,
+    /,
+    *,
+    labels: Labels,
+    reference: Reference = None,
+    metric: Metric = "euclidean",
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """How good is this clustering?"""
+    emit(
+        cs.evaluate(
+            reading.of(file), labels, reference=reference, metric=metric, **common.options()
+        ),
+        json,
+    )
+
+
+@app.command(sort_key=3)
+def explain(
+    file: File,
+    /,
+    *,
+    labels: Labels,
+    top: Top = 3,
+    penalty: Annotated[
+        str,
+        Parameter(help="How the score marks small clusters down: linear, sigmoid, log or none."),
+    ] = "linear",
+    full_size: Annotated[
+        int | None, Parameter(help="The size at which the linear penalty ends.")
+    ] = None,
+    bins: Annotated[int | None, Parameter(help="Use this many equal-width bins.")] = None,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """What makes each cluster distinct?"""
+    result = cs.explain(
+        reading.of(file),
+        labels,
+        top=top,
+        penalty=penalty,
+        full_size=full_size,
+        bins=bins,
+        **common.options(),
+    )
+    emit(result, json)
+
+
+@app.command(sort_key=4)
+def compare(
+    file: File,
+    first: Annotated[str, Parameter(help="The column of reference labels.")],
+    second: Annotated[str, Parameter(help="The column of labels to compare with them.")],
+    /,
+    *,
+    noise: Annotated[str, Parameter(help='The label of rows in no cluster, or "none".')] = "auto",
+    json: Json = False,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """How far do two labelings agree?"""
+    emit(cs.compare(first, second, data=reading.of(file), noise=noise_label(noise)), json)

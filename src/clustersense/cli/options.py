@@ -1,0 +1,103 @@
+"""Groups of options that several commands share. They mirror the Python arguments."""
+
+import csv
+import sys
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Group, Parameter
+
+import clustersense as cs
+
+if TYPE_CHECKING:
+    from clustersense.data.loading import Options
+
+File = Annotated[
+    str,
+    Parameter(
+        allow_leading_hyphen=True, help="A CSV, Excel or Parquet file, or - for standard input."
+    ),
+]
+
+
+@Parameter(name="*", group=Group("Reading the file", sort_key=3))
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    sheet: str | None = None
+    """The Excel sheet, by name or by position from 1."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, for numbers that read both ways, such as 1.234."""
+    day_first: Annotated[bool | None, Parameter(negative="--month-first")] = None
+    """How to read 01/02/2024."""
+    missing: tuple[str, ...] = ()
+    """One more word that means "missing" among numbers or dates."""
+    delimiter: str | None = None
+    """The character between cells, or "tab"."""
+    header_line: int | None = None
+    """The line that holds the column names; 0 if none does."""
+    footer_rows: int | None = None
+    """How many rows at the end are not data."""
+
+    def of(self, file: str) -> "cs.DataFile":
+        return cs.DataFile(file, **asdict(self))
+
+
+@Parameter(name="*", group=Group("Columns and space", sort_key=2))
+@dataclass(frozen=True, kw_only=True)
+class Common:
+    features: tuple[str, ...] = ()
+    """The columns that the clusterer saw, with commas between. The others are only described."""
+    ignore: tuple[str, ...] = ()
+    """Columns to leave out altogether."""
+    role: tuple[str, ...] = ()
+    """COLUMN=ROLE, where ROLE is number, category, date, identifier or text."""
+    space: str = "auto"
+    """Where distances are taken: raw, standard, log, gower, or a .npy file."""
+    noise: str = "auto"
+    """The label of rows in no cluster, or "none". By default it is -1."""
+    seed: int = 0
+    """The seed of every random draw."""
+    n_jobs: int | None = None
+    """How many cores to use. By default, all."""
+    progress: Annotated[bool | None, Parameter(negative="--no-progress")] = None
+    """Show progress bars. By default, only in a terminal."""
+
+    def options(self) -> "Options":
+        return {
+            "features": column_names(self.features) or None,
+            "ignore": column_names(self.ignore),
+            "roles": pairs("--role", self.role),
+            "space": self.space,
+            "noise": noise_label(self.noise),
+            "seed": self.seed,
+            "n_jobs": self.n_jobs,
+            "progress": sys.stderr.isatty() if self.progress is None else self.progress,
+        }
+
+
+def column_names(values: tuple[str, ...]) -> list[str]:
+    """Split at commas. A name that holds one goes in double quotes, as in a CSV file."""
+    return [
+        name.strip()
+        for value in values
+        for row in csv.reader([value], skipinitialspace=True)
+        for name in row
+    ]
+
+
+def pairs(option: str, values: tuple[str, ...]) -> dict[str, str]:
+    for value in values:
+        if "=" not in value:
+            raise cs.InputError(f"{option} takes NAME=VALUE; got {value!r}.")
+    return dict(value.rsplit("=", 1) for value in values)
+
+
+def noise_label(text: str) -> str | int | None:
+    with suppress(ValueError):
+        return int(text)
+    return None if text.lower() == "none" else text
+
+
+Json = Annotated[bool, Parameter(help="Print the result as JSON, and nothing else.")]
+DEFAULT_READING, DEFAULT_COMMON = Reading(), Common()

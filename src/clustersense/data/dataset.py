@@ -1,0 +1,86 @@
+"""The Dataset: checked rows, their partition, and the space that they live in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from clustersense.arrays import Ints
+from clustersense.data.labels import Label, Partition, partition_rows
+from clustersense.data.rows import Chunks, LocalChunks, Rows, sample_rows
+from clustersense.data.scaling import fit_space
+from clustersense.data.sources import Source
+from clustersense.data.space import Space
+from clustersense.workers import Workers
+
+_REASONS = {
+    "identifier": "an identifier",
+    "text": "free text",
+    "constant": "the same in every row",
+    "unsupported": "neither numbers, dates nor text",
+    "labels": "the labels",
+    "reference": "the reference labels",
+    "outcome": "an outcome",
+    "ignored": "ignored",
+}
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Everything that a question is asked of. The layers above trust it."""
+
+    source: Source
+    rows: Rows
+    partition: Partition
+    reference: Partition | None
+    roles: Mapping[str, str]
+    features: tuple[str, ...] | None  # the columns that the clusterer saw, if the user said
+    space_name: str
+    seed: int
+    workers: Workers
+    notes: tuple[str, ...] = ()
+
+    @property
+    def chunks(self) -> Chunks:
+        return LocalChunks(self.rows, self.workers)
+
+    @cached_property
+    def seen(self) -> tuple[str, ...]:
+        """The features that the clusterer saw, or is assumed to have seen."""
+        names = self.rows.table.names
+        return names if self.features is None else self.rows.table.select(self.features).names
+
+    @property
+    def set_aside(self) -> dict[str, str]:
+        """The columns that are no features, each with the reason."""
+        return {name: _REASONS[role] for name, role in self.roles.items() if role in _REASONS}
+
+    @cached_property
+    def space(self) -> Space:
+        if self.space_name == "given":
+            return Space("given", (), {})
+        table, seen = self.rows.table, set(self.seen)
+        described = {name: "not among features=" for name in table.names if name not in seen}
+        return fit_space(
+            self.space_name, table.select(seen), self.chunks, self.set_aside | described
+        )
+
+    def sample(self, size: int, *, clustered: bool = False) -> Rows:
+        """About `size` rows, with every cluster among them."""
+        return self.rows.take(self.sample_positions(size, clustered=clustered))
+
+    def sample_positions(self, size: int, *, clustered: bool = False) -> Ints:
+        codes = self.rows.codes
+        if not clustered or codes.min() >= 0:
+            return sample_rows(codes, size, self.seed)
+        members = np.flatnonzero(codes >= 0)
+        return members[sample_rows(codes[members], size, self.seed)]
+
+    def with_labels(self, labels: Ints, noise: Label = -1) -> Self:
+        codes, partition = partition_rows(labels, noise)
+        return replace(self, rows=replace(self.rows, codes=codes), partition=partition)
+
+    def with_features(self, features: tuple[str, ...]) -> Self:
+        return replace(self, rows=replace(self.rows, embedding=None), features=features)

@@ -1,0 +1,179 @@
+"""From a verb's arguments to a Dataset."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+from scipy import sparse
+
+from clustersense import limits
+from clustersense.arrays import Ints, Points
+from clustersense.data.alignment import align
+from clustersense.data.checks import as_points, check_length, whole_number
+from clustersense.data.dataset import Dataset
+from clustersense.data.files import read_embedding
+from clustersense.data.labels import Label, Partition, partition_rows
+from clustersense.data.roles import check_roles, read_features, select_columns
+from clustersense.data.rows import Rows
+from clustersense.data.scaling import no_usable_feature
+from clustersense.data.sources import Source, open_source
+from clustersense.data.space import SPACES
+from clustersense.errors import InputError, unknown_name
+from clustersense.workers import Workers
+
+Names = str | Iterable[Any] | None
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments that every verb takes."""
+
+    features: Names
+    """The columns that the clusterer saw. The others are only described."""
+    ignore: Names
+    """Columns to leave out altogether."""
+    roles: Mapping[str, str] | None
+    """Overrides, by column: "number", "category", "date", "identifier" or "text"."""
+    names: Sequence[str] | None
+    """Names for an array's columns, which are otherwise x0, x1, …"""
+    space: Any
+    """Where distances are taken: "auto", "raw", "standard", "log", "gower", or an array."""
+    noise: Label
+    """The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1."""
+    seed: int
+    n_jobs: int | None
+    """How many cores to use; all by default. It never changes a result."""
+    progress: bool
+    """Show progress bars on standard error."""
+
+
+def load(
+    data: Any,
+    labels: Any = None,
+    reference: Any = None,
+    *,
+    features: Names = None,
+    ignore: Names = None,
+    roles: Mapping[str, str] | None = None,
+    names: Sequence[str] | None = None,
+    space: Any = "auto",
+    noise: Label = "auto",
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: bool = False,
+) -> Dataset:
+    """Check everything once. Without labels, all rows form one cluster."""
+    workers, seed = Workers(n_jobs, progress), whole_number("seed", seed, 0)
+    ignored = as_list(ignore)
+    source = open_source(data, names=names, roles=roles, ignore=[str(name) for name in ignored])
+    aside = {source.name(name): "ignored" for name in ignored}
+    for role, given in (("reference", reference), ("labels", labels)):
+        if is_name(given):
+            aside[source.name(given)] = role
+    chosen = _chosen_features(source, features, aside)
+    candidates = [name for name in source.names if name not in aside]
+    reading = read_features(source, candidates, check_roles(source, roles or {}), chosen or ())
+    all_roles = reading.roles | aside
+
+    if labels is None:
+        labels = np.zeros(source.n_rows, dtype=np.int64)
+    codes, partition = read_labels(source, labels, noise, "labels")
+    _check_clusters(partition)
+    truth = None if reference is None else read_labels(source, reference, noise, "reference")
+    space_name, embedding = _read_space(space, source)
+    seen = reading.table.names if chosen is None else reading.table.select(chosen).names
+    if space_name == "raw":
+        embedding = _ready_made(source, seen)
+
+    dataset = Dataset(
+        source=source,
+        rows=Rows(reading.table, codes, embedding, truth[0] if truth else None),
+        partition=partition,
+        reference=truth[1] if truth else None,
+        roles={name: all_roles[name] for name in source.names},
+        features=chosen,
+        space_name=space_name,
+        seed=seed,
+        workers=workers,
+        notes=(*source.notes, *reading.notes),
+    )
+    if not seen and space_name != "given":
+        raise no_usable_feature(dataset.set_aside)
+    return dataset
+
+
+def as_list(names: Names) -> list[Any]:
+    if names is None:
+        return []
+    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+
+
+def is_name(labels: Any) -> bool:
+    return isinstance(labels, str | int | np.integer)
+
+
+def require_labels(labels: Any) -> Any:
+    if labels is None:
+        raise InputError("labels is missing. Give a column name, or one label per row.")
+    return labels
+
+
+def _chosen_features(
+    source: Source, features: Names, aside: Mapping[str, str]
+) -> tuple[str, ...] | None:
+    if features is None:
+        return None
+    chosen = tuple(source.name(name) for name in as_list(features))
+    if not chosen:
+        raise InputError("features= is empty. Name the columns that the clusterer saw.")
+    for name in chosen:
+        if name in aside:
+            raise InputError(f"Column {name!r} cannot be both a feature and {aside[name]}.")
+    return chosen
+
+
+def read_labels(source: Source, labels: Any, noise: Label, argument: str) -> tuple[Ints, Partition]:
+    if is_name(labels):
+        name = source.name(labels)
+        return partition_rows(source.native(name), noise, f"Column {name!r}")
+    codes, partition = partition_rows(align(labels, source.index, argument), noise, argument)
+    check_length(argument, len(codes), source.n_rows)
+    return codes, partition
+
+
+def _check_clusters(partition: Partition) -> None:
+    if partition.k == 0:
+        raise InputError(
+            "No row is in a cluster: every label is noise or missing. "
+            "If −1 is a real cluster, pass noise=None."
+        )
+    if partition.k > limits.MAX_CLUSTERS:
+        raise InputError(
+            f"The labels have {partition.k:,} distinct values; the limit is "
+            f"{limits.MAX_CLUSTERS:,} clusters. Is this an identifier rather than the labels?"
+        )
+
+
+def _read_space(space: Any, source: Source) -> tuple[str, Points | None]:
+    if isinstance(space, os.PathLike) or (
+        isinstance(space, str) and space.lower().endswith(".npy")
+    ):
+        space = read_embedding(space)
+    if not isinstance(space, str):
+        embedding = as_points(align(space, source.index, "space"), "space")
+        check_length("space", embedding.shape[0], source.n_rows)
+        return "given", embedding
+    if space not in SPACES:
+        raise unknown_name("space", space, SPACES)
+    if space == "auto":
+        return "standard" if source.matrix is None else "raw", None
+    return space, None
+
+
+def _ready_made(source: Source, names: Sequence[str]) -> Points | None:
+    """An array with no gaps is its own raw space, and needs no copy."""
+    if source.matrix is None or not names:
+        return None
+    matrix = select_columns(source, names)
+    stored = matrix.data if sparse.issparse(matrix) else matrix
+    return None if np.isnan(stored.min(initial=0)) else matrix

@@ -1,0 +1,98 @@
+"""Rows with their clusters, and the two ways to reach all of them: by chunk and by sample."""
+
+import operator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, Protocol, Self, TypeVar
+
+import numpy as np
+
+from clustersense.arrays import Ints, Points, RowIndex, spans
+from clustersense.data.table import Table
+from clustersense.workers import Workers
+
+CHUNK_ROWS = 32_768
+
+Statistic = TypeVar("Statistic")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some rows of the data. `codes` are cluster numbers, with −1 for a row in no cluster."""
+
+    table: Table
+    codes: Ints
+    embedding: Points | None = None  # coordinates that came ready-made
+    reference: Ints | None = None
+
+    def __len__(self) -> int:
+        return self.table.n_rows
+
+    def take(self, rows: RowIndex) -> Self:
+        return type(self)(
+            self.table.take(rows),
+            self.codes[rows],
+            None if self.embedding is None else self.embedding[rows],
+            None if self.reference is None else self.reference[rows],
+        )
+
+    def clustered(self) -> Self:
+        return (
+            self if self.codes.min(initial=0) >= 0 else self.take(np.flatnonzero(self.codes >= 0))
+        )
+
+
+class Chunks(Protocol):
+    """All the rows, wherever they are held."""
+
+    def total(
+        self,
+        statistic: Callable[[Rows], Statistic],
+        merge: Callable[[Statistic, Statistic], Statistic] = ...,
+        title: str = "",
+    ) -> Statistic:
+        """Compute a statistic on each chunk and merge the results, by default by adding them."""
+
+
+@dataclass(frozen=True)
+class LocalChunks:
+    rows: Rows
+    workers: Workers
+
+    def total(
+        self,
+        statistic: Callable[[Rows], Statistic],
+        merge: Callable[[Statistic, Statistic], Statistic] = operator.add,
+        title: str = "",
+    ) -> Statistic:
+        if len(self.rows) <= CHUNK_ROWS:
+            return statistic(self.rows)
+        chunks = spans(len(self.rows), CHUNK_ROWS)
+        return reduce(
+            merge, self.workers.map(lambda c: statistic(self.rows.take(c)), chunks, title)
+        )
+
+
+def add_each(first: Iterable[Any], second: Iterable[Any]) -> list[Any]:
+    """Merge two lists of statistics, pair by pair."""
+    return [a + b for a, b in zip(first, second, strict=True)]
+
+
+def sample_rows(codes: Ints, size: int, seed: int, *, least: int = 20) -> Ints:
+    """About `size` sorted row numbers, in proportion, but `least` or all of each cluster."""
+    if len(codes) <= size:
+        return np.arange(len(codes))
+    sizes = np.bincount(codes + 1)
+    least = min(least, max(2, size // len(sizes)))
+    quotas = np.minimum(sizes, np.maximum(least, np.round(sizes * size / len(codes)))).astype(int)
+    return np.sort(np.concatenate(draw_by_group(codes + 1, quotas, seed)))
+
+
+def draw_by_group(groups: Ints, quotas: Ints, seed: int) -> list[Ints]:
+    """For each group, its quota of row numbers, in random order."""
+    rng = np.random.default_rng(seed)
+    narrow = groups.astype(np.min_scalar_type(len(quotas)))  # small integers sort in linear time
+    ends = np.cumsum(np.bincount(groups, minlength=len(quotas)))
+    members = np.split(np.argsort(narrow, kind="stable"), ends[:-1])
+    return [rng.choice(rows, n, replace=False) for rows, n in zip(members, quotas, strict=True)]

@@ -1,0 +1,50 @@
+"""One number from arrays: a drop-in for the clustering scores in `sklearn.metrics`, and more."""
+
+from clustersense.metrics.agreement_scores import (
+    adjusted_mutual_info_score,
+    adjusted_rand_score,
+    completeness_score,
+    fowlkes_mallows_score,
+    homogeneity_completeness_v_measure,
+    homogeneity_score,
+    mutual_info_score,
+    normalized_mutual_info_score,
+    pairwise_f_score,
+    purity_score,
+    rand_score,
+    v_measure_score,
+    variation_of_information,
+)
+from clustersense.metrics.feature_scores import hybrid_score, jsd_score
+from clustersense.metrics.geometry_scores import (
+    calinski_harabasz_score,
+    davies_bouldin_score,
+    dunn_score,
+    inertia,
+    silhouette_samples,
+    silhouette_score,
+)
+
+__all__ = [
+    "adjusted_mutual_info_score",
+    "adjusted_rand_score",
+    "calinski_harabasz_score",
+    "completeness_score",
+    "davies_bouldin_score",
+    "dunn_score",
+    "fowlkes_mallows_score",
+    "homogeneity_completeness_v_measure",
+    "homogeneity_score",
+    "hybrid_score",
+    "inertia",
+    "jsd_score",
+    "mutual_info_score",
+    "normalized_mutual_info_score",
+    "pairwise_f_score",
+    "purity_score",
+    "rand_score",
+    "silhouette_samples",
+    "silhouette_score",
+    "v_measure_score",
+    "variation_of_information",
+]

@@ -1,0 +1,117 @@
+"""scikit-learn-style functions that score a clustering of points, taken exactly as given."""
+
+from typing import Any
+
+import numpy as np
+
+from clustersense.arrays import Floats, Ints, Points
+from clustersense.data.checks import as_points, check_distances, check_length, whole_number
+from clustersense.data.labels import strict_codes
+from clustersense.data.loading import load
+from clustersense.errors import InputError
+from clustersense.metrics import internal
+from clustersense.stats.distances import RowDistances, row_distances
+from clustersense.stats.measures import Metric, choose_measure
+from clustersense.stats.moments import Moments, moments
+from clustersense.workers import Workers
+
+
+def silhouette_samples(X: Any, labels: Any, *, metric: Metric = "euclidean", **kwds: Any) -> Floats:
+    """Each row's silhouette, from −1 to 1. `metric` is any of scikit-learn's, or "gower"."""
+    points = _points(X, metric)
+    return internal.silhouettes(
+        _distances(points, cluster_codes(labels, points.shape[0]), metric, kwds)
+    )
+
+
+def silhouette_score(
+    X: Any,
+    labels: Any,
+    *,
+    metric: Metric = "euclidean",
+    sample_size: int | None = None,
+    random_state: Any = None,
+    **kwds: Any,
+) -> float:
+    """The mean silhouette. It is exact unless `sample_size` is given."""
+    points = _points(X, metric)
+    codes = cluster_codes(labels, points.shape[0])
+    if sample_size is not None:
+        rows = _sample(codes, whole_number("sample_size", sample_size, 1), random_state)
+        points, codes = (
+            points[rows][:, rows] if metric == "precomputed" else points[rows],
+            codes[rows],
+        )
+    return float(internal.silhouettes(_distances(points, codes, metric, kwds)).mean())
+
+
+def dunn_score(X: Any, labels: Any, *, metric: Metric = "euclidean", **kwds: Any) -> float:
+    """The narrowest gap between clusters over the widest cluster. Higher is better."""
+    points = _points(X, metric)
+    return internal.dunn(_distances(points, cluster_codes(labels, points.shape[0]), metric, kwds))
+
+
+def davies_bouldin_score(X: Any, labels: Any) -> float:
+    """How much each cluster overlaps its worst neighbour, on average. Lower is better."""
+    points = as_points(X)
+    return internal.davies_bouldin(_moments(points, cluster_codes(labels, points.shape[0])))
+
+
+def calinski_harabasz_score(X: Any, labels: Any) -> float:
+    """Variance between clusters over variance within them. Higher is better."""
+    points = as_points(X)
+    return internal.calinski_harabasz(_moments(points, cluster_codes(labels, points.shape[0])))
+
+
+def inertia(X: Any, labels: Any) -> float:
+    """The sum of squared distances from each row to its cluster's centroid."""
+    points = as_points(X)
+    codes, _ = strict_codes(labels, "labels")
+    check_length("labels", len(codes), points.shape[0], of="X")
+    return internal.inertia(_moments(points, codes))
+
+
+def cluster_codes(labels: Any, n_rows: int) -> Ints:
+    codes, k = strict_codes(labels, "labels")
+    check_length("labels", len(codes), n_rows, of="X")
+    if not 1 < k < n_rows:
+        raise InputError(
+            f"Number of labels is {k}. This score needs from 2 clusters to one fewer than the "
+            f"{n_rows} rows."
+        )
+    return codes
+
+
+def _points(X: Any, metric: Metric) -> Points:
+    if metric == "gower":
+        dataset = load(X, space="gower")
+        return dataset.space.distance_points(dataset.rows)
+    if metric == "precomputed":
+        return check_distances(X, "X")
+    return as_points(X, gaps=metric == "nan_euclidean")
+
+
+def _distances(
+    points: Points, codes: Ints, metric: Metric, options: dict[str, Any]
+) -> RowDistances:
+    workers = Workers(options.pop("n_jobs", None))
+    options.pop("working_memory", None)
+    measure, prepared = choose_measure(metric, points, **options)
+    return row_distances(prepared, codes, measure, workers)
+
+
+def _moments(points: Points, codes: Ints) -> Moments:
+    return moments(points, codes, np.bincount(codes), Workers())
+
+
+def _sample(codes: Ints, size: int, random_state: Any) -> Ints:
+    """The rows that scikit-learn would draw, and enough more that every cluster has two."""
+    from sklearn.utils import check_random_state
+
+    shuffled = check_random_state(random_state).permutation(len(codes))
+    keep = np.arange(len(codes)) < size
+    sizes = np.bincount(codes)
+    by_cluster = np.argsort(codes[shuffled], kind="stable")
+    rank_in_cluster = np.arange(len(codes)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    keep[by_cluster[rank_in_cluster < 2]] = True
+    return np.asarray(shuffled[keep])

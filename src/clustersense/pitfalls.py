@@ -1,0 +1,103 @@
+"""Warnings about the classic ways in which a clustering, or a score of it, misleads."""
+
+import numpy as np
+
+from clustersense import words
+from clustersense.arrays import Floats
+from clustersense.data.labels import Partition
+from clustersense.data.space import Space
+from clustersense.metrics.distinctiveness import Profile, Scoring
+
+MUCH_NOISE = 0.2
+
+
+def about_partition(partition: Partition) -> list[str]:
+    return [*_tiny_clusters(partition), *_rows_in_no_cluster(partition)]
+
+
+def _tiny_clusters(partition: Partition) -> list[str]:
+    typical = partition.n_clustered / partition.k
+    least = max(min(10, typical / 2), min(0.01 * partition.n_clustered, typical / 10), 2)
+    tiny = [
+        f"{words.cluster_name(label)} ({words.count(size, 'row')})"
+        for label, size in zip(partition.labels, partition.sizes.tolist(), strict=True)
+        if size < least
+    ]
+    if not tiny:
+        return []
+    return [
+        f"Tiny clusters: {words.listing(tiny)}. These are often outliers rather than segments, "
+        "and they can flatter the scores."
+    ]
+
+
+def _rows_in_no_cluster(partition: Partition) -> list[str]:
+    messages = []
+    if partition.n_noise >= MUCH_NOISE * partition.n_rows:
+        messages.append(
+            f"{words.percent(partition.n_noise / partition.n_rows)} of the rows are noise. Distance "
+            "scores cover only the rest, so they look better than the clustering as a whole."
+        )
+    if partition.n_unassigned:
+        rows = words.count(partition.n_unassigned, "row")
+        messages.append(f"The label is missing in {rows}, which count as belonging to no cluster.")
+    return messages
+
+
+def about_features(profile: Profile, scoring: Scoring) -> list[str]:
+    return [*_copies_of_labels(profile), *_marked_down(profile, scoring)]
+
+
+def _copies_of_labels(profile: Profile) -> list[str]:
+    """Columns in which each cluster has one value of its own."""
+    if len(profile.sizes) < 2:
+        return []
+    counts, starts = profile.counts[:-1], profile.bins.starts
+    in_commonest_bins = sum(np.maximum.reduceat(row, starts[:-1]) for row in counts)
+    copies = [
+        repr(profile.bins.names[feature])
+        for feature in np.flatnonzero(in_commonest_bins >= 0.99 * profile.sizes.sum())
+        if len(set(counts[:, profile.bins.span(feature)].argmax(axis=1))) == len(counts)
+    ]
+    if not copies:
+        return []
+    return [
+        f"A copy of the labels: {words.listing(copies)}. Such a column sets every cluster apart "
+        "without explaining anything. Unless the clusters were made from it, leave it out with ignore=."
+    ]
+
+
+def _marked_down(profile: Profile, scoring: Scoring) -> list[str]:
+    weights = scoring.weights(profile.sizes, profile.n_rows)
+    if scoring.penalty != "linear" or not profile.has_outside or weights.mean() > 0.9:
+        return []
+    return [
+        f"The JSD score is marked down for {words.count(int((weights < 1).sum()), 'small cluster')}: "
+        f"they count for {words.percent(weights[weights < 1].mean())} of their value on average. The size penalty "
+        "suits up to about 20 clusters; full_size= or penalty=None relaxes it."
+    ]
+
+
+def dominant_column(space: Space, variances: Floats) -> list[str]:
+    """`variances` has one entry per coordinate."""
+    if space.name != "raw" or len(space.columns) < 2 or not variances.sum() > 0:
+        return []
+    shares = np.bincount(space.owners, variances) / variances.sum()
+    top = int(shares.argmax())
+    dwarfs_the_rest = shares[top] > max(0.5, 25 * np.median(np.delete(shares, top)))
+    if shares[top] < 0.9 and not dwarfs_the_rest:
+        return []
+    return [
+        f"Column {space.columns[top]!r} holds {words.percent(shares[top])} of the variance, so it "
+        "dominates the distances and every score built on them. If the columns have different "
+        "units, use space='standard'."
+    ]
+
+
+def unexplained_geometry(silhouette: float, jsd_before_penalty: float) -> list[str]:
+    if not (silhouette >= 0.5 and jsd_before_penalty < 0.25):
+        return []
+    return [
+        f"The silhouette is high ({silhouette:.2f}) but the JSD is low ({jsd_before_penalty:.2f}): "
+        "the clusters are neat in this space, yet no single feature explains them."
+    ]

@@ -1,0 +1,50 @@
+"""Shaded grids of numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from clustersense import words
+from clustersense.arrays import Array
+from clustersense.evaluation.comparison import Comparison
+from clustersense.explanation.explaining import Explanation
+from clustersense.reporting import palette
+from clustersense.reporting.figures.canvas import FONT_SIZE, canvas, name_ticks, tidy
+from clustersense.reporting.selection import grid_features, matched_grid
+
+_MOST_CLUSTERS = 50
+
+
+def jsd_grid(explanation: Explanation) -> Figure:
+    labels = list(explanation.sizes)[:_MOST_CLUSTERS]
+    features = grid_features(explanation, labels)
+    jsd = np.array([[explanation.jsd[label][name] for label in labels] for name in features])
+    figure = _grid(jsd, features, [words.cluster_name(label) for label in labels], 1, "{:.2f}")
+    figure.suptitle("JSD, inside against outside", fontsize=FONT_SIZE + 1)
+    return figure
+
+
+def cross_table(comparison: Comparison) -> Figure:
+    first, second, counts = matched_grid(comparison, _MOST_CLUSTERS)
+    rows = [words.cluster_name(comparison.first[row]) for row in first]
+    columns = [words.cluster_name(comparison.second[column]) for column in second]
+    return _grid(counts, rows, columns, max(1, counts.max()), "{:,}")
+
+
+def _grid(
+    values: Array, rows: Sequence[str], columns: Sequence[str], darkest: float, style: str
+) -> Figure:
+    figure = canvas(2.4 + 0.5 * len(columns), 1.4 + 0.27 * len(rows))
+    axes = tidy(figure.add_subplot())
+    axes.pcolormesh(values, cmap="Blues", vmin=0, vmax=darkest, edgecolor="white")
+    for (row, column), value in np.ndenumerate(values):
+        ink = "white" if value > 0.6 * darkest else palette.INK
+        text = style.format(value)
+        axes.text(
+            column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=FONT_SIZE - 1
+        )
+    axes.invert_yaxis()
+    name_ticks(axes.yaxis, [row + 0.5 for row in range(len(rows))], rows)
+    name_ticks(axes.xaxis, [column + 0.5 for column in range(len(columns))], columns, rotation=35)
+    return figure

@@ -1,0 +1,32 @@
+"""Each result laid out as blocks: `brief` for a terminal, `full` for a page."""
+
+from types import ModuleType
+
+from clustersense.evaluation.comparison import Comparison
+from clustersense.evaluation.scoring import Evaluation
+from clustersense.explanation.explaining import Explanation
+from clustersense.reporting.blocks import Block
+from clustersense.reporting.pages import agreement, clusters, overview, scores
+from clustersense.reporting.pages.common import warning_list
+from clustersense.results import Result
+from clustersense.summary.building import Report
+
+_LAYOUTS: dict[type[Result], ModuleType] = {
+    Comparison: agreement,
+    Evaluation: scores,
+    Explanation: clusters,
+    Report: overview,
+}
+
+
+def brief(result: Result) -> list[Block]:
+    return list(_LAYOUTS[type(result)].brief(result))
+
+
+def full(result: Result) -> list[Block]:
+    return list(_LAYOUTS[type(result)].full(result))
+
+
+def warnings_of(result: Result) -> list[Block]:
+    """A report has a place of its own for them."""
+    return [] if isinstance(result, Report) else warning_list(result.warnings)

@@ -1,0 +1,70 @@
+"""Small pieces that several layouts share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from typing import Any
+
+from clustersense import words
+from clustersense.data.labels import Label
+from clustersense.metrics.catalog import INDICES
+from clustersense.reporting.blocks import Block, Bullets, Cell, Picture, Table, cells
+from clustersense.results import Basis
+
+SPACE_NAMES = {
+    "raw": "as they are, unscaled",
+    "standard": "each scaled to weigh the same",
+    "log": "each scaled to weigh the same, after a logarithm of the skewed ones",
+    "gower": "by Gower's distance",
+}
+
+
+def picture(drawing: str, description: str, *arguments: Any) -> Picture:
+    """`drawing` is "module.function" in `figures/`, so that only pages load Matplotlib."""
+    module, function = f"clustersense.reporting.figures.{drawing}".rsplit(".", 1)
+    return Picture(lambda: getattr(import_module(module), function)(*arguments), description)
+
+
+def cluster_cell(label: Label, position: int | None, detail: str = "") -> Cell:
+    return Cell(words.cluster_name(label), detail, cluster=position)
+
+
+def count_cell(count: int, total: int | None = None) -> Cell:
+    return Cell(f"{count:,}", words.percent(count / total) if total else "", value=count)
+
+
+def score_cell(value: float | None, detail: str = "") -> Cell:
+    if value is None or value != value:
+        return Cell("–", value=float("-inf"))
+    return Cell(words.score(value), detail, value=round(value, 6))
+
+
+def share_cell(share: float, detail: str = "") -> Cell:
+    return Cell(words.percent(share), detail, value=round(share, 6))
+
+
+def warning_list(warnings: Sequence[str]) -> list[Block]:
+    return [Bullets(cells(*warnings), "warnings")] if warnings else []
+
+
+def score_table(
+    values: Mapping[str, Cell], reading: Callable[[str], str], *, meanings: bool
+) -> Table:
+    rows = [
+        [
+            Cell(INDICES[name].title, INDICES[name].meaning if meanings else ""),
+            value,
+            Cell(reading(name), f"{INDICES[name].range}; {INDICES[name].better} is better"),
+        ]
+        for name, value in values.items()
+    ]
+    return Table(cells("Score", "Value", "Reading"), rows)
+
+
+def space_sentence(basis: Basis) -> str:
+    if basis.space == "given":
+        return "Distances are taken in the array that was given as the space."
+    columns = f"{words.count(len(basis.features), 'column')} ({words.listing(basis.features, 15)})"
+    sentence = f"Distances use {columns}, {SPACE_NAMES[basis.space]} (space: {basis.space})."
+    if basis.features_assumed and len(basis.features) > 1:
+        return f"{sentence} This assumes that the clusters were made from all of them; features= says otherwise."
+    return sentence

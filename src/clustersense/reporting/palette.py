@@ -1,0 +1,26 @@
+"""One colour and one marker per cluster, the same in every table and figure.
+
+The colours are from the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol. No more hues
+than these can be told apart, so markers tell further clusters apart: 9 × 7 pairs before one repeats.
+"""
+
+_COLOURS = (
+    "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#882255", "#999933",
+)  # fmt: skip
+_MARKERS = (("o", "●"), ("s", "■"), ("^", "▲"), ("D", "◆"), ("v", "▼"), ("P", "✚"), ("*", "★"))
+
+OUTSIDE = "#B9BEC6"
+INK = "#1F2933"
+MUTED = "#5B6572"
+
+
+def colour(cluster: int) -> str:
+    return _COLOURS[cluster % len(_COLOURS)] if cluster >= 0 else OUTSIDE
+
+
+def marker(cluster: int) -> str:
+    return _MARKERS[max(cluster, 0) % len(_MARKERS)][0]
+
+
+def glyph(cluster: int) -> str:
+    return _MARKERS[max(cluster, 0) % len(_MARKERS)][1]

@@ -1,0 +1,27 @@
+"""The figure that each result's `.plot()` returns."""
+
+from typing import TYPE_CHECKING
+
+from clustersense.evaluation.comparison import Comparison
+from clustersense.evaluation.scoring import Evaluation
+from clustersense.explanation.explaining import Explanation
+from clustersense.results import Result
+from clustersense.summary.building import Report
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def plot(result: Result) -> "Figure":
+    from clustersense.reporting.figures import geometry, grids
+
+    match result:
+        case Evaluation():
+            return geometry.silhouette_plot(result)
+        case Explanation():
+            return grids.jsd_grid(result)
+        case Comparison():
+            return grids.cross_table(result)
+        case Report():
+            return grids.jsd_grid(result.explanation)
+    raise TypeError(f"{type(result).__name__} has no plot.")

@@ -1,0 +1,203 @@
+"""Fine bins for every feature, chosen without the labels, and each cluster's counts in them.
+
+Bin 0 is "missing". A category has one bin per level. For numbers, even bins are the edges
+themselves and odd bins the stretches between them, so a point mass such as 0 stands alone.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from clustersense import limits
+from clustersense.arrays import Flags, Floats, Ints, Points, read_only
+from clustersense.data.table import Column, Kind, Level, Table
+from clustersense.errors import InputError
+from clustersense.stats.jit import kernel
+from clustersense.workers import ONE_CORE, Workers
+
+# Dense in the tails, where small clusters live.
+QUANTILES = (1 - np.cos(np.pi * np.arange(257) / 256)) / 2
+
+
+@dataclass(frozen=True)
+class FeatureBins:
+    name: str
+    kind: Kind
+    edges: Floats
+    levels: tuple[Level, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return 1 + len(self.levels) if self.kind == "category" else 2 + 2 * len(self.edges)
+
+    def locate(self, column: Column) -> Ints:
+        """Each row's bin."""
+        if column.is_category:
+            return column.values + 1
+        return locate(self.edges, column.numbers())
+
+
+@dataclass(frozen=True)
+class Bins:
+    """All features' bins, laid end to end."""
+
+    features: tuple[FeatureBins, ...]
+    coarsen: bool = True
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum([0, *(feature.size for feature in self.features)])
+
+    @cached_property
+    def mergeable(self) -> Flags:
+        """Which features' neighbouring bins may be merged."""
+        return np.array([self.coarsen and f.kind != "category" for f in self.features], dtype=bool)
+
+    def span(self, position: int) -> slice:
+        return slice(int(self.starts[position]), int(self.starts[position + 1]))
+
+
+def fit_bins(table: Table, equal_width: int | None = None, workers: Workers = ONE_CORE) -> Bins:
+    def fit(column: Column) -> FeatureBins:
+        edges = np.empty(0) if column.is_category else _quantile_edges(column)
+        return FeatureBins(column.name, column.kind, edges, column.levels)
+
+    features = list((workers if table.n_rows > 10_000 else ONE_CORE).map(fit, table.columns))
+    if table.sparse:
+        edges = _sparse_edges(table.sparse.by_column)
+        kind = table.sparse.kind
+        features += [
+            FeatureBins(n, kind, e) for n, e in zip(table.sparse.names, edges, strict=True)
+        ]
+    if equal_width is None:
+        return Bins(tuple(features))
+    return Bins(tuple(_equal_width(feature, equal_width) for feature in features), coarsen=False)
+
+
+def _ranks(count: int) -> Ints:
+    return np.round(QUANTILES * (count - 1)).astype(np.int64)
+
+
+def _quantile_edges(column: Column) -> Floats:
+    ordered = np.array(column.values, dtype=np.float64)
+    ordered.sort()
+    present = int(np.searchsorted(ordered, np.inf))  # NaN sorts last
+    return np.unique(ordered[_ranks(present)]) if present else np.empty(0)
+
+
+def _sparse_edges(by_column: Points) -> list[Floats]:
+    """The edges that the dense column would have, with its zeros slotted in by rank."""
+    n_rows, edges = by_column.shape[0], []
+    ranks = np.unique(_ranks(n_rows))
+    for start, stop in zip(
+        by_column.indptr[:-1].tolist(), by_column.indptr[1:].tolist(), strict=True
+    ):
+        stored = np.sort(by_column.data[start:stop])
+        negative, present = stored.searchsorted((0, np.inf))
+        zeros = n_rows - len(stored)
+        wanted = ranks if present == len(stored) else _ranks(max(1, zeros + present))
+        low, high = wanted.searchsorted((negative, negative + zeros))
+        zero = [0.0] if high > low else []
+        edges.append(
+            np.unique(np.concatenate([stored[wanted[:low]], zero, stored[wanted[high:] - zeros]]))
+        )
+    return edges
+
+
+def _equal_width(feature: FeatureBins, count: int) -> FeatureBins:
+    if len(feature.edges) < 2:
+        return feature
+    inner = np.linspace(feature.edges[0], feature.edges[-1], count + 1)[1:-1]
+    # Just below each border, so that a value on it joins the bin above, as in a histogram.
+    return FeatureBins(feature.name, feature.kind, np.unique(np.nextafter(inner, -np.inf)))
+
+
+def locate(edges: Floats, values: Floats) -> Ints:
+    located = np.empty(len(values), dtype=np.int64)
+    _locate_all(read_only(edges), read_only(values), located)
+    return located
+
+
+def count_bins(table: Table, codes: Ints, k: int, bins: Bins) -> Ints:
+    """Rows per cluster and bin. One more row of counts, the last, is for rows in no cluster."""
+    if (k + 1) * int(bins.starts[-1]) > limits.MAX_BIN_COUNTS:
+        raise InputError(
+            f"{k:,} clusters × {len(bins.features):,} features need more than the limit of "
+            f"{limits.MAX_BIN_COUNTS:,} bin counts. Pass fewer columns or fewer clusters."
+        )
+    counts = np.zeros((k + 1, bins.starts[-1]), dtype=np.int32)
+    groups = np.where(codes < 0, k, codes).astype(np.int64, copy=False)
+    for column, feature, start in zip(table.columns, bins.features, bins.starts, strict=False):
+        _tally(groups, feature.locate(column).astype(np.int64, copy=False), start, counts)
+    if table.sparse:
+        first = len(table.columns)
+        _count_sparse(
+            table.sparse.by_column, groups, bins.features[first:], bins.starts[first:], counts
+        )
+    return counts
+
+
+def _count_sparse(
+    by_column: Points, groups: Ints, features: tuple[FeatureBins, ...], starts: Ints, counts: Ints
+) -> None:
+    """Put every row in the bin of zero, then move the stored cells out of it."""
+    edges = read_only(np.concatenate([feature.edges for feature in features]))
+    edge_starts = np.cumsum([0, *(len(feature.edges) for feature in features)])
+    sizes = np.bincount(groups, minlength=len(counts))
+    cells = (
+        by_column.indptr.astype(np.int64),
+        groups[by_column.indices],
+        by_column.data.astype(float),
+    )
+    _tally_sparse(*cells, edges, edge_starts, starts, sizes, counts)
+
+
+@kernel
+def _bin_of(edges: Floats, value: float) -> int:
+    if value != value:
+        return 0
+    if len(edges) == 0:
+        return 1
+    below, width = 0, len(edges)
+    while width > 1:  # a binary search with no branch to mispredict
+        half = width >> 1
+        below += half * (edges[np.uint64(below + half)] <= value)
+        width -= half
+    edge = edges[np.uint64(below)]
+    return int(1 + 2 * below + (edge <= value) + (edge < value))
+
+
+@kernel
+def _locate_all(edges: Floats, values: Floats, located: Ints) -> None:
+    for row in range(len(values)):
+        located[row] = _bin_of(edges, values[row])
+
+
+@kernel
+def _tally(groups: Ints, located: Ints, start: int, counts: Ints) -> None:
+    for row in range(len(groups)):
+        counts[groups[row], start + located[row]] += 1
+
+
+@kernel
+def _tally_sparse(
+    pointers: Ints, groups: Ints, values: Floats, edges: Floats, edge_starts: Ints,
+    starts: Ints, sizes: Ints, counts: Ints,
+) -> None:  # fmt: skip
+    for column in range(len(pointers) - 1):
+        own_edges = edges[edge_starts[column] : edge_starts[column + 1]]
+        zero = starts[column] + _bin_of(own_edges, 0.0)
+        for group in range(len(sizes)):
+            counts[group, zero] = sizes[group]
+        for cell in range(pointers[column], pointers[column + 1]):
+            counts[groups[cell], zero] -= 1
+            counts[groups[cell], starts[column] + _bin_of(own_edges, values[cell])] += 1

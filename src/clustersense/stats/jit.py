@@ -1,0 +1,24 @@
+"""The one way in which kernels are compiled."""
+
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar, cast
+
+import numba
+
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+# Sums may be reordered, so that loops vectorise. NaN and infinity keep their meaning.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+
+
+def kernel(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """Compile on first use. Kernels are serial: threads call them, which is safe after a fork.
+
+    Numba's cache watches only a kernel's own file, so its helpers must stay in that file.
+    """
+    try:
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # no folder is writable
+        compiled = numba.njit(**_OPTIONS)(function)
+    return cast(Callable[Arguments, Returned], compiled)

@@ -1,0 +1,1 @@
+"""Every question at once: the report."""

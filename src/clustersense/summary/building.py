@@ -1,0 +1,75 @@
+"""The `report` verb and its result."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+from clustersense.arrays import Array
+from clustersense.data.labels import row_labels
+from clustersense.data.loading import Options, load, require_labels
+from clustersense.evaluation.scoring import Evaluation, evaluate_dataset
+from clustersense.explanation.explaining import Explanation, explain_dataset
+from clustersense.metrics.distinctiveness import Scoring
+from clustersense.results import Plottable, TableResult, reporting
+from clustersense.stats.measures import Metric
+from clustersense.summary.projection import Projection, project
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Report(TableResult, Plottable):
+    title: str
+    labels: Array
+    """One per row."""
+    evaluation: Evaluation
+    explanation: Explanation
+    projection: Projection | None
+    inputs: tuple[Path, ...]
+    """The files that were read, which `save` refuses to overwrite."""
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the report, whole or not at all. The extension is .html, .md or .json."""
+        reporting().save(self, Path(path))
+        return Path(path)
+
+    def _fields(self) -> dict[str, Any]:
+        return {"title": self.title, "evaluation": self.evaluation, "explanation": self.explanation}
+
+    def _columns(self) -> dict[str, Sequence[Any]]:
+        sizes = self.evaluation.sizes
+        return {
+            "cluster": list(sizes),
+            "rows": list(sizes.values()),
+            "silhouette": list(self.evaluation.cluster_silhouettes.values()),
+            "sentence": list(self.explanation.sentences.values()),
+        }
+
+
+def report(
+    data: Any,
+    labels: Any = None,
+    *,
+    reference: Any = None,
+    metric: Metric = "euclidean",
+    top: int | None = 3,
+    title: str | None = None,
+    **options: Unpack[Options],
+) -> Report:
+    """Everything about a clustering, on one page that can be sent on. Call `.save(path)` on it."""
+    scoring = Scoring(top)
+    dataset = load(data, require_labels(labels), reference, **options)
+    explanation = explain_dataset(dataset, scoring)
+    evaluation = evaluate_dataset(dataset, explanation.profile, metric, scoring)
+    path = dataset.source.path
+    return Report(
+        title=title or (f"Clusters in {path.name}" if path else "Cluster report"),
+        labels=row_labels(dataset.rows.codes, dataset.partition),
+        evaluation=evaluation,
+        explanation=explanation,
+        projection=None if metric == "precomputed" else project(dataset),
+        inputs=(path,) if path else (),
+        basis=evaluation.basis,
+        warnings=tuple(dict.fromkeys([*evaluation.warnings, *explanation.warnings])),
+        library=dataset.source.library,
+    )

@@ -1,0 +1,75 @@
+"""Numbers, dates and lists as a reader wants to see them."""
+
+import math
+import re
+from collections.abc import Hashable, Sequence
+from datetime import datetime, timedelta
+
+# Control characters, and the marks that reverse the direction of the text that follows.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def visible(text: str) -> str:
+    """Spell out what a terminal would obey and a page would hide."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def cluster_name(label: Hashable) -> str:
+    return level_name(label) if isinstance(label, str) else f"Cluster {label}"
+
+
+def level_name(level: object) -> str:
+    return str(level) if str(level).strip() else "(blank)"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`digits` significant digits, but a whole part is never rounded away."""
+    if not math.isfinite(value):
+        return "undefined" if math.isnan(value) else "∞" if value > 0 else "-∞"
+    if value == 0 or not 1e-5 <= abs(value) < 1e15:
+        return f"{value + 0:.{digits}g}"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
+    separator = "," if abs(value) >= 10_000 else ""  # a year has none
+    text = f"{value:{separator}.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def score(value: float) -> str:
+    return f"{value:.2f}".replace("-0.00", "0.00") if abs(value) < 100 else number(value)
+
+
+def moment(seconds: float) -> datetime:
+    earliest, latest = -62_135_596_800, 253_402_214_400
+    return datetime(1970, 1, 1) + timedelta(seconds=min(max(seconds, earliest), latest))
+
+
+def amounts(values: Sequence[float], *, dates: bool = False) -> list[str]:
+    """Values that stand side by side, with enough detail to tell the different ones apart."""
+    for detail in range(8):
+        if dates:
+            texts = [moment(v).isoformat(" ")[: (10, 16, 19)[min(detail, 2)]] for v in values]
+        else:
+            texts = [number(v, 3 + detail) for v in values]
+        if len(set(texts)) == len(set(values)):
+            break
+    return texts
+
+
+def percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    if 0 < share < 0.0095:
+        return "<0.1%" if share < 0.001 else f"{share:.1%}"
+    if 0.995 <= share < 1:
+        return ">99.9%" if share > 0.999 else f"{share:.1%}"
+    return f"{share:.0%}"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def listing(items: Sequence[object], most: int = 8, conjunction: str = "and") -> str:
+    texts = [str(item) for item in items[:most]]
+    if len(items) > most:
+        texts.append(f"{len(items) - most:,} more")
+    return f" {conjunction} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))

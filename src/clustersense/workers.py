@@ -1,0 +1,116 @@
+"""Running independent tasks on several cores, with an optional progress bar."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral
+from typing import Any, TypeVar
+
+from clustersense.errors import InputError
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class Workers:
+    """How to run tasks. Outcomes always come in task order, so `n_jobs` never changes a result."""
+
+    n_jobs: int | None = None
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
+            raise InputError(f"n_jobs is a number of cores, or -1 for all; got {self.n_jobs!r}.")
+
+    @property
+    def count(self) -> int:
+        wanted = -1 if self.n_jobs is None else int(self.n_jobs)
+        return wanted if wanted > 0 else max(1, _cores() + 1 + wanted)
+
+    def map(
+        self, work: Callable[[Task], Outcome], tasks: Sequence[Task], title: str = ""
+    ) -> Iterator[Outcome]:
+        """Run on threads: for kernels, which release the interpreter lock."""
+        with single_threaded_blas():
+            alone = self.count == 1 or len(tasks) < 2
+            outcomes = map(work, tasks) if alone else _on_threads(work, tasks, self.count)
+            yield from self.track(outcomes, len(tasks), title)
+
+    def track(self, outcomes: Iterable[Outcome], total: int, title: str) -> Iterable[Outcome]:
+        if not (self.progress and title):
+            return outcomes
+        from rich.console import Console
+        from rich.progress import track
+
+        return track(outcomes, title, total=total, console=Console(stderr=True), transient=True)
+
+
+ONE_CORE = Workers(n_jobs=1)
+
+
+def _on_threads(
+    work: Callable[[Task], Outcome], tasks: Sequence[Task], count: int
+) -> Iterator[Outcome]:
+    # Few tasks are queued at a time: that bounds memory, and Ctrl-C has little to wait for.
+    pending: deque[Future[Outcome]] = deque()
+    pool = ThreadPoolExecutor(count)
+    try:
+        for task in tasks:
+            pending.append(pool.submit(work, task))
+            if len(pending) > 4 * count:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+@cache
+def _blas_libraries() -> Any:
+    import scipy.linalg  # noqa: F401  (SciPy's BLAS must be loaded to be found)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+class _BlasLimit:
+    """BLAS's thread count is process-wide: the first caller in limits it, the last out restores."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._lock = threading.Lock()
+        self._callers = 0
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if self._callers == 0:
+                self._limit = _blas_libraries().limit(limits=1)
+            self._callers += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._callers -= 1
+                if self._callers == 0:
+                    self._limit.restore_original_limits()
+
+
+single_threaded_blas = _BlasLimit()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=single_threaded_blas.reset)
