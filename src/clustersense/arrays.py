@@ -1,5 +1,6 @@
 """Names for the kinds of array that pass between layers."""
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,3 +26,13 @@ def read_only(values: Array) -> Array:
 def spans(stop: int, size: int, start: int = 0) -> list[slice]:
     """Consecutive slices of at most `size` rows."""
     return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def aligned(shape: tuple[int, ...], fill: Any = 0, dtype: Any = np.float64) -> Array:
+    """A new array that starts on a cache line. Vector loads that straddle two cost double."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + 64, dtype=np.uint8)
+    start = -memory.ctypes.data % 64
+    array: Array = memory[start : start + size].view(dtype).reshape(shape)
+    array[...] = fill
+    return array

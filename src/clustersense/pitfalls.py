@@ -56,7 +56,7 @@ def _copies_of_labels(profile: Profile) -> list[str]:
     in_commonest_bins = sum(np.maximum.reduceat(row, starts[:-1]) for row in counts)
     copies = [
         repr(profile.bins.names[feature])
-        for feature in np.flatnonzero(in_commonest_bins >= 0.99 * profile.sizes.sum())
+        for feature in np.flatnonzero(in_commonest_bins >= 0.99 * profile.sizes.sum()).tolist()
         if len(set(counts[:, profile.bins.span(feature)].argmax(axis=1))) == len(counts)
     ]
     if not copies:

@@ -32,7 +32,7 @@ def _bands(*steps: tuple[float, str], otherwise: str) -> tuple[tuple[float, str]
 
 _AGREEMENT = _bands(
     (1, "identical"), (0.9, "nearly identical"), (0.65, "strong agreement"),
-    (0.3, "partial agreement"), (0.05, "weak agreement"), otherwise="no better than chance",
+    (0.3, "partial agreement"), (0.05, "weak agreement"), otherwise="little or no agreement",
 )  # fmt: skip
 _SHARE = _bands(
     (1, "perfect"), (0.9, "very high"), (0.7, "high"), (0.4, "moderate"), otherwise="low"

@@ -22,3 +22,9 @@ def kernel(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retur
     except RuntimeError:  # no folder is writable
         compiled = numba.njit(**_OPTIONS)(function)
     return cast(Callable[Arguments, Returned], compiled)
+
+
+def inlined(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """A helper in a kernel's innermost loop, which only kernels may call."""
+    compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return cast(Callable[Arguments, Returned], compiled)

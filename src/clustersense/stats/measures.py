@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from clustersense.arrays import Floats, Ints, Points, read_only, spans
+from clustersense.arrays import Floats, Ints, Points, aligned, read_only, spans
 from clustersense.errors import InputError
 from clustersense.stats import tiles
 from clustersense.stats.tiles import EUCLIDEAN, GOWER, MANHATTAN, SQUARED, Totals
@@ -59,7 +59,7 @@ class Measure:
         elif kind in (EUCLIDEAN, SQUARED) and tile.shape[1] > _DIRECT_COLUMNS:
             _fold_products(kind, read_only(tile), read_only(others), codes, totals)
         else:
-            columns = np.array(tile.T, dtype=np.float64, order="C")
+            columns = aligned(tile.T.shape, tile.T)
             tiles.fold_direct(kind, columns, read_only(others), codes, totals)
 
     def _has_zero_vectors(self, *parts: Points) -> bool:
@@ -133,7 +133,7 @@ def _fold_products(kind: int, tile: Points, others: Points, codes: Ints, totals:
     centred_tile, tile_norms = np.empty_like(tile), np.empty(len(tile))
     tiles.centre_rows(tile, centre, centred_tile, tile_norms)
     centred, norms = np.empty((_BLOCK_ROWS, tile.shape[1]), tile.dtype), np.empty(_BLOCK_ROWS)
-    products = np.empty((_BLOCK_ROWS, len(tile)), tile.dtype)
+    products = aligned((_BLOCK_ROWS, len(tile)), dtype=tile.dtype)
     for block in spans(len(others), _BLOCK_ROWS):
         rows, count = others[block], block.stop - block.start
         tiles.centre_rows(rows, centre, centred, norms)

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from clustersense.arrays import Array, Floats, Ints
-from clustersense.stats.jit import kernel
+from clustersense.arrays import Array, Floats, Ints, aligned
+from clustersense.stats.jit import inlined, kernel
 
 EUCLIDEAN, SQUARED, MANHATTAN, GOWER = range(4)
 
@@ -19,18 +19,25 @@ class Totals(NamedTuple):
     mirrored: Floats  # per other row: the sum of its distances to the tile
     closest: Floats  # per tile row: the nearest row of another cluster
     farthest: Floats  # per tile row: the farthest row of its own cluster
+    scratch: Floats  # two values per tile row
 
     @classmethod
     def empty(cls, codes: Ints, k: int, n_others: int) -> Self:
         size = len(codes)
-        sums, mirrored = np.zeros((k, size)), np.zeros(n_others)
-        return cls(codes.astype(np.int64), sums, mirrored, np.full(size, np.inf), np.zeros(size))
+        return cls(
+            codes=aligned((size,), codes, np.int64),
+            sums=aligned((k, size)),
+            mirrored=np.zeros(n_others),
+            closest=aligned((size,), np.inf),
+            farthest=aligned((size,)),
+            scratch=aligned((2, size)),
+        )
 
 
 @kernel
 def fold_direct(kind: int, columns: Floats, others: Array, codes: Ints, totals: Totals) -> None:
     """Distances from plain differences. `columns` is the tile, transposed."""
-    distances, shared = np.empty(columns.shape[1]), np.empty(columns.shape[1])
+    distances, shared = totals.scratch[0], totals.scratch[1]
     for row in range(len(others)):
         if kind == GOWER:
             _gower(columns, others[row], distances, shared)
@@ -55,7 +62,7 @@ def fold_products(
 ) -> None:  # fmt: skip
     """Distances from |x|² + |y|² − 2xy. Where that cancels below `trust`, take differences."""
     tile_norms, other_norms = norms
-    squares = np.empty(len(tile))
+    squares = totals.scratch[0]
     for row in range(len(others)):
         product, norm, doubtful = products[row], other_norms[row], 0
         for i in range(len(squares)):
@@ -79,7 +86,7 @@ def centre_rows(points: Array, centre: Array, centred: Array, norms: Floats) -> 
         norms[row] = total
 
 
-@kernel
+@inlined
 def _fold(values: Floats, take_root: bool, cluster: int, totals: Totals) -> float:
     codes, sums, closest, farthest = (
         totals.codes,
@@ -99,7 +106,7 @@ def _fold(values: Floats, take_root: bool, cluster: int, totals: Totals) -> floa
     return total
 
 
-@kernel
+@inlined
 def _squared_differences(columns: Floats, point: Array, out: Floats) -> None:
     """Four coordinates at a time, which saves three passes over `out` in four."""
     odd = len(point) % 4
@@ -116,7 +123,7 @@ def _squared_differences(columns: Floats, point: Array, out: Floats) -> None:
             out[i] += (p[i] - a) ** 2 + (q[i] - b) ** 2 + (r[i] - c) ** 2 + (s[i] - d) ** 2
 
 
-@kernel
+@inlined
 def _absolute_differences(columns: Floats, point: Array, out: Floats) -> None:
     odd = len(point) % 4
     for i in range(len(out)):
@@ -132,7 +139,7 @@ def _absolute_differences(columns: Floats, point: Array, out: Floats) -> None:
             out[i] += abs(p[i] - a) + abs(q[i] - b) + abs(r[i] - c) + abs(s[i] - d)
 
 
-@kernel
+@inlined
 def _gower(columns: Floats, point: Array, out: Floats, shared: Floats) -> None:
     """Numbers lie in 0…1 and level codes differ by 1 or more, so one capped difference does both."""
     for i in range(len(out)):
@@ -148,7 +155,7 @@ def _gower(columns: Floats, point: Array, out: Floats, shared: Floats) -> None:
         out[i] = out[i] / shared[i] if shared[i] > 0 else 1.0
 
 
-@kernel
+@inlined
 def _squared_distance(first: Array, second: Array) -> float:
     total = 0.0
     for axis in range(len(first)):

@@ -5,6 +5,7 @@ import re
 import threading
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -18,7 +19,11 @@ FONT_SIZE = 9
 
 # SVG options can only be set globally.
 _SAVING = threading.Lock()
-_SVG_OPTIONS = {"svg.fonttype": "none", "svg.hashsalt": "clustersense", "text.parse_math": False}
+_SVG_OPTIONS: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "clustersense",
+    "text.parse_math": False,
+}
 
 
 class NotebookFigure(Figure):
@@ -48,7 +53,7 @@ def short(text: str, most: int = 28) -> str:
 def name_ticks(
     axis: Axis, positions: Sequence[float], names: Sequence[str], rotation: float = 0
 ) -> None:
-    alignment = {"ha": "right", "rotation_mode": "anchor"} if rotation else {}
+    alignment: dict[str, Any] = {"ha": "right", "rotation_mode": "anchor"} if rotation else {}
     labels = [short(name) for name in names]
     axis.set_ticks(
         positions, labels, parse_math=False, color=palette.INK, rotation=rotation, **alignment
