@@ -1,11 +1,13 @@
 """Matching labels to rows when both carry a pandas index."""
 
+from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
 from clustersense.data.checks import check_length
+from clustersense.data.sources import Source
 from clustersense.errors import InputError
 
 
@@ -24,6 +26,14 @@ def align(values: Any, index: Any, argument: str) -> Any:
             f"to match by index, pass {argument}.loc[table.index]."
         )
     return values
+
+
+def with_index_of(source: Source, labels: Any) -> Source:
+    """Rows that have no index take their labels', so that a second labeling aligns with the first."""
+    index = pandas_index(labels)
+    if source.index is not None or index is None or len(index) != source.n_rows:
+        return source
+    return replace(source, index=index)
 
 
 def reorder(values: Any, index: Any, argument: str) -> Any:

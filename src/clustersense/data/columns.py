@@ -19,11 +19,16 @@ def plain(cells: Cells) -> pa.ChunkedArray:
     if isinstance(cells, np.ndarray):
         return arrow_from_objects(cells)
     if pa.types.is_dictionary(cells.type):
-        values = pa.large_string() if is_text(cells.type.value_type) else cells.type.value_type
-        cells = cells.cast(pa.dictionary(pa.int64(), values)).cast(values)
-    if isinstance(cells.type, pa.BaseExtensionType):  # periods, intervals, UUIDs
+        return _decoded(cells)
+    if isinstance(cells.type, pa.BaseExtensionType):  # such as UUIDs
         return pa.chunked_array([[c if c is None else str(c) for c in cells.to_pylist()]], "str")
     return cells.cast(pa.large_string()) if is_text(cells.type) else cells
+
+
+def _decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    chunks = cells.chunks or [cells.combine_chunks()]
+    parts = [plain(pa.chunked_array([chunk.dictionary])).take(chunk.indices) for chunk in chunks]
+    return pa.chunked_array([part.combine_chunks() for part in parts])
 
 
 def is_text(kind: pa.DataType) -> bool:

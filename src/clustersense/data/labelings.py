@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import narwhals as nw
 
 from clustersense.arrays import Ints
-from clustersense.data.alignment import pandas_index, reorder
+from clustersense.data.alignment import pandas_index, reorder, with_index_of
 from clustersense.data.checks import check_length
 from clustersense.data.labels import Label, Partition, partition_rows
 from clustersense.data.loading import is_name, read_labels
@@ -22,7 +22,7 @@ def load_labelings(
     a: Any, b: Any, data: Any, noise: Label
 ) -> tuple[Labeling, Labeling, Library | None]:
     if data is not None:
-        source = open_source(data)
+        source = with_index_of(open_source(data), a)
         first = Labeling(*read_labels(source, a, noise, "a"))
         return first, Labeling(*read_labels(source, b, noise, "b")), source.library
     if is_name(a) or is_name(b):

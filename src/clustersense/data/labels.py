@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Set
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 import narwhals as nw
@@ -75,8 +76,12 @@ def partition_from_counts(
 
 
 def _noise_labels(labels: list[Label], noise: Label) -> list[Label]:
-    if noise != "auto":
+    if not isinstance(noise, Hashable):
+        raise InputError(f"noise must be one label, or None; got {noise!r}.")
+    if noise is None or (noise != "auto" and noise in labels):
         return [noise]
+    if noise != "auto":
+        return [label for label in labels if str(label) == str(noise)]
     is_a_sign = len(labels) == 2 and set(labels) in ({-1, 1}, {"-1", "1"})
     return [] if is_a_sign else [-1, "-1"]
 
@@ -119,6 +124,8 @@ def _one_dimensional(values: Any, argument: str) -> Any:
     array = np.asarray(values)
     if array.ndim != 1 and array.shape[1:] != (1,):
         raise InputError(f"{argument} must have one value per row; its shape is {array.shape}.")
+    if np.ma.is_masked(values):
+        return values.ravel().tolist()
     array = array.ravel()
     if array.dtype.kind == "U":
         return pa.chunked_array([pa.array(array, pa.large_string())])
@@ -128,6 +135,8 @@ def _one_dimensional(values: Any, argument: str) -> Any:
 
 
 def _from_series(series: nw.Series[Any]) -> Any:
+    if series.dtype == nw.Int128 or _has_object_levels(series.to_native()):
+        return series.to_list()
     if series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
         return series.to_numpy()
     if series.dtype in (nw.String, nw.Categorical, nw.Enum):
@@ -139,6 +148,13 @@ def _from_series(series: nw.Series[Any]) -> Any:
         if is_text(cells.type):
             return cells
     return series.to_list()
+
+
+def _has_object_levels(native: Any) -> bool:
+    """A pandas category of anything but text, such as the intervals that `qcut` gives."""
+    if not nw.dependencies.is_pandas_series(native) or native.dtype.name != "category":
+        return False
+    return not all(isinstance(level, str) for level in native.cat.categories)
 
 
 def _encode_numbers(values: Array, argument: str) -> tuple[Ints, list[Label]]:
@@ -159,7 +175,7 @@ def _encode_small_range(values: Ints, low: int) -> tuple[Ints, list[Label]]:
     offsets = values - low if low else values
     occurs = np.bincount(offsets) > 0
     codes = offsets if occurs.all() else (np.cumsum(occurs) - 1)[offsets]
-    return codes, (np.flatnonzero(occurs) + low).tolist()
+    return codes, list((np.flatnonzero(occurs) + low).tolist())
 
 
 def _encode_objects(values: list[Any], argument: str) -> tuple[Ints, list[Label]]:
@@ -183,6 +199,10 @@ def sort_labels(labels: Set[Any]) -> list[Label]:
 def _plain(value: Any, argument: str) -> Label:
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, Decimal) and value.is_finite() and value == int(value):
+        return int(value)
+    if isinstance(value, Decimal | np.floating):
+        value = float(value)
     if not isinstance(value, float):
         return value  # type: ignore[no-any-return]
     if value.is_integer():

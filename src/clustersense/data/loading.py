@@ -9,7 +9,7 @@ from scipy import sparse
 
 from clustersense import limits
 from clustersense.arrays import Ints, Points
-from clustersense.data.alignment import align
+from clustersense.data.alignment import align, with_index_of
 from clustersense.data.checks import as_points, check_length, whole_number
 from clustersense.data.dataset import Dataset
 from clustersense.data.files import read_embedding
@@ -64,15 +64,17 @@ def load(
 ) -> Dataset:
     """Check everything once. Without labels, all rows form one cluster."""
     workers, seed = Workers(n_jobs, progress), whole_number("seed", seed, 0)
-    ignored = as_list(ignore)
+    ignored, roles = as_list(ignore), check_roles(roles)
     source = open_source(data, names=names, roles=roles, ignore=[str(name) for name in ignored])
+    source = with_index_of(source, labels)
     aside = {source.name(name): "ignored" for name in ignored}
     for role, given in (("reference", reference), ("labels", labels)):
-        if is_name(given):
+        if names_column(source, given):
             aside[source.name(given)] = role
     chosen = _chosen_features(source, features, aside)
     candidates = [name for name in source.names if name not in aside]
-    reading = read_features(source, candidates, check_roles(source, roles or {}), chosen or ())
+    given_roles = {**source.roles, **{source.name(name): role for name, role in roles.items()}}
+    reading = read_features(source, candidates, given_roles, chosen or ())
     all_roles = reading.roles | aside
 
     if labels is None:
@@ -112,6 +114,13 @@ def is_name(labels: Any) -> bool:
     return isinstance(labels, str | int | np.integer)
 
 
+def names_column(source: Source, labels: Any) -> bool:
+    """A tuple or a float may be a pandas column's name too."""
+    if isinstance(labels, tuple) and len(labels) == source.n_rows:
+        return False
+    return is_name(labels) or (isinstance(labels, tuple | float) and str(labels) in source.names)
+
+
 def require_labels(labels: Any) -> Any:
     if labels is None:
         raise InputError("labels is missing. Give a column name, or one label per row.")
@@ -133,7 +142,7 @@ def _chosen_features(
 
 
 def read_labels(source: Source, labels: Any, noise: Label, argument: str) -> tuple[Ints, Partition]:
-    if is_name(labels):
+    if names_column(source, labels):
         name = source.name(labels)
         return partition_rows(source.native(name), noise, f"Column {name!r}")
     codes, partition = partition_rows(align(labels, source.index, argument), noise, argument)
@@ -159,7 +168,7 @@ def _read_space(space: Any, source: Source) -> tuple[str, Points | None]:
         isinstance(space, str) and space.lower().endswith(".npy")
     ):
         space = read_embedding(space)
-    if not isinstance(space, str):
+    if not isinstance(space, str) and space is not None:
         embedding = as_points(align(space, source.index, "space"), "space")
         check_length("space", embedding.shape[0], source.n_rows)
         return "given", embedding

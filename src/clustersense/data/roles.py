@@ -33,11 +33,17 @@ class Reading:
     notes: list[str] = field(default_factory=list)
 
 
-def check_roles(source: Source, roles: Mapping[str, str]) -> dict[str, str]:
+def check_roles(roles: Mapping[str, str] | None) -> Mapping[str, str]:
+    if roles is None:
+        return {}
+    if not isinstance(roles, Mapping):
+        raise InputError(
+            f"roles must be a dictionary such as {{'zip': 'category'}}; got {roles!r}."
+        )
     for role in roles.values():
         if role not in ROLES:
             raise unknown_name("role", role, ROLES)
-    return {**source.roles, **{source.name(name): role for name, role in roles.items()}}
+    return roles
 
 
 def read_features(

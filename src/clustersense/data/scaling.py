@@ -161,11 +161,13 @@ def _sparse_scales(space: str, columns: SparseColumns) -> tuple[Scale, ...]:
     if space not in ("raw", "standard"):
         raise InputError(f"A sparse matrix takes space='raw' or 'standard', not {space!r}.")
     n_rows, width = columns.matrix.shape
-    owners, values = columns.matrix.indices, np.nan_to_num(columns.matrix.data)
-    means = np.bincount(owners, values, width) / n_rows
-    zeros = n_rows - np.bincount(owners, minlength=width)
+    gaps = np.isnan(columns.matrix.data)
+    owners, values = columns.matrix.indices[~gaps], columns.matrix.data[~gaps]
+    present = n_rows - np.bincount(columns.matrix.indices[gaps], minlength=width)
+    means = np.bincount(owners, values, width) / np.maximum(present, 1)
+    zeros = present - np.bincount(owners, minlength=width)
     squares = np.bincount(owners, (values - means[owners]) ** 2, width) + zeros * means**2
-    deviations = np.sqrt(squares / max(n_rows - 1, 1))
+    deviations = np.sqrt(squares / np.maximum(present - 1, 1))
     units = np.where(deviations > 0, deviations, 1) if space == "standard" else np.ones(width)
     return tuple(
         NumberScale(name, mean, unit=unit)

@@ -32,6 +32,7 @@ class Source:
     n_rows: int
     frame: nw.DataFrame[Any] | None = None
     matrix: Points | None = None
+    is_array: bool = False
     index: Any = None  # a pandas index
     library: Library | None = None
     path: Path | None = None
@@ -41,11 +42,10 @@ class Source:
 
     def name(self, column: object) -> str:
         """The column that the user means: by name or, in an array, by position."""
-        if self.frame is None and isinstance(column, int | np.integer):
-            if 0 <= column < len(self.names):
-                return self.names[column]
-        elif str(column) in self.names:
+        if str(column) in self.names:
             return str(column)
+        if self.is_array and isinstance(column, int | np.integer) and 0 <= column < len(self.names):
+            return self.names[column]
         raise unknown_name("column", column, self.names)
 
     def native(self, name: str) -> Any:
@@ -61,7 +61,7 @@ class Source:
     def cells(self, name: str) -> Cells:
         if self.frame is None:
             return self.native(name)
-        series = self.frame.get_column(name)
+        series = _portable(self.frame.get_column(name))
         if series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
             return series.to_numpy()
         try:
@@ -69,6 +69,24 @@ class Source:
         except (pa.ArrowException, TypeError, OverflowError):
             return arrow_from_objects(series.to_list())
         return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+
+
+def _portable(series: nw.Series[Any]) -> nw.Series[Any]:
+    """Types that only one library has: periods become dates, and intervals their names."""
+    if series.dtype == nw.Int128:
+        return series.cast(nw.Float64)
+    native = series.to_native()
+    if not nw.dependencies.is_pandas_series(native):
+        return series
+    if native.dtype.name.startswith("period"):
+        native = native.dt.start_time
+    elif native.dtype.name.startswith("interval"):
+        native = native.astype("category")
+    if native.dtype.name == "category" and native.cat.categories.dtype.kind == "O":
+        names = native.cat.categories.map(str)
+        native = native.cat.rename_categories(names) if names.is_unique else native
+    portable: nw.Series[Any] = nw.from_native(native, series_only=True)
+    return portable
 
 
 def open_source(
@@ -82,10 +100,8 @@ def open_source(
         return data
     if isinstance(data, str | os.PathLike):
         data = DataFile(data)
-    if isinstance(data, DataFile):
-        source = _from_file(data, roles or {}, ignore)
-    else:
-        source = _from_memory(data)
+    is_file = isinstance(data, DataFile)
+    source = _from_file(data, roles or {}, ignore) if is_file else _from_memory(data)
     if source.n_rows == 0:
         raise InputError("The data has no rows.")
     return source if names is None else _with_names(source, names)
@@ -110,6 +126,11 @@ def _from_memory(data: Any) -> Source:
         return _from_frame(data.collect())
     if nw.dependencies.is_into_dataframe(data):
         return _from_frame(data)
+    if isinstance(data, pa.RecordBatch):
+        return _from_frame(pa.table(data))
+    if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
+        names = dict.fromkeys(name for row in data for name in row)
+        data = {name: [row.get(name) for row in data] for name in names}
     if isinstance(data, Mapping):
         return replace(_from_frame(_table_from_lists(data)), library=None)
     if data is None or not (hasattr(data, "__len__") or hasattr(data, "__array__")):
@@ -133,10 +154,10 @@ def _from_frame(data: Any) -> Source:
 
 def _from_array(data: Any) -> Source:
     if not sparse.issparse(data) and (columns := _mixed_columns(data)):
-        return _from_memory(columns)
+        return replace(_from_memory(columns), is_array=True)
     matrix = as_matrix(data, "The data")
     names = tuple(f"x{position}" for position in range(matrix.shape[1]))
-    return Source(names, matrix.shape[0], matrix=matrix)
+    return Source(names, matrix.shape[0], matrix=matrix, is_array=True)
 
 
 def _mixed_columns(data: Any) -> dict[str, Array]:

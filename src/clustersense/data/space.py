@@ -53,7 +53,7 @@ class CategoryScale:
     def codebook(self) -> Floats:
         corners = np.vstack([np.eye(len(self.shares)), self.shares]) * self.weight
         # Two slots lie on a line, so one coordinate gives the same distances.
-        return corners[:, 1:] * np.sqrt(2) if len(self.shares) == 2 else corners
+        return np.asarray(corners[:, 1:] * np.sqrt(2) if len(self.shares) == 2 else corners)
 
     @property
     def width(self) -> int:
@@ -63,7 +63,7 @@ class CategoryScale:
         return np.where(column.missing(), np.nan, column.values)
 
     def encode(self, column: Column) -> Floats:
-        return self.codebook[np.append(self.slots, -1)[column.values]]
+        return self.codebook.take(np.append(self.slots, -1)[column.values], axis=0)
 
 
 Scale = NumberScale | CategoryScale
@@ -95,9 +95,10 @@ class Space:
         if table.sparse and table.sparse.kind == "number":
             chosen = table.select(self.columns).sparse
             assert chosen is not None
-            units = np.array([s.unit for s in self.scales if isinstance(s, NumberScale)])
+            numbers = [(s.mean, s.unit) for s in self.scales if isinstance(s, NumberScale)]
             scaled = chosen.matrix.copy()
-            scaled.data = np.nan_to_num(scaled.data) / units[scaled.indices]
+            means, units = np.array(numbers)[scaled.indices].T
+            scaled.data = np.where(np.isnan(scaled.data), means, scaled.data) / units
             return scaled
         points = np.empty((table.n_rows, len(self.owners)))
         start = 0

@@ -120,8 +120,8 @@ def match_clusters(table: CrossTable) -> tuple[Ints, Ints]:
         return rows[dense[rows, columns] > 0], columns[dense[rows, columns] > 0]
     # Too large for that: pair the clusters that are each other's largest overlap.
     largest_first = np.argsort(-table.counts, kind="stable")
-    best = (
+    by_row, by_column = (
         np.unique(side[largest_first], return_index=True)[1] for side in (table.rows, table.columns)
     )
-    cells = np.sort(largest_first[np.intersect1d(*best)])
+    cells = np.sort(largest_first[np.intersect1d(by_row, by_column)])
     return table.rows[cells], table.columns[cells]

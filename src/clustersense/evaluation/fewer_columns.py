@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from clustersense import words
-from clustersense.arrays import Floats, Ints
+from clustersense.arrays import Flags, Floats, Ints
 from clustersense.data.dataset import Dataset
 from clustersense.metrics.distinctiveness import Profile
 from clustersense.metrics.internal import silhouettes
@@ -22,6 +22,7 @@ from clustersense.stats.moments import Moments
 _SAMPLE_ROWS = 1500
 _MOST_CANDIDATES = 20
 _MOST_CLUSTERS = 100
+_NEARLY_ALL = 0.98
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,17 @@ def find_fewer_columns(dataset: Dataset, moments: Moments, profile: Profile) -> 
     distinctive = np.isin(
         space.columns, np.array(profile.bins.names)[profile.beats_chance.any(axis=0)]
     )
-    found = _by_centroids(points, sample.codes, space.owners, moments) or _by_neighbours(
-        points, sample.codes, space.owners, np.flatnonzero(distinctive)
-    )
+    with_all = _agreement(cdist(points, moments.centroids, "sqeuclidean"), sample.codes)
+    found = _by_centroids(points, sample.codes, space.owners, moments, with_all)
+    if found is None and with_all < _NEARLY_ALL:
+        found = _by_neighbours(points, sample.codes, space.owners, np.flatnonzero(distinctive))
     if found is None or len(found[0]) == len(space.columns):
         return None
     return FewerColumns(tuple(space.columns[column] for column in sorted(found[0])), found[1])
 
 
 def _by_centroids(
-    points: Floats, codes: Ints, owners: Ints, moments: Moments
+    points: Floats, codes: Ints, owners: Ints, moments: Moments, with_all: float
 ) -> tuple[list[int], float] | None:
     """For compact clusters: a few columns' centroids give the labels as well as all columns' do."""
     between = np.bincount(owners, moments.between)
@@ -73,11 +75,25 @@ def _by_centroids(
         for c in candidates
     }
     chosen, agreement = _best_columns(squares, codes)
-    with_all = _agreement(cdist(points, moments.centroids, "sqeuclidean"), codes)
-    if agreement < max(0.9, with_all) or between[chosen].sum() < between.sum() / 2:
+    if agreement < max(0.9, with_all):
         return None
-    before, after = (_silhouette(p, codes) for p in (points, points[:, np.isin(owners, chosen)]))
-    return (chosen, agreement) if after >= max(before + 0.1, 1.3 * before) else None
+    inside = np.isin(owners, chosen)
+    before, after = (_silhouette(p, codes) for p in (points, points[:, inside]))
+    # k-means on all columns is reproduced by all columns, so a mere tie needs more evidence.
+    is_better = agreement >= with_all + 0.01
+    is_main_part = between[chosen].sum() >= between.sum() / 2
+    is_clear = (is_better and agreement >= _NEARLY_ALL) or (
+        is_main_part and (is_better or after >= 0.5 or _are_unrelated(moments, ~inside))
+    )
+    is_diluted = after >= max(before + 0.1, (1.3 if is_better else 1.5) * before)
+    return (chosen, agreement) if is_clear and is_diluted else None
+
+
+def _are_unrelated(moments: Moments, coordinates: Flags) -> bool:
+    """The clusters explain hardly more of these coordinates' variance than shuffled labels would."""
+    between, within = moments.between[coordinates].sum(), moments.within[coordinates].sum()
+    by_chance = (len(moments.sizes) - 1) / moments.sizes.sum()
+    return bool(between <= (3 * by_chance + 0.002) * (between + within))
 
 
 def _best_columns(squares: dict[int, Floats], codes: Ints) -> tuple[list[int], float]:
@@ -89,7 +105,19 @@ def _best_columns(squares: dict[int, Floats], codes: Ints) -> tuple[list[int], f
         agreements.append(trials[order[-1]])
         total = total + squares[order[-1]]
     length = max(range(len(agreements)), key=lambda length: (agreements[length], length))
-    return order[:length], agreements[length]
+    return _without_harmful(order[:length], agreements[length], squares, codes)
+
+
+def _without_harmful(
+    chosen: list[int], agreement: float, squares: dict[int, Floats], codes: Ints
+) -> tuple[list[int], float]:
+    """An early pick may only have stood in for the columns that it is correlated with."""
+    for column in chosen:
+        if rest := [c for c in chosen if c != column]:
+            trial = _agreement(np.sum([squares[c] for c in rest], axis=0), codes)
+            if trial > agreement:
+                return _without_harmful(rest, trial, squares, codes)
+    return chosen, agreement
 
 
 def _by_neighbours(

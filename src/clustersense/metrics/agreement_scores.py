@@ -1,5 +1,7 @@
 """scikit-learn-style functions that compare two labelings, by position."""
 
+import math
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -91,7 +93,7 @@ def homogeneity_completeness_v_measure(
     labels_true: Any, labels_pred: Any, *, beta: float = 1.0
 ) -> tuple[float, float, float]:
     """All three from one cross-table."""
-    if not beta >= 0:
+    if not (isinstance(beta, Real) and 0 <= float(beta) < math.inf):
         raise InputError(f"beta must be 0 or more; got {beta!r}.")
     table = _table(labels_true, labels_pred)
     v_measure = information.v_measure(table, beta)

@@ -106,12 +106,21 @@ def _moments(points: Points, codes: Ints) -> Moments:
 
 def _sample(codes: Ints, size: int, random_state: Any) -> Ints:
     """The rows that scikit-learn would draw, and enough more that every cluster has two."""
-    from sklearn.utils import check_random_state
-
-    shuffled = check_random_state(random_state).permutation(len(codes))
+    shuffled = _generator(random_state).permutation(len(codes))
     keep = np.arange(len(codes)) < size
     sizes = np.bincount(codes)
     by_cluster = np.argsort(codes[shuffled], kind="stable")
     rank_in_cluster = np.arange(len(codes)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     keep[by_cluster[rank_in_cluster < 2]] = True
     return np.asarray(shuffled[keep])
+
+
+def _generator(random_state: Any) -> Any:
+    from sklearn.utils import check_random_state
+
+    if isinstance(random_state, np.random.Generator):
+        return random_state
+    try:
+        return check_random_state(random_state)
+    except ValueError as error:
+        raise InputError(f"random_state must be a seed or a generator: {error}.") from None

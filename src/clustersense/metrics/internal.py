@@ -9,6 +9,8 @@ from clustersense.arrays import Floats, spans
 from clustersense.stats.distances import RowDistances
 from clustersense.stats.moments import Moments
 
+_ROUNDING = 1e-13  # centroids closer than this share of their clusters' spread coincide
+
 
 def silhouettes(distances: RowDistances) -> Floats:
     """Rousseeuw (1987), per row. A row alone in its cluster scores 0."""
@@ -40,7 +42,8 @@ def davies_bouldin(moments: Moments) -> float:
     for block in spans(len(radii), 1024):
         gaps = cdist(centroids[block], centroids)
         spread = radii[block, None] + radii
-        overlap = np.divide(spread, gaps, out=np.full_like(gaps, np.inf), where=gaps > 0)
+        apart = gaps > _ROUNDING * spread
+        overlap = np.divide(spread, gaps, out=np.full_like(gaps, np.inf), where=apart)
         np.fill_diagonal(overlap[:, block], 0)
         worst[block] = overlap.max(axis=1)
     return float(worst.mean())

@@ -61,7 +61,7 @@ def pairwise_f(table: CrossTable) -> float:
 
 
 def fowlkes_mallows(table: CrossTable) -> float:
-    return math.sqrt(pairwise_precision(table) * pairwise_recall(table))
+    return math.sqrt(pairwise_precision(table) * pairwise_recall(table)) if table.total else 0.0
 
 
 def purity(table: CrossTable) -> float:
