@@ -6,18 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustersense import words
+from clustersense.arrays import Floats
 from clustersense.data.rows import Chunks
 from clustersense.explanation.quantiles import Quantiles
 from clustersense.explanation.shapes import Direction, Shape, diagnose
-from clustersense.explanation.sides import Sides
+from clustersense.explanation.sides import Sides, binary_jsd
 
-_SPREAD_PHRASES = {
+_PATTERNS = {
     "more spread": "more spread in {}",
     "less spread": "less spread in {}",
     "in the middle": "{} being in the middle",
     "at the extremes": "{} being at both extremes",
+    "shape": "a different pattern in {}",
 }
-_LEVELS = {"higher": (0.5,), "lower": (0.5,)} | dict.fromkeys(_SPREAD_PHRASES, (0.1, 0.9))
+_LEVELS = {"higher": (0.5,), "lower": (0.5,), "more spread": (0.1, 0.9), "less spread": (0.1, 0.9)}
 
 
 @dataclass(frozen=True)
@@ -42,15 +44,14 @@ def describe(comparisons: Sequence[Sides], chunks: Chunks | None) -> list[Differ
 
 
 def _in_words(sides: Sides, shape: Shape, quantiles: Quantiles) -> tuple[str, str]:
+    if shape.bins:
+        return _levels(sides, shape), _against(*sides.share_in(shape.bins))
     if shape.direction in ("higher", "lower"):
         return _shift(sides, shape.direction == "higher", quantiles)
-    if shape.direction in _SPREAD_PHRASES:
-        return _SPREAD_PHRASES[shape.direction].format(sides.feature.name), _ranges(
-            sides, quantiles
-        )
-    if shape.direction == "shape":
-        return f"a different pattern in {sides.feature.name}", _commonest_stretch(sides)
-    return _one_bin(sides, shape), _against(*sides.shares[:, shape.bin])
+    is_wider = shape.direction in ("more spread", "at the extremes")
+    ranges = _ranges(sides, is_wider, quantiles) if shape.direction in _LEVELS else None
+    evidence = ranges or (_beyond_stretch(sides) if is_wider else _within_stretch(sides))
+    return _PATTERNS[shape.direction].format(sides.feature.name), evidence
 
 
 def _against(inside: float, outside: float, what: str = "") -> str:
@@ -65,52 +66,79 @@ def _shift(sides: Sides, higher: bool, quantiles: Quantiles) -> tuple[str, str]:
     adjectives = ("early", "late") if sides.feature.kind == "date" else ("low", "high")
     phrase = f"{adjectives[higher]} {sides.feature.name}"
     medians = quantiles.at(sides, 0.5)
-    if medians[0] != medians[1] and (medians[0] > medians[1]) == higher:
+    leads = np.sign(sides.above[0] - sides.above[1]) == (1 if higher else -1)
+    splits = binary_jsd(sides.above) * leads
+    if _medians_show_it(sides, medians, higher, splits):
         inside, outside = _amounts(sides, medians)
         return phrase, f"median {'' if quantiles.exact else 'about '}{inside} against {outside}"
-    # The medians hide it, as when most rows are 0: use the edge that divides the sides best.
-    above = 1 - np.cumsum(sides.present, axis=1)[:, 2::2]
-    edge = int(((above[0] - above[1]) * (1 if higher else -1)).argmax())
-    (threshold,) = _amounts(sides, [sides.feature.edges[edge]])
-    inside, outside = np.clip(above[:, edge].round(12), 0, 1)
-    return phrase, _against(inside, outside, f"above {threshold}")
+    edge = int(splits.argmax())
+    above, threshold = sides.above[:, edge], _edge_texts(sides, [edge])[0]
+    if higher:
+        return phrase, _against(above[0], above[1], f"above {threshold}")
+    return phrase, _against(1 - above[0], 1 - above[1], f"at or below {threshold}")
 
 
-def _ranges(sides: Sides, quantiles: Quantiles) -> str:
-    low_in, low_out, high_in, high_out = _amounts(
-        sides, quantiles.at(sides, 0.1) + quantiles.at(sides, 0.9)
-    )
-    if (low_in, high_in) == (low_out, high_out):
-        return _commonest_stretch(sides)
-    inside = f"at {low_in}" if low_in == high_in else f"from {low_in} to {high_in}"
-    outside = low_out if low_out == high_out else f"{low_out} to {high_out}"
-    return f"8 in 10 {inside}, against {outside}"
+def _medians_show_it(sides: Sides, medians: list[float], higher: bool, splits: Floats) -> bool:
+    """They hide a difference that lies in one tail, as when most rows are 0."""
+    if medians[0] == medians[1] or (medians[0] > medians[1]) != higher:
+        return False
+    first, last = np.searchsorted(sides.feature.edges, sorted(medians), "right")
+    return bool(splits[max(first - 1, 0) : last + 1].max() >= 0.25 * splits.max())
 
 
-def _commonest_stretch(sides: Sides) -> str:
-    """The run of bins in which the cluster's excess is largest."""
-    excess = np.cumsum(sides.present[0] - sides.present[1])
-    last = int((excess - np.minimum.accumulate(excess)).argmax())
-    first = last - int(excess[: last + 1][::-1].argmin()) + 1
-    low, high = _amounts(sides, [sides.value(first), sides.value(min(last + 1, len(excess) - 1))])
-    inside, outside = sides.present[:, first : last + 1].sum(axis=1).round(12)
-    return _against(inside, outside, f"at {low}" if low == high else f"from {low} to {high}")
+def _edge_texts(sides: Sides, edges: Sequence[int]) -> list[str]:
+    """With enough digits to tell them from the ends of the range, or 100.2 would read as 100."""
+    return _amounts(sides, sides.feature.edges[[*edges, 0, -1]].tolist())[: len(edges)]
 
 
-def _one_bin(sides: Sides, shape: Shape) -> str:
-    feature, how_often = sides.feature, _how_often(*sides.shares[:, shape.bin])
+def _ranges(sides: Sides, is_wider: bool, quantiles: Quantiles) -> str | None:
+    """Each side's central 80%, unless ties make that untrue or it does not show the difference."""
+    lows, highs = quantiles.at(sides, 0.1), quantiles.at(sides, 0.9)
+    narrow, wide = np.subtract(highs, lows)[:: -1 if is_wider else 1]
+    if sides.present[:, 2::2].max() > 0.15 or wide < 1.25 * narrow:
+        return None
+    low_in, low_out, high_in, high_out = _amounts(sides, lows + highs)
+    return f"8 in 10 from {low_in} to {high_in}, against {low_out} to {high_out}"
+
+
+def _stretch(sides: Sides, side: int) -> tuple[int, int, Floats]:
+    """The two edges between which a side's excess is largest, and the shares there, inclusive."""
+    rows = np.cumsum(sides.counts[:, 1:], axis=1)
+    before, through = rows[:, :-1:2], rows[:, 1::2]
+    weights = rows[::-1, -1] * np.array([1.0, -1.0] if side == 0 else [-1.0, 1.0])
+    last = int((weights @ through - np.minimum.accumulate(weights @ before)).argmax())
+    first = last - int((weights @ before)[last::-1].argmin())
+    return first, last, (through[:, last] - before[:, first]) / rows[:, -1]
+
+
+def _within_stretch(sides: Sides) -> str:
+    first, last, (inside, outside) = _stretch(sides, 0)
+    low, high = _edge_texts(sides, [first, last])
+    return _against(inside, outside, f"at {low}" if first == last else f"from {low} to {high}")
+
+
+def _beyond_stretch(sides: Sides) -> str:
+    first, last, (inside, outside) = _stretch(sides, 1)
+    low, high = _edge_texts(sides, [first, last])
+    ends = [f"below {low}"] * (first > 0) + [f"above {high}"] * (last < sides.above.shape[1] - 1)
+    return _against(1 - inside, 1 - outside, " or ".join(ends))
+
+
+def _levels(sides: Sides, shape: Shape) -> str:
+    feature, how_often = sides.feature, _how_often(*sides.share_in(shape.bins))
     if feature.kind == "term":
-        return f"{feature.name} appearing {how_often.replace('mostly', 'in most rows')}"
+        in_rows = {"always": "in every row", "mostly": "in most rows", "never": "in no row"}
+        return f"{feature.name} appearing {in_rows.get(how_often, how_often)}"
     if shape.direction != "level":
         return f"{feature.name} being {how_often} {shape.direction}"
     if feature.kind == "category":
-        return (
-            f"{feature.name} being {how_often} “{words.level_name(feature.levels[shape.bin - 1])}”"
-        )
-    return f"{feature.name} being {how_often} {_amounts(sides, [sides.value(shape.bin)])[0]}"
+        names = [f"“{words.level_name(feature.levels[bin_ - 1])}”" for bin_ in shape.bins]
+    else:
+        names = _edge_texts(sides, [bin_ // 2 - 1 for bin_ in shape.bins])
+    return f"{feature.name} being {how_often} {words.listing(names, conjunction='or')}"
 
 
 def _how_often(inside: float, outside: float) -> str:
     if inside > outside:
-        return "mostly" if inside > 0.5 else "more often"
+        return "always" if inside == 1 else "mostly" if inside > 0.5 else "more often"
     return "never" if inside == 0 else "rarely" if inside < min(0.15, outside / 2) else "less often"

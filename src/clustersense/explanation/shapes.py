@@ -5,7 +5,10 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from clustersense.arrays import Floats
-from clustersense.explanation.sides import Sides, plain_jsd
+from clustersense.explanation.sides import Sides, binary_jsd, plain_jsd
+
+_MOST_LEVELS = 3
+_ENOUGH = 0.6  # the part of a divergence that a description must account for
 
 Direction: TypeAlias = Literal[
     "higher", "lower", "more spread", "less spread", "in the middle", "at the extremes",
@@ -15,56 +18,74 @@ Direction: TypeAlias = Literal[
 
 class Shape(NamedTuple):
     direction: Direction
-    bin: int = 0  # for a difference that lies in one bin
+    bins: tuple[int, ...] = ()  # for a difference that lies in a few bins
 
 
 def diagnose(sides: Sides) -> Shape:
     if _is_about_gaps(sides):
-        return Shape("missing")
+        return Shape("missing", (0,))
     if sides.feature.kind == "category" or (sides.is_discrete and len(sides.occupied) <= 2):
-        telling = _telling_level(sides)
-        is_zero = sides.zero_bin == telling and sides.feature.edges[-1] != 1
+        telling = _telling_levels(sides)
+        is_zero = telling == (sides.zero_bin,) and sides.feature.edges[-1] != 1
         return Shape("zero" if is_zero else "level", telling)
-    if sides.zero_bin and _is_about_zeros(sides, sides.zero_bin):
-        return Shape("zero", sides.zero_bin)
-    return Shape(_by_ranks(sides))
-
-
-def _one_bin_jsd(shares: Floats) -> float:
-    return plain_jsd(np.column_stack([shares, 1 - shares]))
+    return _by_one_value(sides) or Shape(_by_ranks(sides))
 
 
 def _coarse_jsd(sides: Sides) -> float:
-    """The divergence among present values, in few enough groups that chance adds little."""
-    if sides.feature.kind == "category":
-        return plain_jsd(sides.present)
-    groups = np.minimum(6 * _mid_ranks(sides), 5).astype(int)
-    return plain_jsd(np.array([np.bincount(groups, shares) for shares in sides.present]))
+    """The divergence among present values, in a few groups, less about what chance adds."""
+    shares = sides.present
+    if sides.feature.kind != "category":
+        groups = np.minimum(6 * _mid_ranks(sides), 5).astype(int)
+        shares = np.array([np.bincount(groups, side) for side in shares])
+    freedom = np.count_nonzero(shares.sum(axis=0)) - 1
+    chance = freedom * (1 / sides.counts[:, 1:].sum(axis=1)).sum() / (8 * np.log(2))
+    return plain_jsd(shares) - min(float(chance), plain_jsd(shares) / 2)
 
 
 def _is_about_gaps(sides: Sides) -> bool:
     gaps = sides.shares[:, 0]
     if gaps[0] == gaps[1]:
         return False
-    return bool(gaps.max() == 1 or _one_bin_jsd(gaps) >= (1 - gaps.mean()) * _coarse_jsd(sides))
+    # Values can differ only as far as both sides have them.
+    return bool(gaps.max() == 1 or binary_jsd(gaps) >= (1 - gaps.max()) * _coarse_jsd(sides))
 
 
-def _is_about_zeros(sides: Sides, zero: int) -> bool:
-    inside, outside = sides.present[:, zero]
-    return bool(
-        inside > outside and _one_bin_jsd(sides.present[:, zero]) >= 0.6 * _coarse_jsd(sides)
-    )
+def _by_one_value(sides: Sides) -> Shape | None:
+    """Ranks mislead where the difference is a pile of rows on one value."""
+    piles = binary_jsd(sides.present[:, 2::2])
+    pile, jsd = 2 + 2 * int(piles.argmax()), piles.max()
+    is_common = bool(sides.present[0, pile] > sides.present[1, pile])
+    if jsd < _ENOUGH * _coarse_jsd(sides) or sides.counts[:, pile].max() < 3:
+        return None
+    if pile == sides.zero_bin and is_common:
+        return Shape("zero", (pile,))
+    if pile in sides.occupied[[0, -1]]:
+        return Shape("higher" if is_common == (pile == sides.occupied[-1]) else "lower")
+    is_large = sides.present[:, pile].max() >= (0.25 if is_common else 0.5)
+    if not is_large or jsd <= binary_jsd(sides.above).max():
+        return None
+    return Shape("zero" if pile == sides.zero_bin else "level", (pile,))
 
 
-def _telling_level(sides: Sides) -> int:
-    """The level that the cluster has most of in excess, unless one that it lacks says far more."""
-    shares = sides.shares[:, sides.occupied]
+def _telling_levels(sides: Sides) -> tuple[int, ...]:
+    """The levels that the cluster has most of in excess, unless those it lacks say far more."""
     if sides.feature.kind == "term":
-        return int(sides.occupied[-1])  # speak of its presence
-    excess = shares[0] - shares[1]
-    common, rare = int(excess.argmax()), int(excess.argmin())
-    lack_says_more = _one_bin_jsd(shares[:, rare]) > 2 * _one_bin_jsd(shares[:, common])
-    return int(sides.occupied[rare if lack_says_more and shares[0, common] < 0.8 else common])
+        return (int(sides.occupied[-1]),)  # speak of its presence
+    excess = sides.shares[0, sides.occupied] - sides.shares[1, sides.occupied]
+    common, rare = _leading_levels(sides, excess), _leading_levels(sides, -excess)
+    has, lacks = sides.share_in(common), sides.share_in(rare)
+    lack_says_more = binary_jsd(lacks) / len(rare) > 2 * binary_jsd(has) / len(common)
+    return rare if lack_says_more and has[0] < 0.8 else common
+
+
+def _leading_levels(sides: Sides, excess: Floats) -> tuple[int, ...]:
+    """As few of the levels with the largest excess as account for the difference."""
+    first, *others = np.argsort(-excess, kind="stable")[:_MOST_LEVELS]
+    levels, enough = [int(sides.occupied[first])], _ENOUGH * _coarse_jsd(sides)
+    for other in others:
+        if binary_jsd(sides.share_in(levels)) < enough and excess[other] > abs(excess[first]) / 2:
+            levels.append(int(sides.occupied[other]))
+    return tuple(levels)
 
 
 def _mid_ranks(sides: Sides) -> Floats:

@@ -1,5 +1,6 @@
 """One feature's distribution on the two sides of a comparison."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -50,6 +51,12 @@ class Sides:
         return np.asarray(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
 
     @cached_property
+    def above(self) -> Floats:
+        """Among the rows that have a value, the share above each edge."""
+        below = np.cumsum(self.counts[:, 1:], axis=1)
+        return np.asarray(1 - below[:, 1::2] / np.maximum(below[:, -1:], 1))
+
+    @cached_property
     def occupied(self) -> Ints:
         """The bins, other than the missing one, that hold a row."""
         return np.flatnonzero(self.present.sum(axis=0))
@@ -64,9 +71,18 @@ class Sides:
         at = np.flatnonzero(self.feature.edges == 0)
         return 2 + 2 * int(at[0]) if len(at) and self.feature.kind != "date" else None
 
+    def share_in(self, bins: Sequence[int]) -> Floats:
+        return np.asarray(self.counts[:, list(bins)].sum(axis=1) / self.counts.sum(axis=1))
+
     def value(self, bin_: int) -> float:
         """The edge on which a bin lies or, for one between edges, the edge below."""
         return float(self.feature.edges[max(bin_ // 2 - 1, 0)])
+
+
+def binary_jsd(shares: Floats) -> Floats:
+    """The uncorrected divergence of yes against no, from each side's share of yes."""
+    both = np.array([shares, 1 - shares])
+    return np.asarray(rel_entr(both, both.mean(axis=1, keepdims=True)).sum(axis=(0, 1)) / np.log(4))
 
 
 def plain_jsd(shares: Floats) -> float:

@@ -1,7 +1,7 @@
 """Jensen-Shannon divergence between two sets of bin counts, corrected for chance.
 
 Lin (1991) defines the divergence. The correction follows adjusted mutual information (Vinh,
-Epps and Bailey 2010), and the tail probability is a saddlepoint estimate (Daniels 1954).
+Epps and Bailey 2010), and the test is a G-test with a saddlepoint tail (Daniels 1954).
 """
 
 import math
@@ -14,6 +14,7 @@ from clustersense.stats.bins import Bins
 from clustersense.stats.jit import kernel
 
 _MAX_GROUPS = 64
+_RESOLUTIONS = (5, 16, 64)  # few groups find a broad difference, and many a narrow one
 _NORMAL_ABOVE = 6.0  # a count with a larger standard deviation is as good as normal
 _MAX_OUTCOMES = 160  # more than a count with a smaller one can take, within _NEGLIGIBLE
 _NEGLIGIBLE = 1e-15
@@ -25,7 +26,7 @@ class Divergence(NamedTuple):
 
     jsd: Floats
     error: Floats  # standard error
-    log_chance: Floats  # ln P(a divergence this large under shuffled labels)
+    log_chance: Floats  # ln P(the sides differ this much under shuffled labels)
 
 
 def divergence(inside: Ints, outside: Ints, bins: Bins, *, test: bool = True) -> Divergence:
@@ -49,7 +50,7 @@ def _score_features(
     outcomes = np.empty((2, _MAX_OUTCOMES))
     for feature in range(len(jsd)):
         first, last = starts[feature], starts[feature + 1]
-        size = _group(
+        size, merged = _group(
             inside[first:last], outside[first:last], n_in, n_out, mergeable[feature], grouped
         )
         ins, outs = grouped[0, :size], grouped[1, :size]
@@ -57,7 +58,7 @@ def _score_features(
         for group in range(size):
             observed += _term(ins[group] / n_in, outs[group] / n_out)
             count = _null_terms(
-                ins[group] + outs[group], n_in, n_out, True, outcomes[0], outcomes[1]
+                ins[group] + outs[group], n_in, n_out, False, outcomes[0], outcomes[1]
             )
             mean, spread, _ = _tilt(outcomes[0], outcomes[1], count, 0.0)
             expected += mean
@@ -70,13 +71,18 @@ def _score_features(
         )
         error[feature] = math.sqrt(sampling + variance) / headroom
         if test and jsd[feature] > 0 and observed - expected > 1.5 * math.sqrt(variance):
-            log_chance[feature] = _log_tail(observed, ins, outs, n_in, n_out)
+            if merged:
+                log_chance[feature] = _log_tail_of_fixed_groups(
+                    inside[first:last], outside[first:last], n_in, n_out
+                )
+            else:
+                log_chance[feature] = _log_tail(ins, outs, n_in, n_out)
 
 
 @kernel
 def _group(
     inside: Floats, outside: Floats, n_in: float, n_out: float, mergeable: bool, grouped: Floats
-) -> int:
+) -> tuple[int, bool]:
     """Gather the occupied bins, merged into groups of equal weight if there are too many."""
     allowed = min(_MAX_GROUPS, 2 * math.ceil(0.75 * math.sqrt(min(n_in, n_out))))
     occupied = 0
@@ -99,7 +105,7 @@ def _group(
             size, previous = size + 1, group
         grouped[0, size - 1] += inside[position]
         grouped[1, size - 1] += outside[position]
-    return size
+    return size, merge
 
 
 @kernel
@@ -114,15 +120,33 @@ def _term(p: float, q: float) -> float:
 
 
 @kernel
+def _deviance(inside: float, outside: float, n_in: float, n_out: float) -> float:
+    """One bin's log-likelihood ratio. Unlike the divergence, it grows with how rare a bin is."""
+    total, share = 0.0, (inside + outside) / (n_in + n_out)
+    if inside > 0:
+        total += inside * math.log(inside / (share * n_in))
+    if outside > 0:
+        total += outside * math.log(outside / (share * n_out))
+    return total
+
+
+@kernel
+def _bin_term(count: float, rows: float, n_in: float, n_out: float, for_test: bool) -> float:
+    if for_test:
+        return _deviance(count, rows - count, n_in, n_out)
+    return _term(count / n_in, (rows - count) / n_out)
+
+
+@kernel
 def _null_terms(
-    rows: float, n_in: float, n_out: float, fixed_size: bool, weights: Floats, terms: Floats
+    rows: float, n_in: float, n_out: float, for_test: bool, weights: Floats, terms: Floats
 ) -> int:
     """What a bin's term can be under shuffled labels, with weights in proportion to the chances.
 
-    The inside count is hypergeometric. Without `fixed_size` it is binomial, which makes the bins
+    The inside count is hypergeometric. `for_test` it is binomial, which makes the bins
     independent at the cost of one extra degree of freedom.
     """
-    n = n_in + n_out
+    n, fixed_size = n_in + n_out, not for_test
     low, high = (max(0.0, rows - n_out), min(rows, n_in)) if fixed_size else (0.0, rows)
     mean = rows * n_in / n
     deviation = math.sqrt(mean * n_out / n * ((n - rows) / (n - 1) if fixed_size else 1.0))
@@ -130,14 +154,14 @@ def _null_terms(
         for node in range(17):
             count = min(max(mean + (node - 8) * deviation, low), high)
             weights[node] = math.exp(-((node - 8) ** 2) / 2)
-            terms[node] = _term(count / n_in, (rows - count) / n_out)
+            terms[node] = _bin_term(count, rows, n_in, n_out, for_test)
         return 17
     size, start = 0, min(max(np.floor(mean), low), high)
     for step in (1.0, -1.0):
         count, weight = start, 1.0
         while low <= count <= high and weight > _NEGLIGIBLE and size < len(weights):
             if step > 0 or count < start:
-                weights[size], terms[size] = weight, _term(count / n_in, (rows - count) / n_out)
+                weights[size], terms[size] = weight, _bin_term(count, rows, n_in, n_out, for_test)
                 size += 1
             lower = min(count, count + step)
             odds = (n_in - lower) / (n_out - rows + lower + 1) if fixed_size else n_in / n_out
@@ -164,14 +188,39 @@ def _tilt(weights: Floats, terms: Floats, size: int, slope: float) -> tuple[floa
 
 
 @kernel
-def _log_tail(observed: float, ins: Floats, outs: Floats, n_in: float, n_out: float) -> float:
-    """Bisect for the slope at which the tilted mean is the observed divergence."""
+def _log_tail_of_fixed_groups(inside: Floats, outside: Floats, n_in: float, n_out: float) -> float:
+    """The smallest tail over groupings that ignore the labels, times the number tried.
+
+    The divergence's own groups will not do: they close in on a small cluster's rows wherever
+    those fall, which makes any few rows look special.
+    """
+    present, best = n_in + n_out - inside[0] - outside[0], 0.0
+    for resolution in _RESOLUTIONS:
+        ins, outs, passed = np.zeros(resolution + 1), np.zeros(resolution + 1), 0.0
+        ins[resolution], outs[resolution] = inside[0], outside[0]
+        for position in range(1, len(inside)):
+            rows = inside[position] + outside[position]
+            if rows > 0:  # narrow in the tails, like the fine bins
+                group = int(resolution * math.acos(1 - (2 * passed + rows) / present) / math.pi)
+                ins[group] += inside[position]
+                outs[group] += outside[position]
+                passed += rows
+        best = min(best, _log_tail(ins, outs, n_in, n_out) + math.log(len(_RESOLUTIONS)))
+        if best < _CERTAIN:
+            break
+    return best
+
+
+@kernel
+def _log_tail(ins: Floats, outs: Floats, n_in: float, n_out: float) -> float:
+    """Bisect for the slope at which the tilted mean is the observed log-likelihood ratio."""
     weights, terms = np.empty((len(ins), _MAX_OUTCOMES)), np.empty((len(ins), _MAX_OUTCOMES))
-    sizes = np.empty(len(ins), np.int64)
+    sizes, observed = np.empty(len(ins), np.int64), 0.0
     for at in range(len(ins)):
-        sizes[at] = _null_terms(ins[at] + outs[at], n_in, n_out, False, weights[at], terms[at])
+        observed += _deviance(ins[at], outs[at], n_in, n_out)
+        sizes[at] = _null_terms(ins[at] + outs[at], n_in, n_out, True, weights[at], terms[at])
     low, high = 0.0, np.inf
-    slope = 2 * math.log(2) * n_in * n_out / (n_in + n_out)  # half of where a χ² tail diverges
+    slope = 0.5  # half of where a χ² tail diverges
     best = best_width = 0.0
     for _ in range(10):
         mean = variance = 0.0

@@ -1,0 +1,1 @@
+"""One command per published table: `python -m benchmarks.<name>`."""
