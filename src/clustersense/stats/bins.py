@@ -84,7 +84,7 @@ def fit_bins(table: Table, equal_width: int | None = None, workers: Workers = ON
 
 
 def _ranks(count: int) -> Ints:
-    return np.round(QUANTILES * (count - 1)).astype(np.int64)
+    return np.asarray(np.round(QUANTILES * (count - 1)), dtype=np.int64)
 
 
 def _quantile_edges(column: Column) -> Floats:
