@@ -18,7 +18,6 @@ from tests.support.tables import blobs, column
 PAIRS = [0, 0, 1, 1]
 X = column(0, 1, 10, 11)
 SILHOUETTE = 0.899749373433584
-CANCELS = pytest.mark.xfail(strict=True, reason="sparse distances expand |x − y|², which cancels")
 
 
 @pytest.mark.parametrize("columns", [1, 40])
@@ -29,7 +28,7 @@ CANCELS = pytest.mark.xfail(strict=True, reason="sparse distances expand |x − 
         (X + 1.7e9, np.array),
         (X * 1e-9, np.array),
         (X, sparse.csr_array),
-        pytest.param(X + 1.7e9, sparse.csr_array, marks=CANCELS),
+        (X + 1.7e9, sparse.csr_array),
         (X * 1e-9, sparse.csr_array),
     ],
 )

@@ -20,6 +20,7 @@ _TUNED = {
 }  # fmt: skip
 _DIRECT_COLUMNS = 24  # above this a matrix product is faster than differences
 _BLOCK_ROWS = 512
+_TRUST = 1e-4  # a squared distance below this share of |x|² + |y|² has lost too many digits
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,9 @@ class Measure:
         if self.metric == "cosine":
             first, second = (p if sparse.issparse(p) else np.nan_to_num(p) for p in (first, second))
             return np.asarray(2 * pairwise_distances(first, second, metric="cosine"))
-        if self.metric == "sqeuclidean" and sparse.issparse(first):
-            return np.asarray(pairwise_distances(first, second, squared=True))
+        if self.kind in (EUCLIDEAN, SQUARED) and sparse.issparse(first):
+            squares = _sparse_squares(first, second)
+            return np.sqrt(squares) if self.kind == EUCLIDEAN else squares
         try:
             distances = pairwise_distances(first, second, metric=self.metric, **self.options)
         except (TypeError, ValueError) as error:
@@ -117,6 +119,17 @@ def _fitted_options(metric: Metric, points: Points) -> dict[str, Any]:
     return {}
 
 
+def _sparse_squares(first: Points, second: Points) -> Floats:
+    """|x|² + |y|² − 2xy, with plain differences wherever that cancels."""
+    sizes = first.power(2).sum(axis=1)[:, None] + second.power(2).sum(axis=1)
+    squares: Floats = sizes - 2 * (second @ first.T).toarray().T
+    rows, columns = np.nonzero(squares < _TRUST * sizes)
+    for part in spans(len(rows), 16_384):
+        differences = first[rows[part]] - second[columns[part]]
+        squares[rows[part], columns[part]] = differences.power(2).sum(axis=1)
+    return squares
+
+
 def _unit_rows(points: Points) -> Points:
     """A dense row of zeros has no direction: it becomes NaN, which marks it for `between`."""
     if sparse.issparse(points):
@@ -129,7 +142,7 @@ def _unit_rows(points: Points) -> Points:
 def _fold_products(kind: int, tile: Points, others: Points, codes: Ints, totals: Totals) -> None:
     """Centring on the tile keeps its nearest distances, the ones that could cancel, accurate."""
     centre = tile.mean(axis=0, dtype=np.float64).astype(tile.dtype)
-    trust = 0.02 if tile.dtype == np.float32 else 1e-4
+    trust = 0.02 if tile.dtype == np.float32 else _TRUST
     centred_tile, tile_norms = np.empty_like(tile), np.empty(len(tile))
     tiles.centre_rows(tile, centre, centred_tile, tile_norms)
     centred, norms = np.empty((_BLOCK_ROWS, tile.shape[1]), tile.dtype), np.empty(_BLOCK_ROWS)

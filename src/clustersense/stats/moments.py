@@ -112,14 +112,19 @@ def _spread(points: Points, codes: Ints, anchors: Floats, offsets: Floats) -> li
 
 
 def _sparse_spread(points: Points, codes: Ints, centroids: Floats) -> list[Floats]:
-    """Treat every cell as zero, then correct for the cells that are stored."""
+    """Stored cells by their differences; a cell that is not stored lies at minus the centroid."""
     members = membership(codes, len(centroids))
-    centre = centroids[np.repeat(codes, np.diff(points.indptr)), points.indices]
-    change = points.copy()
-    change.data = points.data * (points.data - 2 * centre)
-    squares = members.sum(axis=1)[:, None] * centroids**2 + (members @ change).toarray()
-    per_row = (centroids**2).sum(axis=1)[codes] + change.sum(axis=1)
-    return [np.maximum(squares, 0), members @ np.sqrt(np.maximum(per_row, 0))]
+    cells = np.repeat(codes, np.diff(points.indptr)), points.indices
+
+    def like_points(values: Floats) -> Points:
+        return sparse.csr_array((values, points.indices, points.indptr), shape=points.shape)
+
+    stored = like_points((points.data - centroids[cells]) ** 2)
+    zeros = members.sum(axis=1)[:, None] - (members @ like_points(np.ones(points.nnz))).toarray()
+    if_zero = np.where(zeros > 0, centroids**2, 0)  # a full column, such as a timestamp, drops out
+    unstored = if_zero.sum(axis=1)[codes] - like_points(if_zero[cells]).sum(axis=1)
+    per_row = stored.sum(axis=1) + np.maximum(unstored, 0)
+    return [(members @ stored).toarray() + zeros * if_zero, members @ np.sqrt(per_row)]
 
 
 def membership(codes: Ints, k: int) -> Points:

@@ -58,7 +58,7 @@ def workbook(top=0, left=0, title=None, **sheets):
 def open_document():
     def cell(value):
         shown = "" if value is None else value
-        return f'<table:table-cell office:value-type="string"><text:p>{shown}</text:p></table:table-cell>'  # noqa: E501
+        return f'<table:table-cell office:value-type="string"><text:p>{shown}</text:p></table:table-cell>'
 
     rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in ROWS)
     out = io.BytesIO()

@@ -66,5 +66,7 @@ def space_sentence(basis: Basis) -> str:
     columns = f"{words.count(len(basis.features), 'column')} ({words.listing(basis.features, 15)})"
     sentence = f"Distances use {columns}, {SPACE_NAMES[basis.space]} (space: {basis.space})."
     if basis.features_assumed and len(basis.features) > 1:
-        return f"{sentence} This assumes that the clusters were made from all of them; if not, name the right ones with features=."
+        sentence += (
+            " This assumes that the clusters were made from all of them; if not, pass features=."
+        )
     return sentence
