@@ -12,16 +12,22 @@ if TYPE_CHECKING:
     from clustersense.evaluation.scoring import evaluate as evaluate
     from clustersense.explanation.explaining import explain as explain
     from clustersense.summary.building import report as report
+    from clustersense.validation.choosing import choose_k as choose_k
+    from clustersense.validation.resampling import stability as stability
+    from clustersense.validation.structure import check_structure as check_structure
 
 __version__ = "0.1.0"
 
 # Each name is imported on first use, so that `import clustersense` loads nothing heavy.
 _HOMES = {
     "DataFile": "data.files",
+    "check_structure": "validation.structure",
+    "choose_k": "validation.choosing",
     "compare": "evaluation.comparison",
     "evaluate": "evaluation.scoring",
     "explain": "explanation.explaining",
     "report": "summary.building",
+    "stability": "validation.resampling",
 }
 __all__ = ["InputError", "metrics"]
 __all__ += list(_HOMES)

@@ -73,3 +73,9 @@ def listing(items: Sequence[object], most: int = 8, conjunction: str = "and") ->
     if len(items) > most:
         texts.append(f"{len(items) - most:,} more")
     return f" {conjunction} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
+def p_value(value: float) -> str:
+    return (
+        "p < 0.001" if value < 0.001 else f"p = {value:.3f}" if value < 0.1 else f"p = {value:.2f}"
+    )

@@ -1,17 +1,17 @@
 """Running independent tasks on several cores, with an optional progress bar."""
 
-import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import TypeVar
+
+import numpy as np
 
 from clustersense.errors import InputError
+from clustersense.threads import fitting, single_threaded_blas
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -42,6 +42,17 @@ class Workers:
             outcomes = map(work, tasks) if alone else _on_threads(work, tasks, self.count)
             yield from self.track(outcomes, len(tasks), title)
 
+    def map_fits(
+        self, work: Callable[[Task], Outcome], tasks: Sequence[Task], title: str = ""
+    ) -> list[Outcome]:
+        """Run through joblib: for model fits, which may go to whichever back end is active."""
+        from joblib import Parallel, delayed
+
+        parallel = Parallel(self.n_jobs or -1, prefer="threads", return_as="generator")
+        with fitting():
+            outcomes = parallel(delayed(_quietly)(work, task) for task in tasks)
+            return list(self.track(outcomes, len(tasks), title))
+
     def track(self, outcomes: Iterable[Outcome], total: int, title: str) -> Iterable[Outcome]:
         if not (self.progress and title):
             return outcomes
@@ -71,6 +82,11 @@ def _on_threads(
         pool.shutdown(cancel_futures=True)
 
 
+def _quietly(work: Callable[[Task], Outcome], task: Task) -> Outcome:
+    with fitting():
+        return work(task)
+
+
 @cache
 def _cores() -> int:
     from joblib import cpu_count
@@ -78,39 +94,7 @@ def _cores() -> int:
     return int(cpu_count())
 
 
-@cache
-def _blas_libraries() -> Any:
-    import scipy.linalg  # noqa: F401  (SciPy's BLAS must be loaded to be found)
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
-
-
-class _BlasLimit:
-    """BLAS's thread count is process-wide: the first caller in limits it, the last out restores."""
-
-    def __init__(self) -> None:
-        self.reset()
-
-    def reset(self) -> None:
-        self._lock = threading.Lock()
-        self._callers = 0
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        with self._lock:
-            if self._callers == 0:
-                self._limit = _blas_libraries().limit(limits=1)
-            self._callers += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._callers -= 1
-                if self._callers == 0:
-                    self._limit.restore_original_limits()
-
-
-single_threaded_blas = _BlasLimit()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=single_threaded_blas.reset)
+def spawn_seeds(seed: int, count: int, purpose: str) -> list[int]:
+    """A seed for each task, so that the order in which tasks run cannot matter."""
+    parent = np.random.SeedSequence([seed, *purpose.encode()])
+    return [int(child.generate_state(1)[0]) for child in parent.spawn(count)]

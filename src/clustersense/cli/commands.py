@@ -14,6 +14,7 @@ from clustersense.cli.options import (
     File,
     Json,
     Reading,
+    k_values,
     noise_label,
 )
 from clustersense.cli.output import check_report_path, emit
@@ -32,6 +33,15 @@ Metric = Annotated[
     str, Parameter(help="The distance for silhouette and Dunn: any of scikit-learn's.")
 ]
 Top = Annotated[int, Parameter(help="How many features describe and score each cluster.")]
+Family = Annotated[
+    str | None, Parameter(help="A built-in clusterer: kmeans, gmm, ward, spectral or hdbscan.")
+]
+KValues = Annotated[
+    str, Parameter(alias="-k", help="The numbers of clusters to try, such as 4, 2-8 or 3,5,8.")
+]
+MinSize = Annotated[
+    float | None, Parameter(help="The least size of a cluster: rows or, below 1, a share.")
+]
 Page = Annotated[
     Path | None, Parameter(alias="-o", help="Where to write the report: .html, .md or .json.")
 ]
@@ -54,6 +64,7 @@ def report(
     *,
     labels: Labels,
     reference: Reference = None,
+    clusterer: Family = None,
     output: Page = None,
     title: Annotated[str | None, Parameter(help="The report's heading.")] = None,
     metric: Metric = "euclidean",
@@ -68,6 +79,7 @@ def report(
         reading.of(file),
         labels,
         reference=reference,
+        clusterer=clusterer,
         metric=metric,
         top=top,
         title=title,
@@ -142,3 +154,71 @@ def compare(
 ) -> None:
     """How far do two labelings agree?"""
     emit(cs.compare(first, second, data=reading.of(file), noise=noise_label(noise)), json)
+
+
+@app.command(sort_key=5)
+def choose_k(
+    file: File,
+    /,
+    *,
+    k: KValues = "1-12",
+    clusterer: Family = None,
+    min_size: MinSize = None,
+    references: Annotated[int, Parameter(help="Reference sets for the gap statistic.")] = 20,
+    resamples: Annotated[int, Parameter(help="Resamples for the stability method.")] = 20,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """How many clusters are there?"""
+    result = cs.choose_k(
+        reading.of(file),
+        k_values(k),
+        clusterer=clusterer,
+        min_size=min_size,
+        references=references,
+        resamples=resamples,
+        **common.options(),
+    )
+    emit(result, json)
+
+
+@app.command(sort_key=6)
+def stability(
+    file: File,
+    /,
+    *,
+    k: Annotated[
+        int | None, Parameter(alias="-k", help="The number of clusters. By default, it is chosen.")
+    ] = None,
+    clusterer: Family = None,
+    resamples: Annotated[int, Parameter(help="How many bootstrap samples to recluster.")] = 100,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """Would these clusters come back in another sample?"""
+    emit(
+        cs.stability(reading.of(file), clusterer, k=k, resamples=resamples, **common.options()),
+        json,
+    )
+
+
+@app.command(sort_key=7)
+def check_structure(
+    file: File,
+    /,
+    *,
+    clusterer: Family = None,
+    references: Annotated[int, Parameter(help="How many look-alike tables to cluster.")] = 19,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """Does this table have natural groups at all?"""
+    emit(
+        cs.check_structure(
+            reading.of(file), clusterer=clusterer, references=references, **common.options()
+        ),
+        json,
+    )

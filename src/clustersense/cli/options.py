@@ -1,7 +1,9 @@
 """Groups of options that several commands share. They mirror the Python arguments."""
 
 import csv
+import re
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -91,6 +93,18 @@ def pairs(option: str, values: tuple[str, ...]) -> dict[str, str]:
         if "=" not in value:
             raise cs.InputError(f"{option} takes NAME=VALUE; got {value!r}.")
     return dict(value.rsplit("=", 1) for value in values)
+
+
+def k_values(text: str) -> Iterable[int]:
+    """From "4", "2-8" or "3,5,8"."""
+    if span := re.fullmatch(r"\s*(\d+)\s*(?:-|:|\.\.)\s*(\d+)\s*", text):
+        return range(int(span[1]), int(span[2]) + 1)
+    try:
+        return [int(part) for part in text.split(",")]
+    except ValueError:
+        raise cs.InputError(
+            f"--k takes a number, a range or a list, such as 4, 2-8 or 3,5,8; got {text!r}."
+        ) from None
 
 
 def noise_label(text: str) -> str | int | None:

@@ -11,6 +11,7 @@ _MARKERS = (("o", "●"), ("s", "■"), ("^", "▲"), ("D", "◆"), ("v", "▼")
 
 OUTSIDE = "#B9BEC6"
 INK = "#1F2933"
+ACCENT = "#0B1F3A"
 MUTED = "#5B6572"
 
 

@@ -7,13 +7,15 @@ from clustersense.evaluation.scoring import Evaluation
 from clustersense.explanation.explaining import Explanation
 from clustersense.results import Result
 from clustersense.summary.building import Report
+from clustersense.validation.choosing import Choice
+from clustersense.validation.resampling import Stability
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 def plot(result: Result) -> "Figure":
-    from clustersense.reporting.figures import geometry, grids
+    from clustersense.reporting.figures import choosing, geometry, grids
 
     match result:
         case Evaluation():
@@ -22,6 +24,10 @@ def plot(result: Result) -> "Figure":
             return grids.jsd_grid(result)
         case Comparison():
             return grids.cross_table(result)
+        case Choice():
+            return choosing.choice_plot(result)
+        case Stability():
+            return choosing.jaccard_plot(result)
         case Report():
             return grids.jsd_grid(result.explanation)
     raise TypeError(f"{type(result).__name__} has no plot.")

@@ -9,24 +9,34 @@ from typing import Any, Unpack
 from clustersense.arrays import Array
 from clustersense.data.labels import row_labels
 from clustersense.data.loading import Options, load, require_labels
+from clustersense.errors import InputError
 from clustersense.evaluation.scoring import Evaluation, evaluate_dataset
 from clustersense.explanation.explaining import Explanation, explain_dataset
+from clustersense.groups.clusterers import as_clusterer
 from clustersense.metrics.distinctiveness import Scoring
 from clustersense.results import Plottable, TableResult, reporting
 from clustersense.stats.measures import Metric
 from clustersense.summary.projection import Projection, project
+from clustersense.summary.trust import Trust, assess
+from clustersense.validation.verdict import Word
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Report(TableResult, Plottable):
     title: str
+    trust: Trust
     labels: Array
     """One per row."""
     evaluation: Evaluation
     explanation: Explanation
-    projection: Projection | None
+    projection: Projection
     inputs: tuple[Path, ...]
     """The files that were read, which `save` refuses to overwrite."""
+
+    @property
+    def verdict(self) -> Word:
+        """One of "separated", "overlapping", "continuum" and "random"."""
+        return self.trust.verdict.word
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the report, whole or not at all. The extension is .html, .md or .json."""
@@ -34,7 +44,19 @@ class Report(TableResult, Plottable):
         return Path(path)
 
     def _fields(self) -> dict[str, Any]:
-        return {"title": self.title, "evaluation": self.evaluation, "explanation": self.explanation}
+        trust = self.trust
+        return {
+            "title": self.title,
+            "verdict": self.verdict,
+            "meaning": trust.verdict.meaning,
+            "evidence": trust.verdict.evidence,
+            "evaluation": self.evaluation,
+            "explanation": self.explanation,
+            "structure": trust.structure,
+            "choose_k": trust.choice,
+            "stability": trust.stability and trust.stability.summary(),
+            "refit_note": trust.refit_note,
+        }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
         sizes = self.evaluation.sizes
@@ -51,6 +73,7 @@ def report(
     labels: Any = None,
     *,
     reference: Any = None,
+    clusterer: Any = None,
     metric: Metric = "euclidean",
     top: int | None = 3,
     title: str | None = None,
@@ -58,16 +81,25 @@ def report(
 ) -> Report:
     """Everything about a clustering, on one page that can be sent on. Call `.save(path)` on it."""
     scoring = Scoring(top)
+    if metric == "precomputed":
+        raise InputError(
+            "A report needs the points themselves. For precomputed distances, use evaluate."
+        )
+    chosen = None if clusterer is None else as_clusterer(clusterer)
     dataset = load(data, require_labels(labels), reference, **options)
     explanation = explain_dataset(dataset, scoring)
     evaluation = evaluate_dataset(dataset, explanation.profile, metric, scoring)
+    if evaluation.suggested_features:  # judge the clusters where they were made
+        dataset = dataset.with_features(evaluation.suggested_features)
+    trust = assess(dataset, explanation.profile, chosen)
     path = dataset.source.path
     return Report(
         title=title or (f"Clusters in {path.name}" if path else "Cluster report"),
         labels=row_labels(dataset.rows.codes, dataset.partition),
+        trust=trust,
         evaluation=evaluation,
         explanation=explanation,
-        projection=None if metric == "precomputed" else project(dataset),
+        projection=project(dataset),
         inputs=(path,) if path else (),
         basis=evaluation.basis,
         warnings=tuple(dict.fromkeys([*evaluation.warnings, *explanation.warnings])),

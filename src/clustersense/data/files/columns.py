@@ -35,10 +35,8 @@ def parse_text(
 def force(column: TextColumn, role: str, conventions: Conventions) -> pa.ChunkedArray:
     """The column as numbers or dates, or an error for the first cell that is not one."""
     if role == "number":
-        parsed = _as_numbers(column, conventions)
-    else:
-        parsed = _as_dates(column, conventions, terse=True)
-    return _complete(column, parsed, role)
+        return _complete(column, _as_numbers(column, conventions), role)
+    return _complete(column, _as_dates(column, conventions, terse=True), role)
 
 
 def infer(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray | None:

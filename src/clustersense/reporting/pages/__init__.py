@@ -6,16 +6,30 @@ from clustersense.evaluation.comparison import Comparison
 from clustersense.evaluation.scoring import Evaluation
 from clustersense.explanation.explaining import Explanation
 from clustersense.reporting.blocks import Block
-from clustersense.reporting.pages import agreement, clusters, overview, scores
+from clustersense.reporting.pages import (
+    agreement,
+    clusters,
+    natural_groups,
+    number_of_clusters,
+    overview,
+    resamples,
+    scores,
+)
 from clustersense.reporting.pages.common import warning_list
 from clustersense.results import Result
 from clustersense.summary.building import Report
+from clustersense.validation.choosing import Choice
+from clustersense.validation.resampling import Stability
+from clustersense.validation.structure import Structure
 
 _LAYOUTS: dict[type[Result], ModuleType] = {
     Comparison: agreement,
     Evaluation: scores,
     Explanation: clusters,
     Report: overview,
+    Choice: number_of_clusters,
+    Stability: resamples,
+    Structure: natural_groups,
 }
 
 

@@ -70,3 +70,11 @@ def space_sentence(basis: Basis) -> str:
             " This assumes that the clusters were made from all of them; if not, pass features=."
         )
     return sentence
+
+
+def sample_sentence(rows_used: int, basis: Basis) -> str:
+    return (
+        f" This uses a sample of {rows_used:,} of the {basis.n_rows:,} rows."
+        if rows_used < basis.n_rows
+        else ""
+    )

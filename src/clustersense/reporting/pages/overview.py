@@ -16,7 +16,7 @@ from clustersense.reporting.blocks import (
     section,
     side_by_side,
 )
-from clustersense.reporting.pages import agreement, clusters, scores
+from clustersense.reporting.pages import agreement, clusters, scores, trust
 from clustersense.reporting.pages.common import cluster_cell, picture, warning_list
 from clustersense.summary.building import Report
 
@@ -26,6 +26,7 @@ _FEATURE_ROLES = {"number": "numbers", "category": "categories", "date": "dates"
 
 def brief(report: Report) -> Iterator[Block]:
     evaluation = report.evaluation
+    yield trust.verdict(report)
     yield clusters.sentences(report.explanation)
     yield scores.table(
         evaluation, [n for n in _MAIN_SCORES if n in evaluation.scores], meanings=False
@@ -34,6 +35,7 @@ def brief(report: Report) -> Iterator[Block]:
 
 
 def full(report: Report) -> Iterator[Block]:
+    yield trust.verdict(report)
     yield clusters.overview(report.explanation)
     if report.warnings:
         yield section("What should I watch out for?", *warning_list(report.warnings))
@@ -41,6 +43,7 @@ def full(report: Report) -> Iterator[Block]:
     yield clusters.grid(report.explanation)
     pictures = side_by_side(*_projection_panel(report), *scores.silhouette_panel(report.evaluation))
     yield scores.score_section(report.evaluation, pictures)
+    yield from trust.sections(report)
     if report.evaluation.comparison:
         yield from agreement.full(report.evaluation.comparison, "Do they match the reference?")
     yield _columns(report)
@@ -48,8 +51,6 @@ def full(report: Report) -> Iterator[Block]:
 
 def _projection_panel(report: Report) -> list[Block]:
     projection = report.projection
-    if projection is None:
-        return []
     shown, n_rows = len(projection.codes), report.basis.n_rows
     caption = (
         "Each mark is a row." if shown == n_rows else f"Each mark is one of {shown:,} sampled rows."

@@ -1,0 +1,1 @@
+"""Making groups and measuring the borders between them: what validation and search share."""

@@ -1,0 +1,75 @@
+"""Rows flowing from one set of clusters to another."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+
+from clustersense.arrays import Floats, Ints
+from clustersense.reporting import palette
+from clustersense.reporting.figures.canvas import canvas, name_axis, tidy
+from clustersense.validation.choosing import Choice
+
+_BLOCK_WIDTH = 0.16
+_THINNEST = 0.002  # of the rows; a thinner ribbon could not be seen
+_EASE = (1 - np.cos(np.linspace(0, np.pi, 9))) / 2
+
+
+def sweep_plot(choice: Choice) -> Figure:
+    figure = canvas(4.4, 3.0, fitted=False)
+    draw_sweep(figure.add_axes((0.01, 0.15, 0.98, 0.84)), choice)
+    return figure
+
+
+def draw_sweep(axes: Axes, choice: Choice) -> None:
+    """These are not the user's clusters, so they take none of their colours."""
+    ks, order = list(choice.curves["inertia"]), None
+    for column, table in enumerate(choice.flows.values()):
+        table = table if order is None else table[order]
+        order = untangled(table)
+        left, right = draw_step(axes, column, table[:, order], [palette.OUTSIDE] * len(table))
+        for place, blocks in ((column, left), (column + 1, right)):
+            draw_blocks(
+                axes, place, blocks, [palette.ACCENT if ks[place] == choice.k else palette.MUTED]
+            )
+    tidy(axes).set(xlim=(-0.3, len(ks) - 0.7), ylim=(1, 0), yticks=[])
+    axes.set_xticks(range(len(ks)), [str(k) for k in ks])
+    name_axis(axes.xaxis, "k")
+
+
+def untangled(table: Ints) -> Ints:
+    """An order of the columns that puts each near the rows that feed it."""
+    return np.argsort(
+        np.arange(len(table)) @ table / np.maximum(table.sum(axis=0), 1), kind="stable"
+    )
+
+
+def draw_step(axes: Axes, x: float, table: Ints, colours: Sequence[str]) -> tuple[Floats, Floats]:
+    """Draw the ribbons, and return the top and height of each block on the two sides."""
+    shares = 0.85 * table / max(table.sum(), 1)
+    left, right = _stack(shares.sum(axis=1)), _stack(shares.sum(axis=0))
+    starts = left[:, :1] + np.cumsum(shares, axis=1) - shares
+    ends = right[:, 0] + np.cumsum(shares, axis=0) - shares
+    across = np.linspace(x + _BLOCK_WIDTH / 2, x + 1 - _BLOCK_WIDTH / 2, len(_EASE))
+    ribbons, fills = [], []
+    for row, column in np.argwhere(shares > _THINNEST).tolist():
+        top = starts[row, column] + (ends[row, column] - starts[row, column]) * _EASE
+        ribbons.append(
+            np.column_stack([[*across, *across[::-1]], [*top, *(top[::-1] + shares[row, column])]])
+        )
+        fills.append(colours[row])
+    axes.add_collection(PolyCollection(ribbons, facecolors=fills, alpha=0.55, linewidths=0))
+    return left, right
+
+
+def draw_blocks(axes: Axes, x: float, blocks: Floats, colours: Sequence[str]) -> None:
+    left, right = x - _BLOCK_WIDTH / 2, x + _BLOCK_WIDTH / 2
+    boxes = [[(left, top), (right, top), (right, top + h), (left, top + h)] for top, h in blocks]
+    axes.add_collection(PolyCollection(boxes, facecolors=list(colours), linewidths=0))
+
+
+def _stack(heights: Floats) -> Floats:
+    gap = (1 - heights.sum()) / len(heights)
+    return np.column_stack([np.cumsum(heights + gap) - heights - gap / 2, heights])

@@ -1,0 +1,69 @@
+"""Given only labels: which built-in family could have made them?"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from clustersense.arrays import Floats, Ints
+from clustersense.data.dataset import Dataset
+from clustersense.groups import families
+from clustersense.groups.axes import dense, unit_scale
+from clustersense.groups.clusterers import BUILT_IN, Clusterer, Failure
+from clustersense.metrics.pairs import adjusted_rand
+from clustersense.stats.crosstab import cross_table
+
+LEAST_ARI = 0.75
+_SAMPLE_ROWS = 5000
+_GOOD_ENOUGH = 0.95
+_CLEARLY_BETTER = 0.03
+
+
+class Reproduction(NamedTuple):
+    clusterer: Clusterer
+    ari: float
+
+
+def best_family(dataset: Dataset) -> Reproduction:
+    """The simplest family that does about as well as any."""
+    sample = dataset.sample(_SAMPLE_ROWS)
+    best = Reproduction(BUILT_IN["kmeans"], -1.0)
+    for name, codes in _refits(
+        dense(dataset.space.points(sample)), sample.codes, dataset.seed % 2**32
+    ):
+        ari = adjusted_rand(cross_table(sample.codes, codes + 1))
+        if ari > best.ari + _CLEARLY_BETTER:
+            best = Reproduction(BUILT_IN[name], ari)
+        if best.ari >= _GOOD_ENOUGH:
+            break
+    return best
+
+
+def _refits(points: Floats, codes: Ints, seed: int) -> Iterator[tuple[str, Ints]]:
+    """k-means and mixtures have many solutions, so they start from the labels and must stay."""
+    members, k = np.flatnonzero(codes >= 0), int(codes.max()) + 1
+
+    def in_place(member_codes: Ints) -> Ints:
+        placed = np.full(len(codes), -1)
+        placed[members] = member_codes
+        return placed
+
+    compact = unit_scale(points[members])
+    yield (
+        "kmeans",
+        in_place(families.lloyd(compact, families.centroids(compact, codes[members]), 5).labels_),
+    )
+    with suppress(ValueError):  # too few distinct rows for a covariance
+        flat = families.mixture_space(points[members])
+        yield "gmm", in_place(families.fit_mixture(flat, codes[members], steps=15).predict(flat))
+    for name in ("ward", "hdbscan", "spectral"):
+        family = BUILT_IN[name]
+        rows = np.random.default_rng(seed).permutation(len(codes))[
+            : None if name == "ward" else 2000
+        ]
+        fit = family.fit(points[np.sort(rows)], k, seed)
+        if not isinstance(fit, Failure):
+            placed = np.full(len(codes), -2)  # a row that was not drawn is left out of the table
+            placed[np.sort(rows)] = fit
+            yield name, placed

@@ -1,0 +1,190 @@
+"""Does this table have natural groups, beyond what its skew, correlations and categories give?"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+from scipy import stats
+
+from clustersense import words
+from clustersense.arrays import Floats
+from clustersense.data.checks import whole_number
+from clustersense.data.dataset import Dataset
+from clustersense.data.loading import Options, load
+from clustersense.groups.axes import reduce
+from clustersense.groups.cloud import Cloud, make_cloud
+from clustersense.groups.clusterers import KMEANS, Clusterer, Failure, as_clusterer
+from clustersense.groups.families import log_inertia
+from clustersense.groups.valleys import LEAST_VALUES, valley_chance
+from clustersense.results import Basis, FrozenMap, TableResult
+from clustersense.threads import fitting
+from clustersense.validation.copula import Copula
+from clustersense.workers import Workers, spawn_seeds
+
+LEVEL = 0.05
+REFERENCES = 19
+_N_TESTS = 2
+_DECISIVE = 1e-3  # no further test could change the answer, so none is run
+_TIGHTNESS_ROWS = 1000
+_TIGHTNESS_COLUMNS = 60
+_TIGHTNESS_KS = (2, 3, 5, 8)
+_LEAST_TIGHTNESS = 0.05  # no real table is exactly a copula, and a near miss is not a group
+
+
+class Test(NamedTuple):
+    name: str
+    p_value: float
+    finding: str
+    failures: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Structure(TableResult):
+    found: bool
+    p_value: float
+    """For all the tests together."""
+    tests: Mapping[str, float]
+    """Each test's own p-value. Later tests are skipped once one is decisive."""
+    evidence: tuple[str, ...]
+    """What the tests saw, in words."""
+    rows_used: int
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            name: getattr(self, name)
+            for name in ("found", "p_value", "tests", "evidence", "rows_used")
+        }
+
+    def _columns(self) -> dict[str, Sequence[Any]]:
+        return {
+            "test": list(self.tests),
+            "p_value": list(self.tests.values()),
+            "finding": self.evidence,
+        }
+
+
+def check_structure(
+    data: Any, *, clusterer: Any = None, references: int = REFERENCES, **options: Unpack[Options]
+) -> Structure:
+    """Does this table have natural groups at all?
+
+    `clusterer`, k-means by default, clusters the table and `references` look-alikes of it.
+    """
+    chosen, references = (
+        as_clusterer(clusterer, needs_k=True),
+        whole_number("references", references, 5),
+    )
+    dataset = load(data, **options)
+    with fitting():
+        return find_structure(dataset, make_cloud(dataset), chosen, references)
+
+
+def find_structure(
+    dataset: Dataset, cloud: Cloud, clusterer: Clusterer = KMEANS, references: int = REFERENCES
+) -> Structure:
+    tests: list[Test] = []
+    for test in _tests(dataset, cloud, clusterer, references):
+        tests.append(test)
+        if _N_TESTS * test.p_value < _DECISIVE:
+            break
+    p_value = min(1.0, _N_TESTS * min((test.p_value for test in tests), default=1.0))
+    too_few = (
+        [] if tests else [f"Fewer than {LEAST_VALUES} rows are too few to show any structure."]
+    )
+    return Structure(
+        found=p_value <= LEVEL,
+        p_value=p_value,
+        tests=FrozenMap((test.name, test.p_value) for test in tests),
+        evidence=tuple(test.finding for test in tests),
+        rows_used=len(cloud.positions),
+        basis=Basis.of(dataset),
+        warnings=(
+            *dataset.notes,
+            *too_few,
+            *(failure for test in tests for failure in test.failures),
+        ),
+        library=dataset.source.library,
+    )
+
+
+def _tests(dataset: Dataset, cloud: Cloud, clusterer: Clusterer, references: int) -> Iterator[Test]:
+    if len(cloud.positions) >= LEAST_VALUES:
+        yield _valley_test(cloud)
+        yield _tightness_test(
+            cloud, clusterer, spawn_seeds(dataset.seed, references + 1, "copula"), dataset.workers
+        )
+
+
+def _is_significant(p_value: float) -> bool:
+    return _N_TESTS * p_value <= LEVEL
+
+
+def _valley_test(cloud: Cloud) -> Test:
+    """Look along each column, and along the main axes for groups that no single column shows."""
+    chances = {repr(name): chance for name, chance in cloud.valley_chances.items()}
+    n_places = [len(chances), min(3, cloud.points.shape[1])]
+    p_values = {name: 2 * n_places[0] * chance for name, chance in chances.items()}
+    axis_chance = min(valley_chance(axis) for axis in cloud.points.T[: n_places[1]])
+    p_values["a combination of columns"] = 2 * n_places[1] * axis_chance
+    place = min(p_values, key=p_values.__getitem__)
+    if not _is_significant(p_values[place]):
+        return Test("valley", min(1.0, p_values[place]), "No column splits into separate humps.")
+    return Test("valley", p_values[place], f"The rows fall into separate humps along {place}.")
+
+
+def _tightness_test(cloud: Cloud, clusterer: Clusterer, seeds: list[int], workers: Workers) -> Test:
+    """Are the table's clusters tighter than those of look-alikes that have no groups?"""
+    rows = slice(_TIGHTNESS_ROWS), cloud.informative
+    measured, smoothed = cloud.measurements.values[rows], cloud.columns[rows]
+    if smoothed.shape[1] > _TIGHTNESS_COLUMNS:
+        measured = smoothed = cloud.points[:_TIGHTNESS_ROWS]
+    ks = [k for k in _TIGHTNESS_KS if 4 * k <= len(smoothed)]
+    task = partial(_log_inertias, smoothed, Copula.of(measured, smoothed), clusterer, ks)
+    outcomes = workers.map_fits(task, list(enumerate(seeds)), "Clustering look-alike tables")
+    observed, *references = np.array([values for values, _ in outcomes])
+    reasons = [reason for _, own in outcomes for reason in own]
+    failures = (
+        (f"{clusterer.name} failed in {words.count(len(reasons), 'fit')}: {reasons[0]}",)
+        if reasons
+        else ()
+    )
+    chance, excess = _chance_of_tightness(observed, np.array(references))
+    if _is_significant(chance):
+        margin = words.percent(-np.expm1(-excess))
+        finding = (
+            f"Its clusters are {margin} tighter than those of look-alike tables with no groups."
+        )
+    else:
+        finding = "Its clusters are about as loose as those of look-alike tables with no groups."
+    return Test("tightness", chance, finding, failures)
+
+
+def _log_inertias(
+    real: Floats, copula: Copula, clusterer: Clusterer, ks: list[int], task: tuple[int, int]
+) -> tuple[list[float], list[str]]:
+    """Task 0 is the table itself."""
+    number, seed = task
+    points = copula.draw(seed) if number else real
+    fits = clusterer.sweep(reduce(points, 20), ks, seed)
+    values = [np.nan if isinstance(fit, Failure) else log_inertia(points, fit) for fit in fits]
+    return values, [fit.reason for fit in fits if isinstance(fit, Failure)]
+
+
+def _chance_of_tightness(observed: Floats, references: Floats) -> tuple[float, float]:
+    """The best k's one-sided prediction test, allowing for the number of k, and its excess."""
+    best = 1.0, 0.0
+    for value, column in zip(observed, references.T, strict=True):
+        draws = column[~np.isnan(column)]
+        if len(draws) >= 3 and not np.isnan(value):
+            spread = draws.std(ddof=1) * np.sqrt(1 + 1 / len(draws)) + 1e-9
+            score = (draws.mean() - value - _LEAST_TIGHTNESS) / spread
+            best = min(
+                best,
+                (
+                    len(observed) * float(stats.t.sf(score, len(draws) - 1)),
+                    float(draws.mean() - value),
+                ),
+            )
+    return best
