@@ -94,12 +94,14 @@ def spectral_on(graph: Graph, seed: int, links: int = LINKS) -> Cut:
     affinity = graph.affinity(links)
     n = affinity.shape[0]
     scale = sparse.diags_array(1 / np.sqrt(affinity.sum(axis=1)))
-    laplacian = (sparse.eye_array(n) - scale @ affinity @ scale).tocsc()
+    laplacian = (1.0001 * sparse.eye_array(n) - scale @ affinity @ scale).tocsc()
 
     @cache
     def eigenvectors(count: int) -> Floats:
         start = np.random.default_rng(seed).normal(size=n)
-        values, vectors = eigsh(laplacian, min(count, n - 1), sigma=-1e-4, v0=start, tol=1e-5)
+        # Factorising is quick for thin shapes, where plain iteration crawls; in many dimensions, the reverse.
+        method = {"sigma": 0} if graph.dimension < 4 or n < 500 else {"which": "SA"}
+        values, vectors = eigsh(laplacian, min(count, n - 1), v0=start, tol=1e-4, **method)
         return np.asarray(vectors[:, np.argsort(values)])
 
     def cut(k: int) -> Ints:

@@ -7,7 +7,7 @@ from clustersense.data.checks import whole_number
 from clustersense.data.dataset import Dataset
 from clustersense.errors import InputError
 from clustersense.groups.clusterers import Clusterer, Failure
-from clustersense.groups.neighbours import nearest_rows
+from clustersense.stats.nearest import nearest_rows
 from clustersense.threads import fitting
 
 RESTARTS = 10

@@ -1,4 +1,4 @@
-"""The nearest-neighbour graph, and labels for rows that a sample left out."""
+"""The nearest-neighbour graph."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,6 +36,15 @@ class Graph:
         own = -np.log(self.distances[:, :LINKS].mean(axis=1))
         return np.asarray((own + own[self.links].mean(axis=1)) / 2)
 
+    @cached_property
+    def dimension(self) -> float:
+        """How many dimensions the rows fill nearby: doubling the neighbours takes 2^(1/d) the reach."""
+        far = self.links.shape[1]
+        growth = np.median(
+            np.log2(self.distances[:, far - 1] / self.distances[:, max(far // 2 - 1, 0)])
+        )
+        return float(1 / np.clip(growth, 0.05, 2))
+
     def affinity(self, count: int = LINKS) -> Points:
         """Mutual links weigh 1. One-way links, which often bridge clusters, weigh 0.05."""
         targets = self.neighbours[:, :count]
@@ -44,12 +53,3 @@ class Graph:
             (np.ones(n * width), (np.repeat(np.arange(n), width), targets.ravel())), shape=(n, n)
         )
         return 0.05 * (one_way + one_way.T) + 0.9 * one_way.multiply(one_way.T)
-
-
-def nearest_rows(known: Points, points: Points) -> Ints:
-    """For each point, the position of the nearest known one."""
-    if not sparse.issparse(known):  # the search expands |x − y|², which cancels far from the origin
-        centre = known.mean(axis=0)
-        known, points = known - centre, points - centre
-    search = NearestNeighbors(n_neighbors=1).fit(known)
-    return np.asarray(search.kneighbors(points, return_distance=False)[:, 0])

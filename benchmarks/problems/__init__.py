@@ -1,0 +1,43 @@
+"""A seeded generator of clustering problems. `segment` is designed and fitted on these alone."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from benchmarks.problems import blobs, clouds, records, shapes
+from clustersense.arrays import Ints
+
+FAMILIES = {
+    "blobs": blobs.scattered,
+    "many blobs": blobs.many,
+    "crossing or nested blobs": blobs.crossing,
+    "free shapes": shapes.scattered,
+    "interlocking shapes": shapes.interlocking,
+    "measurements": records.measurements,
+    "mixed tables": records.mixed,
+}
+_SHARES = [0.16, 0.08, 0.05, 0.21, 0.14, 0.26, 0.1]
+
+
+class Problem(NamedTuple):
+    family: str
+    data: Any
+    truth: Ints  # −1 is background noise
+
+
+def grouped(seed: int) -> Problem:
+    rng = np.random.default_rng([seed, 1])
+    family = str(rng.choice(list(FAMILIES), p=_SHARES))
+    return Problem(family, *FAMILIES[family](rng, _size(rng)))
+
+
+def structureless(seed: int) -> Problem:
+    rng = np.random.default_rng([seed, 2])
+    family = str(rng.choice(list(clouds.KINDS)))
+    data = clouds.KINDS[family](rng, _size(rng) // 2 + 20, clouds.width(rng))
+    return Problem(family, data, np.zeros(len(data), dtype=int))
+
+
+def _size(rng: np.random.Generator) -> int:
+    """From 100 to 10,000 rows, more often few."""
+    return int(100 * 100 ** (rng.random() ** 1.4))
