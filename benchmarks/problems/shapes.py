@@ -117,7 +117,8 @@ def interlocking(rng: Rng, n: int) -> tuple[Floats, Ints]:
             ),
             "hooks": _polar(1.6, np.pi * t) * [1, (-1) ** at]
             + [(1.6 if k == 2 else 2.1) * at, 0.55 * (at % 2)],
-            "chain": np.insert(_polar(1.3, around), 1 + at % 2, 0, axis=1) + [1.65 * at, 0, 0],
+            "chain": np.insert(_polar(1.3, around), 1 + at % 2, 0, axis=1)
+            + 1.65 * at * np.eye(3)[0],
         }
         clusters.append(_thicken(rng, curves[kind], width))
     points, truth = stack(clusters)

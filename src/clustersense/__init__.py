@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from clustersense.evaluation.comparison import compare as compare
     from clustersense.evaluation.scoring import evaluate as evaluate
     from clustersense.explanation.explaining import explain as explain
+    from clustersense.search.estimator import Segmenter as Segmenter
+    from clustersense.search.natural import segment as segment
+    from clustersense.search.tuning import tune as tune
     from clustersense.summary.building import report as report
     from clustersense.validation.choosing import choose_k as choose_k
     from clustersense.validation.resampling import stability as stability
@@ -21,13 +24,16 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that `import clustersense` loads nothing heavy.
 _HOMES = {
     "DataFile": "data.files",
+    "Segmenter": "search.estimator",
     "check_structure": "validation.structure",
     "choose_k": "validation.choosing",
     "compare": "evaluation.comparison",
     "evaluate": "evaluation.scoring",
     "explain": "explanation.explaining",
     "report": "summary.building",
+    "segment": "search.natural",
     "stability": "validation.resampling",
+    "tune": "search.tuning",
 }
 __all__ = ["InputError", "metrics"]
 __all__ += list(_HOMES)

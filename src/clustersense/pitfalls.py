@@ -101,3 +101,14 @@ def unexplained_geometry(silhouette: float, jsd_before_penalty: float) -> list[s
         f"The silhouette is high ({silhouette:.2f}) but the JSD is low ({jsd_before_penalty:.2f}): "
         "the clusters are neat in this space, yet no single feature explains them."
     ]
+
+
+def shape_disagreement(silhouette: float, dbcv: float) -> list[str]:
+    scores = f"Silhouette ({silhouette:.2f}) and DBCV ({dbcv:.2f}) disagree"
+    if silhouette < 0.4 and dbcv >= max(0.25, silhouette + 0.1):
+        return [
+            f"{scores}: gaps part the clusters, but they are not round. For such shapes, trust DBCV."
+        ]
+    if silhouette >= 0.5 and dbcv < -0.3:
+        return [f"{scores}: the clusters are compact, but they touch. Their borders may be cuts."]
+    return []

@@ -1,7 +1,7 @@
 """What every result has in common: it is frozen, and shows itself as text, HTML, JSON or a table."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from importlib import import_module
 from importlib.util import find_spec
@@ -156,7 +156,7 @@ def _of_one_type(values: Sequence[Any]) -> Sequence[Any]:
     return [None if value is None else convert(value) for value in values]
 
 
-def records(per_cluster: Mapping[Hashable, Any], name: str) -> list[dict[str, Any]]:
+def records(per_cluster: Mapping[Any, Any], name: str) -> list[dict[str, Any]]:
     """Per-cluster values for JSON, where the labels 1 and "1" would collide as keys."""
     return [{"label": label, name: value} for label, value in per_cluster.items()]
 

@@ -14,10 +14,11 @@ from clustersense.cli.options import (
     File,
     Json,
     Reading,
+    column_names,
     k_values,
     noise_label,
 )
-from clustersense.cli.output import check_report_path, emit
+from clustersense.cli.output import check_report_path, emit, open_for_labelling, write_rows
 
 app = App(
     name="clustersense",
@@ -42,6 +43,10 @@ KValues = Annotated[
 MinSize = Annotated[
     float | None, Parameter(help="The least size of a cluster: rows or, below 1, a share.")
 ]
+LabelledRows = Annotated[
+    Path | None,
+    Parameter(alias="-o", help="Write the rows with their segment: .csv, .xlsx or .parquet."),
+]
 Page = Annotated[
     Path | None, Parameter(alias="-o", help="Where to write the report: .html, .md or .json.")
 ]
@@ -62,7 +67,10 @@ def report(
     file: File,
     /,
     *,
-    labels: Labels,
+    labels: Annotated[
+        str | None,
+        Parameter(help="The column that holds each row's cluster. Without it, segments are found."),
+    ] = None,
     reference: Reference = None,
     clusterer: Family = None,
     output: Page = None,
@@ -222,3 +230,61 @@ def check_structure(
         ),
         json,
     )
+
+
+@app.command(sort_key=8)
+def segment(
+    file: File,
+    /,
+    *,
+    k: Annotated[
+        str | None,
+        Parameter(alias="-k", help="Limit the number of segments, such as 4, 2-8 or 3,5,8."),
+    ] = None,
+    min_size: MinSize = None,
+    output: LabelledRows = None,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """What are the natural groups?"""
+    source = open_for_labelling(reading.of(file), common.options(), output)
+    result = cs.segment(
+        source,
+        k=k_values(k) if k else None,
+        min_size=5 if min_size is None else min_size,
+        **common.options(),
+    )
+    emit(result, json, write_rows(source, {"segment": result.labels}, output))
+
+
+@app.command(sort_key=9)
+def tune(
+    file: File,
+    /,
+    *,
+    alpha: Annotated[
+        float, Parameter(help="The weight of the JSD score against silhouette, from 0 to 1.")
+    ] = 0.3,
+    k: KValues = "2-12",
+    clusterer: Annotated[
+        tuple[str, ...],
+        Parameter(help="Try only this family: kmeans, gmm, ward, spectral or hdbscan."),
+    ] = (),
+    min_size: MinSize = 0.02,
+    output: LabelledRows = None,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """Which clustering is both compact and explainable?"""
+    source = open_for_labelling(reading.of(file), common.options(), output)
+    result = cs.tune(
+        source,
+        column_names(clusterer) or None,
+        alpha=alpha,
+        k=k_values(k),
+        min_size=min_size or 0,
+        **common.options(),
+    )
+    emit(result, json, write_rows(source, {"segment": result.labels}, output))

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from clustersense.arrays import Ints
+from clustersense.arrays import Ints, Points
 from clustersense.data.labels import Label, Partition, partition_rows
 from clustersense.data.rows import Chunks, LocalChunks, Rows, sample_rows
 from clustersense.data.scaling import fit_space
@@ -77,6 +77,17 @@ class Dataset:
             return sample_rows(codes, size, self.seed)
         members = np.flatnonzero(codes >= 0)
         return members[sample_rows(codes[members], size, self.seed)]
+
+    def subset(self, positions: Ints, embedding: Points | None = None) -> Self:
+        """Some rows, which hold every cluster, as a dataset of their own; perhaps in another space."""
+        rows = self.rows.take(positions)
+        sizes = np.bincount(rows.codes + 1, minlength=self.partition.k + 1)
+        partition = Partition(self.partition.labels, sizes[1:], int(sizes[0]))
+        if embedding is None:
+            return replace(self, rows=rows, partition=partition)
+        return replace(
+            self, rows=replace(rows, embedding=embedding), partition=partition, space_name="given"
+        )
 
     def with_labels(self, labels: Ints, noise: Label = -1) -> Self:
         codes, partition = partition_rows(labels, noise)

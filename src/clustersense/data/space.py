@@ -42,7 +42,10 @@ class NumberScale:
 
 @dataclass(frozen=True)
 class CategoryScale:
-    """One coordinate per slot (a common level, or all the rare ones). A gap takes the average."""
+    """One coordinate per slot (a common level, or all the rare ones). A gap takes the average.
+
+    So does a level that was not seen in fitting, whose code is the one after the last.
+    """
 
     name: str
     slots: Ints  # for each level
@@ -63,7 +66,7 @@ class CategoryScale:
         return np.where(column.missing(), np.nan, column.values)
 
     def encode(self, column: Column) -> Floats:
-        return self.codebook.take(np.append(self.slots, -1)[column.values], axis=0)
+        return self.codebook.take(np.append(self.slots, [-1, -1])[column.values], axis=0)
 
 
 Scale = NumberScale | CategoryScale

@@ -7,11 +7,15 @@ import numpy as np
 from clustersense.arrays import Floats, Points
 from clustersense.data.checks import check_distances
 from clustersense.data.dataset import Dataset
+from clustersense.data.labels import Partition
 from clustersense.errors import InputError
 from clustersense.metrics import internal
+from clustersense.stats.density import MATRIX_ROWS, cluster_density
 from clustersense.stats.distances import row_distances
 from clustersense.stats.measures import Measure, Metric, choose_measure
 from clustersense.stats.moments import Moments
+
+DBCV_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,17 @@ def distance_scores(dataset: Dataset, metric: Metric) -> Geometry:
     per_row = np.full(len(dataset.rows), np.nan)
     per_row[members] = widths
     scores = {"silhouette": float(widths.mean()), "dunn": internal.dunn(distances)}
+    if metric != "precomputed" and is_small_enough_for_dbcv(dataset.partition):
+        density = cluster_density(
+            points, dataset.rows.codes, measure, points.shape[1], dataset.workers
+        )
+        scores["dbcv"] = internal.dbcv(density, dataset.partition.sizes, len(per_row))
     return Geometry(scores, per_row, np.bincount(codes, widths) / dataset.partition.sizes)
+
+
+def is_small_enough_for_dbcv(partition: Partition) -> bool:
+    """It costs many times what silhouette does, and a sample would change it."""
+    return bool(partition.n_clustered <= DBCV_ROWS and partition.sizes.max() <= MATRIX_ROWS)
 
 
 def _measure(dataset: Dataset, metric: Metric) -> tuple[Measure, Points]:

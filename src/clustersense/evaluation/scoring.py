@@ -23,8 +23,8 @@ from clustersense.stats.crosstab import CrossTable, cross_table
 from clustersense.stats.measures import Metric
 from clustersense.stats.moments import dataset_moments
 
-INTERNAL = ("silhouette", "jsd", "davies_bouldin", "calinski_harabasz", "dunn", "inertia")
-_DILUTED = ("silhouette", "davies_bouldin", "dunn")
+INTERNAL = ("silhouette", "jsd", "davies_bouldin", "calinski_harabasz", "dunn", "dbcv", "inertia")
+_DILUTED = ("silhouette", "davies_bouldin", "dunn", "dbcv")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -103,7 +103,12 @@ def evaluate(
 
 
 def evaluate_dataset(
-    dataset: Dataset, profile: Profile | None, metric: Metric, scoring: Scoring
+    dataset: Dataset,
+    profile: Profile | None,
+    metric: Metric,
+    scoring: Scoring,
+    *,
+    guess_features: bool = True,
 ) -> Evaluation:
     partition, metric = dataset.partition, metric_for(dataset, metric)
     warnings = [*dataset.notes, *pitfalls.about_partition(partition)]
@@ -115,13 +120,15 @@ def evaluate_dataset(
         moments = dataset_moments(dataset)
         scores |= {} if metric == "gower" else centroid_scores(moments)
         warnings += pitfalls.dominant_column(dataset.space, moments.within + moments.between)
-        if profile and scores.get("silhouette", 1) < 0.5:
+        if guess_features and profile and scores.get("silhouette", 1) < 0.5:
             fewer = find_fewer_columns(dataset, moments, profile)
     if profile and profile.has_outside:
         scores["jsd"] = profile.score(scoring, dataset.seen)
         unpenalised = float(profile.cluster_scores(scoring, dataset.seen).mean())
         warnings += pitfalls.about_features(profile, scoring)
         warnings += pitfalls.unexplained_geometry(scores.get("silhouette", 0), unpenalised)
+    if "dbcv" in scores and not fewer:
+        warnings += pitfalls.shape_disagreement(scores["silhouette"], scores["dbcv"])
     return _assemble(dataset, metric, geometry, scores, fewer, warnings)
 
 
@@ -166,6 +173,8 @@ def _why_undefined(name: str, dataset: Dataset) -> str:
         return "undefined without features to describe"
     if partition.k == partition.n_clustered and name != "inertia":
         return "undefined when every row is its own cluster"
+    if name == "dbcv":
+        return "left out for this many rows, or for precomputed distances; metrics.dbcv_score computes it"
     return "undefined for these distances, which give no cluster centres"
 
 

@@ -48,7 +48,7 @@ class Cloud:
 
 
 def make_cloud(dataset: Dataset, size: int = CLOUD_ROWS) -> Cloud:
-    positions = _sample_in_own_order(dataset, size)
+    positions = sample_in_own_order(dataset, size)
     rng = np.random.default_rng(dataset.seed)
     measurements = measure(dataset, dataset.rows.take(positions), rng)
     smoothed = [
@@ -67,7 +67,7 @@ def make_cloud(dataset: Dataset, size: int = CLOUD_ROWS) -> Cloud:
     return Cloud(positions, measurements, columns * measurements.weights, valleys, informative)
 
 
-def _sample_in_own_order(dataset: Dataset, size: int) -> Ints:
+def sample_in_own_order(dataset: Dataset, size: int) -> Ints:
     """Rows are put in order along a fixed direction first, so shuffling them changes nothing."""
 
     def keys(block: slice) -> Floats:
@@ -90,7 +90,7 @@ def _related(columns: Floats) -> Flags:
     ranks = (rankdata(columns, axis=0) - 0.5) / n
     cells = int(np.clip(np.sqrt(n / 25), 3, 6))
     marks = np.eye(cells, dtype=np.float32)[(ranks * cells).astype(int)].reshape(n, -1)
-    expected = np.outer(marks.sum(axis=0), marks.sum(axis=0)) / n
+    expected = np.outer(marks.sum(axis=0), marks.sum(axis=0)) / n + 1e-6
     by_grid = (
         ((marks.T @ marks - expected) ** 2 / expected)
         .reshape(width, cells, width, cells)

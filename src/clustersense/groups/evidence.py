@@ -196,7 +196,7 @@ def _weakest_tree(inspection: Inspection, odds: Floats) -> Ints:
     borders, k = inspection.borders, len(inspection.sizes)
     order, ranks = np.argsort(odds, kind="stable"), np.zeros((k, k))
     ranks[borders.first[order], borders.second[order]] = np.arange(1, len(order) + 1)
-    return order[np.sort(minimum_spanning_tree(ranks).data).astype(int) - 1]
+    return np.asarray(order[np.sort(minimum_spanning_tree(ranks).data).astype(int) - 1])
 
 
 def _about_tree(inspection: Inspection, odds: Floats, tree: Ints) -> list[float]:

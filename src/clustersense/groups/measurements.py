@@ -58,17 +58,17 @@ def _read_columns(space: Space, orders: dict[str, Floats], rows: Rows) -> Floats
 
 
 def _level_orders(space: Space, sample: Rows, points: Floats) -> dict[str, Floats]:
-    """Each level's rank along the table's main axis, then NaN for a gap."""
+    """Each level's rank along the table's main axis, then NaN for a new level and for a gap."""
     categories = [scale for scale in space.scales if isinstance(scale, CategoryScale)]
     main_axis = reduce(points, 1)[:, 0] if categories else np.empty(0)
-    orders = {}
+    orders: dict[str, Floats] = {}
     for scale in categories:
         codes = sample.table[scale.name].values
         slots, width = scale.slots[codes[codes >= 0]], len(scale.shares)
         means = np.bincount(slots, main_axis[codes >= 0], width) / (
             np.bincount(slots, minlength=width) + 1
         )
-        orders[scale.name] = np.append(np.argsort(np.argsort(means))[scale.slots], np.nan)
+        orders[scale.name] = np.append(np.argsort(np.argsort(means))[scale.slots], [np.nan, np.nan])
     return orders
 
 

@@ -125,9 +125,9 @@ def _promising(inertia: dict[int, float]) -> list[int]:
         return ks
 
     def bend(at: int, reach: int) -> float:
-        before, after = max(0, at - reach), min(len(ks) - 1, at + reach)
-        slope = lambda a, b: (logs[a] - logs[b]) / np.log(ks[b] / ks[a])  # noqa: E731
-        return float(slope(before, at) - slope(at, after))
+        steps = [max(0, at - reach), at, min(len(ks) - 1, at + reach)]
+        before, after = np.diff(logs[steps]) / np.diff(np.log(ks)[steps])
+        return float(after - before)
 
     best = {at for reach in (1, 3, 8) for at in sorted(large, key=lambda at: -bend(at, reach))[:3]}
     return [k for at, k in enumerate(ks) if k <= _EVERY_K or at in best]

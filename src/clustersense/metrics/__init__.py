@@ -15,10 +15,11 @@ from clustersense.metrics.agreement_scores import (
     v_measure_score,
     variation_of_information,
 )
-from clustersense.metrics.feature_scores import hybrid_score, jsd_score
+from clustersense.metrics.feature_scores import hybrid_score, hybrid_scorer, jsd_score
 from clustersense.metrics.geometry_scores import (
     calinski_harabasz_score,
     davies_bouldin_score,
+    dbcv_score,
     dunn_score,
     inertia,
     silhouette_samples,
@@ -31,11 +32,13 @@ __all__ = [
     "calinski_harabasz_score",
     "completeness_score",
     "davies_bouldin_score",
+    "dbcv_score",
     "dunn_score",
     "fowlkes_mallows_score",
     "homogeneity_completeness_v_measure",
     "homogeneity_score",
     "hybrid_score",
+    "hybrid_scorer",
     "inertia",
     "jsd_score",
     "mutual_info_score",

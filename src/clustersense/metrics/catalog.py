@@ -67,6 +67,12 @@ INDICES = {
         _bands((1, "every gap is wider than any cluster"), (0.1, "there is a gap between all clusters"),
                otherwise="at least two clusters nearly touch"),
     ),
+    "dbcv": Index(
+        "DBCV", "−1 to 1", "higher",
+        "Whether clusters are denser inside than between. Fair to any shape; noise counts as 0.",
+        _bands((0.5, "parted by wide empty gaps"), (0.1, "parted by gaps"),
+               otherwise="not parted by empty gaps"),
+    ),
     "inertia": Index(
         "Inertia", "0 to ∞", "lower",
         "The total squared distance from rows to their cluster's centre. More clusters lower it.",

@@ -121,3 +121,8 @@ def beyond_chance(log_chance: Floats, comparisons: int = 1) -> Flags:
 
 def hybrid(silhouette: float, jsd: float, alpha: float) -> float:
     return (1 - alpha) * silhouette + alpha * jsd
+
+
+def charged_for_noise(score: float, codes: Ints) -> float:
+    """Rows that a clustering calls noise earn nothing, and excuse nothing."""
+    return min(score, score * float(np.mean(codes >= 0)))

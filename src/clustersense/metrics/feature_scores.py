@@ -1,15 +1,18 @@
 """scikit-learn-style functions that score how well features set the clusters apart."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from clustersense.data.checks import share
-from clustersense.data.labels import strict_codes
+from clustersense.data.checks import as_points, share
+from clustersense.data.labels import partition_rows, strict_codes
 from clustersense.data.loading import load
 from clustersense.data.sources import open_source
 from clustersense.errors import InputError
-from clustersense.metrics.distinctiveness import Profile, Scoring, hybrid
+from clustersense.metrics.distinctiveness import Profile, Scoring, charged_for_noise, hybrid
 from clustersense.metrics.geometry_scores import silhouette_score
 from clustersense.stats.measures import Metric
+from clustersense.stats.nearest import complete
 
 
 def jsd_score(
@@ -42,3 +45,29 @@ def hybrid_score(
     return hybrid(
         silhouette_score(X, labels, metric=metric), jsd_score(X, labels, **options), alpha
     )
+
+
+def hybrid_scorer(alpha: float = 0.3) -> Callable[..., float]:
+    """`hybrid_score` as the `scoring=` of `GridSearchCV`. Fewer than two clusters score −1.
+
+    For a pipeline, the silhouette is taken where its last step clusters, and the JSD on X itself.
+    Noise is charged for as in `clustersense.tune`.
+    """
+    return partial(_score_estimator, share("alpha", alpha))
+
+
+def _score_estimator(alpha: float, estimator: Any, X: Any, y: Any = None) -> float:
+    from sklearn.base import clone
+
+    labels = (
+        estimator.predict(X) if hasattr(estimator, "predict") else clone(estimator).fit_predict(X)
+    )
+    codes, partition = partition_rows(labels)
+    if not 1 < partition.k < partition.n_clustered:
+        return -1.0
+    points = as_points(
+        estimator[:-1].transform(X) if len(getattr(estimator, "steps", ())) > 1 else X
+    )
+    whole = complete(points, codes)
+    parts = silhouette_score(points, whole), jsd_score(X, whole)
+    return hybrid(charged_for_noise(parts[0], codes), charged_for_noise(parts[1], codes), alpha)

@@ -6,10 +6,11 @@ import numpy as np
 
 from clustersense.arrays import Floats, Ints, Points
 from clustersense.data.checks import as_points, check_distances, check_length, whole_number
-from clustersense.data.labels import strict_codes
+from clustersense.data.labels import partition_rows, strict_codes
 from clustersense.data.loading import load
 from clustersense.errors import InputError
 from clustersense.metrics import internal
+from clustersense.stats.density import cluster_density
 from clustersense.stats.distances import RowDistances, row_distances
 from clustersense.stats.measures import Metric, choose_measure
 from clustersense.stats.moments import Moments, moments
@@ -49,6 +50,32 @@ def dunn_score(X: Any, labels: Any, *, metric: Metric = "euclidean", **kwds: Any
     """The narrowest gap between clusters over the widest cluster. Higher is better."""
     points = _points(X, metric)
     return internal.dunn(_distances(points, cluster_codes(labels, points.shape[0]), metric, kwds))
+
+
+def dbcv_score(
+    X: Any, labels: Any, *, metric: Metric = "euclidean", dimensions: int | None = None
+) -> float:
+    """Density-based validity, from −1 to 1. It is fair to any shape, and takes −1 as noise.
+
+    `dimensions` is the number of columns; give it with precomputed distances.
+    """
+    points = _points(X, metric)
+    check_length("labels", len(strict_codes(labels, "labels")[0]), points.shape[0], of="X")
+    codes, partition = partition_rows(labels)
+    if partition.k < 2:
+        raise InputError(
+            f"Number of labels is {partition.k}, besides noise. DBCV needs at least 2 clusters."
+        )
+    if dimensions is None and metric == "precomputed":
+        raise InputError(
+            "With precomputed distances, pass dimensions=, the number of columns behind them."
+        )
+    dimensions = (
+        points.shape[1] if dimensions is None else whole_number("dimensions", dimensions, 1)
+    )
+    measure, prepared = choose_measure(metric, points)
+    density = cluster_density(prepared, codes, measure, dimensions, Workers())
+    return internal.dbcv(density, partition.sizes, len(codes))
 
 
 def davies_bouldin_score(X: Any, labels: Any) -> float:

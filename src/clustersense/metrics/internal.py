@@ -5,7 +5,8 @@ import math
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from clustersense.arrays import Floats, spans
+from clustersense.arrays import Floats, Ints, spans
+from clustersense.stats.density import Density
 from clustersense.stats.distances import RowDistances
 from clustersense.stats.moments import Moments
 
@@ -22,6 +23,16 @@ def silhouettes(distances: RowDistances) -> Floats:
 def dunn(distances: RowDistances) -> float:
     """Dunn (1974): the narrowest gap between clusters over the widest cluster."""
     return _ratio(distances.separation, distances.diameter)
+
+
+def dbcv(density: Density, sizes: Ints, n_rows: int) -> float:
+    """Moulavi and others (2014): is each cluster denser inside than towards the others?
+
+    Rows in no cluster, and rows alone in theirs, count as 0.
+    """
+    widest = np.maximum(density.separation, density.sparseness)
+    validity = (density.separation - density.sparseness) / np.where(widest > 0, widest, 1)
+    return float(np.where(sizes > 1, sizes, 0) @ validity / n_rows)
 
 
 def inertia(moments: Moments) -> float:

@@ -6,6 +6,8 @@ from clustersense.evaluation.comparison import Comparison
 from clustersense.evaluation.scoring import Evaluation
 from clustersense.explanation.explaining import Explanation
 from clustersense.results import Result
+from clustersense.search.natural import Segmentation
+from clustersense.search.tuning import Tuning
 from clustersense.summary.building import Report
 from clustersense.validation.choosing import Choice
 from clustersense.validation.resampling import Stability
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def plot(result: Result) -> "Figure":
-    from clustersense.reporting.figures import choosing, geometry, grids
+    from clustersense.reporting.figures import choosing, frontier, geometry, grids
 
     match result:
         case Evaluation():
@@ -28,6 +30,10 @@ def plot(result: Result) -> "Figure":
             return choosing.choice_plot(result)
         case Stability():
             return choosing.jaccard_plot(result)
+        case Segmentation():
+            return geometry.projection_plot(result.projection)
+        case Tuning():
+            return frontier.frontier_plot(result)
         case Report():
             return grids.jsd_grid(result.explanation)
     raise TypeError(f"{type(result).__name__} has no plot.")

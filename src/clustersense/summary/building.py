@@ -8,22 +8,27 @@ from typing import Any, Unpack
 
 from clustersense.arrays import Array
 from clustersense.data.labels import row_labels
-from clustersense.data.loading import Options, load, require_labels
+from clustersense.data.loading import Options, load
 from clustersense.errors import InputError
 from clustersense.evaluation.scoring import Evaluation, evaluate_dataset
 from clustersense.explanation.explaining import Explanation, explain_dataset
 from clustersense.groups.clusterers import as_clusterer
+from clustersense.groups.projection import Projection, project
+from clustersense.groups.survey import Survey
 from clustersense.metrics.distinctiveness import Scoring
 from clustersense.results import Plottable, TableResult, reporting
 from clustersense.stats.measures import Metric
-from clustersense.summary.projection import Projection, project
+from clustersense.summary.labelling import Origin, find_labels
 from clustersense.summary.trust import Trust, assess
+from clustersense.validation.structure import find_structure
 from clustersense.validation.verdict import Word
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Report(TableResult, Plottable):
     title: str
+    origin: Origin | None
+    """How the labels were found, if none were given."""
     trust: Trust
     labels: Array
     """One per row."""
@@ -50,6 +55,8 @@ class Report(TableResult, Plottable):
             "verdict": self.verdict,
             "meaning": trust.verdict.meaning,
             "evidence": trust.verdict.evidence,
+            "origin": self.origin and self.origin.note,
+            "search": self.origin and self.origin.search,
             "evaluation": self.evaluation,
             "explanation": self.explanation,
             "structure": trust.structure,
@@ -86,16 +93,32 @@ def report(
             "A report needs the points themselves. For precomputed distances, use evaluate."
         )
     chosen = None if clusterer is None else as_clusterer(clusterer)
-    dataset = load(data, require_labels(labels), reference, **options)
+    dataset = load(data, labels, reference, **options)
+    survey, structure, origin = Survey(dataset), None, None
+    if labels is None:
+        structure = find_structure(survey)
+        dataset, origin = find_labels(survey, structure, chosen)
     explanation = explain_dataset(dataset, scoring)
-    evaluation = evaluate_dataset(dataset, explanation.profile, metric, scoring)
+    evaluation = evaluate_dataset(
+        dataset, explanation.profile, metric, scoring, guess_features=origin is None
+    )
     if evaluation.suggested_features:  # judge the clusters where they were made
         dataset = dataset.with_features(evaluation.suggested_features)
-    trust = assess(dataset, explanation.profile, chosen)
+        survey = Survey(dataset)
+    structure = structure or find_structure(survey)
+    trust = assess(
+        dataset,
+        explanation.profile,
+        survey.cloud,
+        structure,
+        chosen,
+        origin.search if origin else None,
+    )
     path = dataset.source.path
     return Report(
         title=title or (f"Clusters in {path.name}" if path else "Cluster report"),
         labels=row_labels(dataset.rows.codes, dataset.partition),
+        origin=origin,
         trust=trust,
         evaluation=evaluation,
         explanation=explanation,

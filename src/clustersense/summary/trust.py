@@ -3,24 +3,27 @@
 They use fewer rows, references and resamples than the verbs do, so that a report takes seconds.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clustersense.data.dataset import Dataset
 from clustersense.errors import InputError
-from clustersense.groups.cloud import make_cloud
+from clustersense.groups.cloud import Cloud
 from clustersense.groups.clusterers import KMEANS, Clusterer, Failure
 from clustersense.metrics.distinctiveness import Profile
+from clustersense.results import Basis, keyed
+from clustersense.search.natural import Segmentation
+from clustersense.search.tuning import Tuning
 from clustersense.threads import fitting
 from clustersense.validation.choosing import Choice, Effort, choose_for_dataset
 from clustersense.validation.reproducing import LEAST_ARI, best_family
 from clustersense.validation.resampling import Stability, assess_stability
-from clustersense.validation.structure import Structure, find_structure
+from clustersense.validation.structure import Structure
 from clustersense.validation.verdict import Verdict, judge
 
 _EFFORT = Effort(rows=2000, references=6, resamples=6)
 _RESAMPLES = 20
-_REFERENCES = 12
-_MOST_CLUSTERS = 60
+_MOST_CLUSTERS = 64
+_NOT_ASSESSED = "Stability was not assessed"
 _HOW_TO_ASSESS = "To assess it, pass the estimator that made the labels as clusterer=, with its features= and space=."
 
 
@@ -34,39 +37,57 @@ class Trust:
     """Which clusterer stood in for the user's, or why stability was not assessed."""
 
 
-def assess(dataset: Dataset, profile: Profile, clusterer: Clusterer | None) -> Trust:
+def assess(
+    dataset: Dataset,
+    profile: Profile,
+    cloud: Cloud,
+    structure: Structure,
+    clusterer: Clusterer | None,
+    search: Segmentation | Tuning | None,
+) -> Trust:
+    """A search has already chosen k. Its natural groups are refitted where it found them."""
+    refitted = (
+        dataset.subset(cloud.positions, cloud.points)
+        if isinstance(search, Segmentation)
+        else dataset
+    )
     with fitting():
-        cloud = make_cloud(dataset)
-        structure = find_structure(dataset, cloud, references=_REFERENCES)
-        verdict = judge(dataset, profile, cloud, structure)
-        refit, note = _clusterer_to_refit(dataset, clusterer)
-    stability = _stability(dataset, refit) if refit else None
+        verdict = judge(dataset, profile, cloud, structure, are_cuts=isinstance(search, Tuning))
+        refit, note = _clusterer_to_refit(refitted, clusterer)
+    stability = _stability(refitted, refit) if refit else None
     if isinstance(stability, Failure):
-        note = f"Stability was not assessed, as every refit failed: {stability.reason}"
+        note = f"{_NOT_ASSESSED}, as every refit failed: {stability.reason}"
         stability = None
-    choice = _choice(dataset, refit if refit and refit.takes_k else KMEANS, structure)
+    elif stability:
+        sizes = keyed(dataset.partition.labels, dataset.partition.sizes.tolist())
+        stability = replace(stability, sizes=sizes, basis=Basis.of(dataset))
+    choice = (
+        None
+        if search
+        else _choice(dataset, refit if refit and refit.takes_k else KMEANS, structure)
+    )
     return Trust(verdict, structure, choice, stability, note)
 
 
 def _clusterer_to_refit(dataset: Dataset, given: Clusterer | None) -> tuple[Clusterer | None, str]:
-    k = dataset.partition.k
+    partition = dataset.partition
     if given:
         return given, f"The clusters were refitted with {given.name}."
-    if not 1 < k <= min(_MOST_CLUSTERS, dataset.partition.n_clustered // 2):
+    if not 1 < partition.k <= min(_MOST_CLUSTERS, partition.n_clustered // 2):
         return (
             None,
-            f"Stability was not assessed: that takes from 2 to {_MOST_CLUSTERS} clusters of several rows each.",
+            f"{_NOT_ASSESSED}: that takes from 2 to {_MOST_CLUSTERS} clusters of several rows each.",
         )
     family, ari = best_family(dataset)
     if ari < LEAST_ARI:
         closest = f"the closest, {family.name}, reaches an ARI of {max(ari, 0):.2f}"
         return (
             None,
-            f"Stability was not assessed: no built-in method gives these labels ({closest}). {_HOW_TO_ASSESS}",
+            f"{_NOT_ASSESSED}: no built-in method reproduces these labels ({closest}). {_HOW_TO_ASSESS}",
         )
     return (
         family,
-        f"Only labels were given, so they were refitted with {family.name}, which reproduces them best (ARI {ari:.2f}).",
+        f"The clusters were refitted with {family.name}, which reproduces them best (ARI {ari:.2f}).",
     )
 
 

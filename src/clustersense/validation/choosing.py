@@ -15,8 +15,8 @@ from clustersense.data.dataset import Dataset
 from clustersense.data.loading import Options, load
 from clustersense.errors import InputError
 from clustersense.groups.axes import dense
-from clustersense.groups.cloud import make_cloud
 from clustersense.groups.clusterers import Clusterer, as_clusterer
+from clustersense.groups.survey import Survey
 from clustersense.results import Basis, FrozenMap, Plottable, TableResult
 from clustersense.stats.crosstab import cross_table
 from clustersense.stats.measures import choose_measure
@@ -117,7 +117,7 @@ def choose_for_dataset(
     least = least_rows(min_size, n_rows)
     with fitting():
         swept, curves, warnings = _measure(dataset, ks, clusterer, effort)
-        structure = structure or find_structure(dataset, make_cloud(dataset))
+        structure = structure or find_structure(Survey(dataset))
     skipped = swept.skipped | _too_small(swept, least, n_rows)
     allowed = [k for k in ks if k not in skipped]
     if not allowed:

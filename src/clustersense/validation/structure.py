@@ -11,12 +11,12 @@ from scipy import stats
 from clustersense import words
 from clustersense.arrays import Floats
 from clustersense.data.checks import whole_number
-from clustersense.data.dataset import Dataset
 from clustersense.data.loading import Options, load
 from clustersense.groups.axes import reduce
-from clustersense.groups.cloud import Cloud, make_cloud
+from clustersense.groups.cloud import Cloud
 from clustersense.groups.clusterers import KMEANS, Clusterer, Failure, as_clusterer
 from clustersense.groups.families import log_inertia
+from clustersense.groups.survey import Survey
 from clustersense.groups.valleys import LEAST_VALUES, valley_chance
 from clustersense.results import Basis, FrozenMap, TableResult
 from clustersense.threads import fitting
@@ -25,7 +25,7 @@ from clustersense.workers import Workers, spawn_seeds
 
 LEVEL = 0.05
 REFERENCES = 19
-_N_TESTS = 2
+_N_TESTS = 3
 _DECISIVE = 1e-3  # no further test could change the answer, so none is run
 _TIGHTNESS_ROWS = 1000
 _TIGHTNESS_COLUMNS = 60
@@ -76,19 +76,18 @@ def check_structure(
         as_clusterer(clusterer, needs_k=True),
         whole_number("references", references, 5),
     )
-    dataset = load(data, **options)
-    with fitting():
-        return find_structure(dataset, make_cloud(dataset), chosen, references)
+    return find_structure(Survey(load(data, **options)), chosen, references)
 
 
 def find_structure(
-    dataset: Dataset, cloud: Cloud, clusterer: Clusterer = KMEANS, references: int = REFERENCES
+    survey: Survey, clusterer: Clusterer = KMEANS, references: int = REFERENCES
 ) -> Structure:
-    tests: list[Test] = []
-    for test in _tests(dataset, cloud, clusterer, references):
-        tests.append(test)
-        if _N_TESTS * test.p_value < _DECISIVE:
-            break
+    dataset, cloud, tests = survey.dataset, survey.cloud, []
+    with fitting():
+        for test in _tests(survey, clusterer, references):
+            tests.append(test)
+            if _N_TESTS * test.p_value < _DECISIVE:
+                break
     p_value = min(1.0, _N_TESTS * min((test.p_value for test in tests), default=1.0))
     too_few = (
         [] if tests else [f"Fewer than {LEAST_VALUES} rows are too few to show any structure."]
@@ -109,12 +108,25 @@ def find_structure(
     )
 
 
-def _tests(dataset: Dataset, cloud: Cloud, clusterer: Clusterer, references: int) -> Iterator[Test]:
+def _tests(survey: Survey, clusterer: Clusterer, references: int) -> Iterator[Test]:
+    """The cheapest first."""
+    dataset, cloud = survey.dataset, survey.cloud
     if len(cloud.positions) >= LEAST_VALUES:
         yield _valley_test(cloud)
         yield _tightness_test(
             cloud, clusterer, spawn_seeds(dataset.seed, references + 1, "copula"), dataset.workers
         )
+        yield _border_test(survey.ranking.chance)
+
+
+def _border_test(chance: float) -> Test:
+    """Rings, curves and many small clusters show in the borders of the pool's best candidates."""
+    how = "clearer than" if _is_significant(chance) else "no clearer than"
+    return Test(
+        "borders",
+        chance,
+        f"Its best clusterings have borders {how} those in tables with no groups.",
+    )
 
 
 def _is_significant(p_value: float) -> bool:

@@ -5,15 +5,17 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
+from scipy.special import expit
 
 from clustersense import words
 from clustersense.arrays import Flags, Ints
 from clustersense.data.dataset import Dataset
 from clustersense.groups.axes import dense
-from clustersense.groups.borders import find_borders, shapes
 from clustersense.groups.cloud import Cloud
+from clustersense.groups.evidence import about_table, inspect
 from clustersense.groups.families import log_inertia
 from clustersense.groups.neighbours import Graph
+from clustersense.groups.ranking import fitted_judges
 from clustersense.metrics.distinctiveness import Profile
 from clustersense.validation.structure import Structure
 
@@ -32,6 +34,7 @@ _SHUFFLES = 30
 _SHUFFLE_ROWS = 2000
 _LEAST_ROWS = 5  # a smaller cluster has no border to measure
 _SOME_VALLEY = 0.8
+_LIKELY_REAL = 0.8
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,15 @@ class Verdict:
     evidence: tuple[str, ...]
 
 
-def judge(dataset: Dataset, profile: Profile, cloud: Cloud, structure: Structure) -> Verdict:
+def judge(
+    dataset: Dataset,
+    profile: Profile,
+    cloud: Cloud,
+    structure: Structure,
+    *,
+    are_cuts: bool = False,
+) -> Verdict:
+    """`are_cuts` says that the labels were made as cuts, and must not be called more."""
     if not profile.has_outside:
         meaning = "Every row is in the same cluster, so the labels say nothing about the rows."
         return Verdict("random", meaning, (_about_structure(structure),))
@@ -55,7 +66,13 @@ def judge(dataset: Dataset, profile: Profile, cloud: Cloud, structure: Structure
     evidence = _about_features(distinct, dataset.partition.k), _about_structure(structure)
     if not structure.found:
         return Verdict("continuum", MEANINGS["continuum"], evidence)
-    word, finding = _by_borders(dataset, cloud)
+    if are_cuts:
+        return Verdict(
+            "continuum",
+            MEANINGS["continuum"],
+            (*evidence, "But no clustering that was tried follows them."),
+        )
+    word, finding = by_borders(dataset, cloud)
     return Verdict(word, MEANINGS[word], (*evidence, finding))
 
 
@@ -89,7 +106,7 @@ def _tighter_than_shuffled(dataset: Dataset) -> bool:
     return bool((tightness(codes) > shuffled.mean(axis=0) + 5 * shuffled.std(axis=0) + 1e-9).any())
 
 
-def _by_borders(dataset: Dataset, cloud: Cloud) -> tuple[Word, str]:
+def by_borders(dataset: Dataset, cloud: Cloud) -> tuple[Word, str]:
     codes = dataset.rows.codes[cloud.positions]
     kept = (codes >= 0) & (np.bincount(codes + 1)[codes + 1] >= _LEAST_ROWS)
     clusters, codes = np.unique(codes[kept], return_inverse=True)
@@ -99,9 +116,8 @@ def _by_borders(dataset: Dataset, cloud: Cloud) -> tuple[Word, str]:
             "But only one cluster is large enough to judge, so these labels do not show those groups.",
         )
     points = cloud.points[kept]
-    borders = find_borders(
-        points, cloud.graph if kept.all() else Graph.of(points), codes, shapes(points, codes)
-    )
+    graph = cloud.graph if kept.all() else Graph.of(points)
+    _, borders, measures, _ = inspect(points, graph, about_table(points, graph), codes)
     names = [words.cluster_name(dataset.partition.labels[cluster]) for cluster in clusters]
 
     def pairs(which: Flags) -> str:
@@ -118,6 +134,7 @@ def _by_borders(dataset: Dataset, cloud: Cloud) -> tuple[Word, str]:
             "Every cluster is set off from its neighbours by a gap with almost no rows in it.",
         )
     has_valley = borders.is_clear | ((borders.dip < _SOME_VALLEY) & (borders.dip_score > 1.5))
+    has_valley |= expit(fitted_judges().border(measures)) > _LIKELY_REAL
     joined = np.eye(len(clusters), dtype=bool)
     joined[borders.first, borders.second] = ~has_valley
     if connected_components(joined, directed=False)[0] == 1:
@@ -130,11 +147,11 @@ def _by_borders(dataset: Dataset, cloud: Cloud) -> tuple[Word, str]:
     parts = [
         (f"Clearly apart from the rest: {words.listing(apart)}.", apart),
         (
-            f"Touching, with fewer rows at the border: {pairs(has_valley & ~borders.is_clear)}.",
+            f"Distinct but touching: {pairs(has_valley & ~borders.is_clear)}.",
             (has_valley & ~borders.is_clear).any(),
         ),
         (
-            f"No thinning out at all, so the border is a choice: {pairs(~has_valley)}.",
+            f"Running into each other, so that the border is a choice: {pairs(~has_valley)}.",
             not has_valley.all(),
         ),
     ]

@@ -5,9 +5,9 @@ from matplotlib.figure import Figure
 
 from clustersense import words
 from clustersense.evaluation.scoring import Evaluation
+from clustersense.groups.projection import Projection
 from clustersense.reporting import palette
 from clustersense.reporting.figures.canvas import canvas, name_axis, name_ticks, tidy
-from clustersense.summary.projection import Projection
 
 _MOST_CLUSTERS = 60
 

@@ -9,14 +9,18 @@ from clustersense.reporting.blocks import Block
 from clustersense.reporting.pages import (
     agreement,
     clusters,
+    leaderboard,
     natural_groups,
     number_of_clusters,
     overview,
     resamples,
     scores,
+    segments,
 )
 from clustersense.reporting.pages.common import warning_list
 from clustersense.results import Result
+from clustersense.search.natural import Segmentation
+from clustersense.search.tuning import Tuning
 from clustersense.summary.building import Report
 from clustersense.validation.choosing import Choice
 from clustersense.validation.resampling import Stability
@@ -29,6 +33,8 @@ _LAYOUTS: dict[type[Result], ModuleType] = {
     Report: overview,
     Choice: number_of_clusters,
     Stability: resamples,
+    Segmentation: segments,
+    Tuning: leaderboard,
     Structure: natural_groups,
 }
 

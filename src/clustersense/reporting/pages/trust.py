@@ -4,15 +4,24 @@ from collections.abc import Iterator
 
 from clustersense import words
 from clustersense.reporting.blocks import Block, Bullets, Cell, Group, Text, cells, note, section
-from clustersense.reporting.pages import natural_groups, number_of_clusters, resamples
+from clustersense.reporting.pages import (
+    leaderboard,
+    natural_groups,
+    number_of_clusters,
+    resamples,
+    segments,
+)
 from clustersense.reporting.pages.common import sample_sentence, space_sentence
+from clustersense.search.natural import Segmentation
+from clustersense.search.tuning import Tuning
 from clustersense.summary.building import Report
 from clustersense.validation.choosing import Choice
 
 
 def verdict(report: Report) -> Group:
     trust = report.trust
-    evidence = [*trust.verdict.evidence]
+    evidence = [report.origin.note] if report.origin else []
+    evidence += trust.verdict.evidence
     evidence += (
         [resamples.headline(trust.stability)]
         if trust.stability
@@ -31,7 +40,12 @@ def verdict(report: Report) -> Group:
 
 def sections(report: Report) -> Iterator[Block]:
     trust, structure = report.trust, report.trust.structure
-    if trust.choice:
+    search = report.origin and report.origin.search
+    if isinstance(search, Segmentation):
+        yield section("Why this k?", *segments.body(search))
+    elif isinstance(search, Tuning):
+        yield section("Why this k?", *leaderboard.body(search))
+    elif trust.choice:
         lead = Text(_against_choice(len(report.evaluation.sizes), trust.choice), "lead")
         yield section("Why this k?", lead, *number_of_clusters.body(trust.choice))
     yield section(

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from clustersense.arrays import Floats, Ints, Points
 from clustersense.data.dataset import Dataset
+from clustersense.groups.cloud import Cloud
 
 _SHOWN_ROWS = 1500
 
@@ -30,6 +31,14 @@ def project(dataset: Dataset) -> Projection:
         jitter = np.random.default_rng(dataset.seed).uniform(size=(len(components), 2))
         components = np.column_stack([components, jitter])[:, :2]
     return Projection(components, sample.codes, share)
+
+
+def project_cloud(cloud: Cloud, codes: Ints) -> Projection:
+    points, variances = cloud.points[:_SHOWN_ROWS], cloud.points.var(axis=0)
+    flat = np.column_stack([points, np.arange(len(points))])[:, :2]
+    return Projection(
+        flat, codes[:_SHOWN_ROWS], float(variances[:2].sum() / (variances.sum() or 1))
+    )
 
 
 def _principal_components(points: Points, seed: int) -> tuple[Floats, float]:

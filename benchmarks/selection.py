@@ -1,0 +1,74 @@
+"""How well `segment` finds known groups, beside its peers.
+
+`python -m benchmarks.selection [SUITE]`, where SUITE is a copy of clustering-data-v1.
+"""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.cluster import HDBSCAN, KMeans
+from sklearn.mixture import GaussianMixture
+
+import clustersense as cs
+from benchmarks import labelled, problems
+from benchmarks.labelled import Labelled
+from benchmarks.timing import print_table
+from clustersense.arrays import Floats, Ints
+from clustersense.data.loading import load
+
+UNSEEN_SEEDS = range(100_000, 100_100)
+PEER_KS = range(2, 13)
+
+
+def best_kmeans(points: Floats) -> Ints:
+    fits = (KMeans(k, n_init=3, random_state=0).fit_predict(points) for k in PEER_KS)
+    return max(fits, key=lambda labels: cs.metrics.silhouette_score(points, labels, n_jobs=1))
+
+
+def best_mixture(points: Floats) -> Ints:
+    fits = (
+        GaussianMixture(k, random_state=0, reg_covar=1e-6 * points.var()).fit(points)
+        for k in [1, *PEER_KS]
+    )
+    return min(fits, key=lambda model: model.bic(points)).predict(points)
+
+
+PEERS: dict[str, Callable[[Floats], Ints]] = {
+    "k-means, silhouette": best_kmeans,
+    "mixture, BIC": best_mixture,
+    "HDBSCAN": lambda points: HDBSCAN(copy=True).fit_predict(points),
+}
+
+
+def all_labels(data: Any) -> list[Ints]:
+    """Peers get a mixed table in the standard space."""
+    dataset = load(data)
+    points = dataset.space.points(dataset.rows)
+    return [cs.segment(data, n_jobs=1).labels, *(peer(points) for peer in PEERS.values())]
+
+
+def mean_aris(sets: Sequence[Labelled]) -> list[str]:
+    labelings = Parallel(-1)(delayed(all_labels)(one.points) for one in sets)
+    aris = [[one.ari(labels) for labels in own] for one, own in zip(sets, labelings, strict=True)]
+    return [f"{mean:.3f}" for mean in np.mean(aris, axis=0)]
+
+
+def rows(suite: Path | None) -> Iterator[list[str]]:
+    generated = [Labelled(p.family, p.data, [p.truth]) for p in map(problems.grouped, UNSEEN_SEEDS)]
+    groups = {"sets of the suite": list(labelled.suite(suite))} if suite else {}
+    groups |= {"real tables": list(labelled.real_tables()), "unseen generated problems": generated}
+    for name, sets in groups.items():
+        yield [f"mean ARI, {len(sets)} {name}", *mean_aris(sets)]
+    empty = Parallel(-1)(
+        delayed(all_labels)(problems.structureless(seed).data) for seed in UNSEEN_SEEDS
+    )
+    ones = np.mean([[labels.max() <= 0 for labels in own] for own in empty], axis=0)
+    yield [f"k = 1, {len(empty)} unseen tables with no groups", *(f"{share:.0%}" for share in ones)]
+
+
+if __name__ == "__main__":
+    print_table(["", "`segment`", *PEERS], rows(Path(sys.argv[1]) if sys.argv[1:] else None))
