@@ -26,7 +26,8 @@ from clustersense.stats.crosstab import cross_table
 from clustersense.threads import fitting
 from clustersense.workers import ONE_CORE
 
-GROUPED, STRUCTURELESS = 1500, 900  # seeds from 0; the benchmarks use seeds from 100,000
+# Seeds count from 0 here, and from 100,000 in the benchmarks.
+PROBLEMS = {"grouped": 1500, "structureless": 900, "unequal": 300}
 _FOLDS = 5
 _SOLVED = 0.4  # below this ARI the finalists show nothing, and are no example of structure
 
@@ -53,10 +54,7 @@ def make_example(kind: str, seed: int) -> Example:
 
 
 def make_examples(make: Callable[[str, int], Example]) -> list[Example]:
-    tasks = [("grouped", seed) for seed in range(GROUPED)] + [
-        ("structureless", seed) for seed in range(STRUCTURELESS)
-    ]
-    return Parallel(-1)(delayed(make)(*task) for task in sorted(tasks, key=lambda task: task[1]))
+    return Parallel(-1)(delayed(make)(kind, seed) for kind, count in PROBLEMS.items() for seed in range(count))
 
 
 def border_truth(truth: Ints, codes: Ints, inspection: Inspection) -> Floats:
@@ -98,7 +96,7 @@ def fit_candidate(examples: Sequence[Example], measures: Sequence[Floats]) -> Ne
             sets.append(
                 (inputs, example.aris - 0.04 * np.abs(np.log(ks / (example.truth.max() + 1))))
             )
-    return fit_network(sets, listwise, units=16, copies=4, steps=1500, decay=2e-3)
+    return fit_network(sets, listwise, units=32, copies=5, steps=3000, decay=5e-3)
 
 
 def fit_structure(

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.problems import blobs, clouds, records, shapes
+from benchmarks.problems import blobs, clouds, records, shapes, uneven
 from clustersense.arrays import Ints
 
 FAMILIES = {
@@ -29,6 +29,12 @@ def grouped(seed: int) -> Problem:
     rng = np.random.default_rng([seed, 1])
     family = str(rng.choice(list(FAMILIES), p=_SHARES))
     return Problem(family, *FAMILIES[family](rng, _size(rng)))
+
+
+def unequal(seed: int) -> Problem:
+    rng = np.random.default_rng([seed, 3])
+    make = uneven.near_and_far if rng.random() < 0.6 else uneven.tight_and_diffuse
+    return Problem(make.__name__.replace("_", " "), *make(rng, int(90 * 9 ** rng.random())))
 
 
 def structureless(seed: int) -> Problem:

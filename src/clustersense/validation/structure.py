@@ -25,7 +25,7 @@ from clustersense.workers import Workers, spawn_seeds
 
 LEVEL = 0.05
 REFERENCES = 19
-_N_TESTS = 3
+_SHARES = {"valley": 0.3, "tightness": 0.1, "borders": 0.6}  # of the level; the last sees most
 _DECISIVE = 1e-3  # no further test could change the answer, so none is run
 _TIGHTNESS_ROWS = 1000
 _TIGHTNESS_COLUMNS = 60
@@ -86,9 +86,9 @@ def find_structure(
     with fitting():
         for test in _tests(survey, clusterer, references):
             tests.append(test)
-            if _N_TESTS * test.p_value < _DECISIVE:
+            if test.p_value / _SHARES[test.name] < _DECISIVE:
                 break
-    p_value = min(1.0, _N_TESTS * min((test.p_value for test in tests), default=1.0))
+    p_value = min([1.0, *(test.p_value / _SHARES[test.name] for test in tests)])
     too_few = (
         [] if tests else [f"Fewer than {LEAST_VALUES} rows are too few to show any structure."]
     )
@@ -121,7 +121,7 @@ def _tests(survey: Survey, clusterer: Clusterer, references: int) -> Iterator[Te
 
 def _border_test(chance: float) -> Test:
     """Rings, curves and many small clusters show in the borders of the pool's best candidates."""
-    how = "clearer than" if _is_significant(chance) else "no clearer than"
+    how = "clearer than" if _is_significant("borders", chance) else "no clearer than"
     return Test(
         "borders",
         chance,
@@ -129,8 +129,8 @@ def _border_test(chance: float) -> Test:
     )
 
 
-def _is_significant(p_value: float) -> bool:
-    return _N_TESTS * p_value <= LEVEL
+def _is_significant(test: str, p_value: float) -> bool:
+    return p_value <= _SHARES[test] * LEVEL
 
 
 def _valley_test(cloud: Cloud) -> Test:
@@ -141,7 +141,7 @@ def _valley_test(cloud: Cloud) -> Test:
     axis_chance = min(valley_chance(axis) for axis in cloud.points.T[: n_places[1]])
     p_values["a combination of columns"] = 2 * n_places[1] * axis_chance
     place = min(p_values, key=p_values.__getitem__)
-    if not _is_significant(p_values[place]):
+    if not _is_significant("valley", p_values[place]):
         return Test("valley", min(1.0, p_values[place]), "No column splits into separate humps.")
     return Test("valley", p_values[place], f"The rows fall into separate humps along {place}.")
 
@@ -163,7 +163,7 @@ def _tightness_test(cloud: Cloud, clusterer: Clusterer, seeds: list[int], worker
         else ()
     )
     chance, excess = _chance_of_tightness(observed, np.array(references))
-    if _is_significant(chance):
+    if _is_significant("tightness", chance):
         margin = words.percent(-np.expm1(-excess))
         finding = (
             f"Its clusters are {margin} tighter than those of look-alike tables with no groups."
