@@ -54,6 +54,7 @@ def assess(
     with fitting():
         verdict = judge(dataset, profile, cloud, structure, are_cuts=isinstance(search, Tuning))
         refit, note = _clusterer_to_refit(refitted, clusterer)
+    note = note.removesuffix(f" {_HOW_TO_ASSESS}") if search else note
     stability = _stability(refitted, refit) if refit else None
     if isinstance(stability, Failure):
         note = f"{_NOT_ASSESSED}, as every refit failed: {stability.reason}"
