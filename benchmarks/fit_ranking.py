@@ -54,7 +54,9 @@ def make_example(kind: str, seed: int) -> Example:
 
 
 def make_examples(make: Callable[[str, int], Example]) -> list[Example]:
-    return Parallel(-1)(delayed(make)(kind, seed) for kind, count in PROBLEMS.items() for seed in range(count))
+    return Parallel(-1)(
+        delayed(make)(kind, seed) for kind, count in PROBLEMS.items() for seed in range(count)
+    )
 
 
 def border_truth(truth: Ints, codes: Ints, inspection: Inspection) -> Floats:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from clustersense.search.natural import segment as segment
     from clustersense.search.tuning import tune as tune
     from clustersense.summary.building import report as report
+    from clustersense.tracking.assigning import assign as assign
+    from clustersense.tracking.segments import Segments as Segments
     from clustersense.validation.choosing import choose_k as choose_k
     from clustersense.validation.resampling import stability as stability
     from clustersense.validation.structure import check_structure as check_structure
@@ -25,6 +27,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "DataFile": "data.files",
     "Segmenter": "search.estimator",
+    "Segments": "tracking.segments",
+    "assign": "tracking.assigning",
     "check_structure": "validation.structure",
     "choose_k": "validation.choosing",
     "compare": "evaluation.comparison",

@@ -92,13 +92,18 @@ class Basis:
 
     @classmethod
     def of(cls, dataset: Dataset, *, distances: bool = True) -> Self:
-        features = dataset.space.columns if distances else dataset.seen
+        features = (
+            dataset.space.columns
+            if distances
+            else tuple(n for n in dataset.seen if n in dataset.roles)
+        )
         left_out = dataset.set_aside | dict(dataset.space.left_out if distances else {})
         return cls(
             n_rows=dataset.partition.n_rows,
             space=dataset.space_name,
             features=features,
-            features_assumed=dataset.features is None and dataset.space_name != "given",
+            features_assumed=dataset.features is None
+            and dataset.space_name not in ("given", "terms"),
             left_out=FrozenMap(left_out),
             roles=FrozenMap(dataset.roles),
         )

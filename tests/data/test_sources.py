@@ -61,7 +61,7 @@ def test_other_forms_of_a_table(form):
 
 
 def test_an_array_can_be_given_names():
-    assert cs.evaluate(*blobs(), names=["a", "b", "c"], ignore=1).features == ("a", "c")
+    assert cs.evaluate(*blobs(), feature_names=["a", "b", "c"], ignore=1).features == ("a", "c")
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from cyclopts import CycloptsError
 
-from clustersense.cli.commands import app
+from clustersense.cli import describing, segmenting, validating  # noqa: F401  (they add the commands)
+from clustersense.cli.app import app
+from clustersense.cli.output import tell
 from clustersense.errors import InputError
-from clustersense.words import visible
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -22,15 +23,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except (InputError, CycloptsError) as error:
-        _complain(f"Error: {error}")
+        tell("Error: " + " ".join(str(error).splitlines()))
         return BAD_INPUT
     except KeyboardInterrupt:
-        _complain("Interrupted.")
+        tell("Interrupted.")
         return INTERRUPTED
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
-
-
-def _complain(message: str) -> None:
-    print(visible(" ".join(message.split("\n"))), file=sys.stderr)

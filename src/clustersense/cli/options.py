@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
@@ -14,13 +14,6 @@ import clustersense as cs
 
 if TYPE_CHECKING:
     from clustersense.data.loading import Options
-
-File = Annotated[
-    str,
-    Parameter(
-        allow_leading_hyphen=True, help="A CSV, Excel or Parquet file, or - for standard input."
-    ),
-]
 
 
 @Parameter(name="*", group=Group("Reading the file", sort_key=3))
@@ -78,6 +71,33 @@ class Common:
         }
 
 
+@Parameter(name="*", group=Group("Describing the clusters", sort_key=1))
+@dataclass(frozen=True, kw_only=True)
+class Describing:
+    outcome: tuple[str, ...] = ()
+    """A column that the clustering did not see, such as churn, to compare between clusters."""
+    text: tuple[str, ...] = ()
+    """A free-text column, whose words become features."""
+    top: int = 3
+    """How many features describe and score each cluster."""
+    name: tuple[str, ...] = ()
+    """LABEL=NAME, to replace a suggested name."""
+    no_rows: bool = False
+    """Quote no rows of the data."""
+    identify_by: str | None = None
+    """An identifier column to quote with the example rows. By default none is."""
+
+    def options(self) -> dict[str, Any]:
+        return {
+            "outcomes": column_names(self.outcome),
+            "text": column_names(self.text),
+            "top": self.top,
+            "names": pairs("--name", self.name),
+            "quote_rows": not self.no_rows,
+            "identify_by": self.identify_by,
+        }
+
+
 def column_names(values: tuple[str, ...]) -> list[str]:
     """Split at commas. A name that holds one goes in double quotes, as in a CSV file."""
     return [
@@ -113,5 +133,4 @@ def noise_label(text: str) -> str | int | None:
     return None if text.lower() == "none" else text
 
 
-Json = Annotated[bool, Parameter(help="Print the result as JSON, and nothing else.")]
-DEFAULT_READING, DEFAULT_COMMON = Reading(), Common()
+DEFAULT_READING, DEFAULT_COMMON, DEFAULT_DESCRIBING = Reading(), Common(), Describing()

@@ -1,17 +1,28 @@
-"""Results go to standard output, and everything else to standard error."""
+"""Results go to standard output, and everything else to standard error.
 
+The imports are late, so that `--help` loads nothing heavy.
+"""
+
+import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from clustersense.errors import InputError
 from clustersense.words import visible
 
 if TYPE_CHECKING:
     from clustersense.data.files import DataFile
     from clustersense.data.loading import Options
     from clustersense.data.sources import Source
+    from clustersense.explanation.result import Explanation
     from clustersense.results import Result
+    from clustersense.tracking.segments import HasSegments
+
+
+def tell(message: str) -> None:
+    print(visible(message), file=sys.stderr)
 
 
 def emit(result: "Result", as_json: bool, *written: Path | None) -> None:
@@ -23,34 +34,59 @@ def emit(result: "Result", as_json: bool, *written: Path | None) -> None:
         print(reporting.to_json_text(result))
     else:
         reporting.show(result, Console(width=None if sys.stdout.isatty() else 120))
+    sys.stdout.flush()
     reporting.show_warnings(result, Console(stderr=True))
     for path in filter(None, written):
-        print(f"Wrote {visible(str(path))}", file=sys.stderr)
+        tell(f"Wrote {path}")
 
 
-def check_report_path(path: Path | None, *inputs: str) -> None:
+def emit_contrast(explanation: "Explanation", pair: Sequence[str], as_json: bool) -> None:
+    from clustersense.results import FORMAT, to_json
+
+    labels = {str(label): label for label in explanation.sizes}
+    contrast = explanation.contrast(*(labels.get(name, name) for name in pair))
+    print(
+        json.dumps({"format": FORMAT, **to_json(contrast.summary())})
+        if as_json
+        else visible(contrast.sentence)
+    )
+
+
+def check_outputs(
+    inputs: Sequence[str | Path],
+    *,
+    page: Path | None = None,
+    table: Path | None = None,
+    segments: Path | None = None,
+) -> None:
     """Fail before the work, not after it."""
-    from clustersense.data.files import check_output
+    from clustersense.data.files import TABLE_SUFFIXES, check_output
     from clustersense.reporting import SUFFIXES
 
-    if path:
-        check_output(path, inputs=inputs, suffixes=SUFFIXES)
+    for path, suffixes in ((page, SUFFIXES), (table, TABLE_SUFFIXES), (segments, [".json"])):
+        if path:
+            check_output(path, inputs=inputs, suffixes=suffixes)
+    if page and segments and page.resolve() == segments.resolve():
+        raise InputError(f"The report and the segments cannot both be written to {page}.")
 
 
-def open_for_labelling(file: "DataFile", options: "Options", path: Path | None) -> "Source":
+def open_table(file: "DataFile", options: "Options") -> "Source":
     """Read the file once, keeping its cells as they were written."""
-    from clustersense.data.files import TABLE_SUFFIXES, check_output
-    from clustersense.data.loading import as_list
-    from clustersense.data.sources import open_source
+    from clustersense.data.loading import open_with
 
-    if path:
-        check_output(path, inputs=[file.path], suffixes=TABLE_SUFFIXES)
-    return open_source(file, roles=options.get("roles"), ignore=as_list(options.get("ignore")))
+    return open_with(file, options)
 
 
 def write_rows(source: "Source", added: Mapping[str, Any], path: Path | None) -> Path | None:
     from clustersense.data.labelled_rows import write_labelled_rows
 
     for note in write_labelled_rows(source, added, path) if path else []:
-        print(visible(note), file=sys.stderr)
+        tell(note)
+    return path
+
+
+def save_segments_of(result: "HasSegments", path: Path) -> Path:
+    result.segments.save(path)
+    for message in (f"Saved {result.segments}", *result.segments.warnings):
+        tell(message)
     return path

@@ -13,11 +13,14 @@ from clustersense.data.rows import Chunks, LocalChunks, Rows, sample_rows
 from clustersense.data.scaling import fit_space
 from clustersense.data.sources import Source
 from clustersense.data.space import Space
+from clustersense.data.table import Table
+from clustersense.data.terms import split_term_name
 from clustersense.workers import Workers
 
 _REASONS = {
     "identifier": "an identifier",
     "text": "free text",
+    "terms": "text, whose words are features",
     "constant": "the same in every row",
     "unsupported": "neither numbers, dates nor text",
     "labels": "the labels",
@@ -25,6 +28,11 @@ _REASONS = {
     "outcome": "an outcome",
     "ignored": "ignored",
 }
+
+
+def without_terms(table: Table) -> Table:
+    """Words describe clusters, but stay out of the space."""
+    return replace(table, sparse=None) if table.sparse and table.sparse.kind == "term" else table
 
 
 @dataclass(frozen=True)
@@ -50,7 +58,12 @@ class Dataset:
     def seen(self) -> tuple[str, ...]:
         """The features that the clusterer saw, or is assumed to have seen."""
         names = self.rows.table.names
-        return names if self.features is None else self.rows.table.select(self.features).names
+        if self.features is None:
+            return names
+        chosen = set(self.features)
+        return tuple(
+            n for n in names if (n if n in self.roles else split_term_name(n)[1]) in chosen
+        )
 
     @property
     def set_aside(self) -> dict[str, str]:
@@ -59,9 +72,9 @@ class Dataset:
 
     @cached_property
     def space(self) -> Space:
-        if self.space_name == "given":
-            return Space("given", (), {})
-        table, seen = self.rows.table, set(self.seen)
+        if self.space_name in ("given", "terms"):
+            return Space(self.space_name, (), {})
+        table, seen = without_terms(self.rows.table), set(self.seen)
         described = {name: "not among features=" for name in table.names if name not in seen}
         return fit_space(
             self.space_name, table.select(seen), self.chunks, self.set_aside | described

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypedDict
+from dataclasses import replace
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 from scipy import sparse
@@ -11,14 +12,17 @@ from clustersense import limits
 from clustersense.arrays import Ints, Points
 from clustersense.data.alignment import align, with_index_of
 from clustersense.data.checks import as_points, check_length, whole_number
+from clustersense.data.columns import as_text
 from clustersense.data.dataset import Dataset
 from clustersense.data.files import read_embedding
 from clustersense.data.labels import Label, Partition, partition_rows
-from clustersense.data.roles import check_roles, read_features, select_columns
+from clustersense.data.roles import check_roles, read_features, read_outcomes, select_columns
 from clustersense.data.rows import Rows
 from clustersense.data.scaling import no_usable_feature
 from clustersense.data.sources import Source, open_source
 from clustersense.data.space import SPACES
+from clustersense.data.table import Table
+from clustersense.data.terms import read_terms, term_space
 from clustersense.errors import InputError, unknown_name
 from clustersense.workers import Workers
 
@@ -34,7 +38,7 @@ class Options(TypedDict, total=False):
     """Columns to leave out altogether."""
     roles: Mapping[str, str] | None
     """Overrides, by column: "number", "category", "date", "identifier" or "text"."""
-    names: Sequence[str] | None
+    feature_names: Sequence[str] | None
     """Names for an array's columns, which are otherwise x0, x1, …"""
     space: Any
     """Where distances are taken: "auto", "raw", "standard", "log", "gower", or an array."""
@@ -52,56 +56,96 @@ def load(
     labels: Any = None,
     reference: Any = None,
     *,
-    features: Names = None,
-    ignore: Names = None,
-    roles: Mapping[str, str] | None = None,
-    names: Sequence[str] | None = None,
-    space: Any = "auto",
-    noise: Label = "auto",
-    seed: int = 0,
-    n_jobs: int | None = None,
-    progress: bool = False,
+    outcomes: Names = None,
+    text: Names = None,
+    identify_by: str | None = None,
+    **options: Unpack[Options],
 ) -> Dataset:
     """Check everything once. Without labels, all rows form one cluster."""
-    workers, seed = Workers(n_jobs, progress), whole_number("seed", seed, 0)
-    ignored, roles = as_list(ignore), check_roles(roles)
-    source = open_source(data, names=names, roles=roles, ignore=[str(name) for name in ignored])
-    source = with_index_of(source, labels)
-    aside = {source.name(name): "ignored" for name in ignored}
-    for role, given in (("reference", reference), ("labels", labels)):
-        if names_column(source, given):
-            aside[source.name(given)] = role
-    chosen = _chosen_features(source, features, aside)
-    candidates = [name for name in source.names if name not in aside]
-    given_roles = {**source.roles, **{source.name(name): role for name, role in roles.items()}}
-    reading = read_features(source, candidates, given_roles, chosen or ())
-    all_roles = reading.roles | aside
+    _check_keywords(options)
+    workers = Workers(options.get("n_jobs"), options.get("progress", False))
+    seed, noise = whole_number("seed", options.get("seed", 0), 0), options.get("noise", "auto")
+    quoted = [*as_list(identify_by), *as_list(text)]
+    source = with_index_of(open_with(data, options, as_written=quoted), labels)
+    named = {
+        "ignored": as_list(options.get("ignore")),
+        "identifier": as_list(identify_by),
+        "terms": as_list(text),
+        "outcome": as_list(outcomes),
+        "reference": [reference] * names_column(source, reference),
+        "labels": [labels] * names_column(source, labels),
+    }
+    aside = {source.name(name): role for role, names in named.items() for name in names}
+    chosen = _chosen_features(source, options.get("features"), aside)
+    roles = {
+        **source.roles,
+        **{source.name(name): role for name, role in check_roles(options.get("roles")).items()},
+    }
+    reading = read_features(
+        source, [name for name in source.names if name not in aside], roles, chosen or ()
+    )
+    texts = {name: as_text(source.cells(name)) for name in map(source.name, quoted)}
+    table = _with_terms(
+        reading.table, {name: texts[name] for name in map(source.name, as_list(text))}
+    )
 
-    if labels is None:
-        labels = np.zeros(source.n_rows, dtype=np.int64)
-    codes, partition = read_labels(source, labels, noise, "labels")
+    unlabelled = np.zeros(source.n_rows, dtype=np.int64)
+    codes, partition = read_labels(
+        source, unlabelled if labels is None else labels, noise, "labels"
+    )
     _check_clusters(partition)
     truth = None if reference is None else read_labels(source, reference, noise, "reference")
-    space_name, embedding = _read_space(space, source)
-    seen = reading.table.names if chosen is None else reading.table.select(chosen).names
-    if space_name == "raw":
-        embedding = _ready_made(source, seen)
+    results = read_outcomes(source, [source.name(name) for name in as_list(outcomes)], roles)
+    in_space = reading.table.names if chosen is None else reading.table.select(chosen).names
+    space_name, embedding = _space_of(source, options.get("space", "auto"), table, in_space)
 
     dataset = Dataset(
         source=source,
-        rows=Rows(reading.table, codes, embedding, truth[0] if truth else None),
+        rows=Rows(table, codes, embedding, truth[0] if truth else None, results, texts),
         partition=partition,
         reference=truth[1] if truth else None,
-        roles={name: all_roles[name] for name in source.names},
+        roles={name: aside.get(name) or reading.roles[name] for name in source.names},
         features=chosen,
         space_name=space_name,
         seed=seed,
         workers=workers,
         notes=(*source.notes, *reading.notes),
     )
-    if not seen and space_name != "given":
+    if not in_space and embedding is None:
         raise no_usable_feature(dataset.set_aside)
     return dataset
+
+
+def open_with(data: Any, options: Options, as_written: Iterable[Any] = ()) -> Source:
+    """Open the data. A file's ignored and `as_written` columns are not parsed."""
+    unparsed = [str(name) for name in (*as_list(options.get("ignore")), *as_written)]
+    return open_source(
+        data,
+        names=options.get("feature_names"),
+        roles=check_roles(options.get("roles")),
+        ignore=unparsed,
+    )
+
+
+def _check_keywords(options: Options) -> None:
+    for keyword in options.keys() - Options.__annotations__.keys():
+        raise TypeError(str(unknown_name("argument", keyword, Options.__annotations__)))
+
+
+def _with_terms(table: Table, texts: Mapping[str, Any]) -> Table:
+    if texts and table.sparse:
+        raise InputError("text= names columns of a table, and a sparse matrix has no text.")
+    return replace(table, sparse=read_terms(texts)) if texts else table
+
+
+def _space_of(
+    source: Source, space: Any, table: Table, columns: Sequence[str]
+) -> tuple[str, Points | None]:
+    """The space's name, and its points if they are ready-made."""
+    name, embedding = read_space(space, source)
+    if embedding is None and not columns and table.sparse and table.sparse.kind == "term":
+        return "terms", term_space(table.sparse)
+    return name, _ready_made(source, columns) if name == "raw" else embedding
 
 
 def as_list(names: Names) -> list[Any]:
@@ -136,7 +180,7 @@ def _chosen_features(
     if not chosen:
         raise InputError("features= is empty. Name the columns that the clusterer saw.")
     for name in chosen:
-        if name in aside:
+        if aside.get(name, "terms") != "terms":
             raise InputError(f"Column {name!r} cannot be both a feature and {aside[name]}.")
     return chosen
 
@@ -163,7 +207,7 @@ def _check_clusters(partition: Partition) -> None:
         )
 
 
-def _read_space(space: Any, source: Source) -> tuple[str, Points | None]:
+def read_space(space: Any, source: Source) -> tuple[str, Points | None]:
     if isinstance(space, os.PathLike) or (
         isinstance(space, str) and space.lower().endswith(".npy")
     ):

@@ -69,6 +69,21 @@ def read_features(
     return Reading(Table(source.n_rows, tuple(columns)), roles, notes)
 
 
+def read_outcomes(source: Source, names: Sequence[str], given: Mapping[str, str]) -> Table | None:
+    columns = []
+    for name in dict.fromkeys(names):
+        role = given.get(name) or guess_role(name, source.cells(name), is_feature=True)
+        if (
+            role not in ("number", "category")
+            or (column := READERS[role](name, source.cells(name))).missing().all()
+        ):
+            raise InputError(
+                f"Column {name!r} cannot be an outcome: that takes numbers, flags or categories."
+            )
+        columns.append(column)
+    return Table(source.n_rows, tuple(columns)) if columns else None
+
+
 def _read_matrix(source: Source, names: Sequence[str]) -> Reading:
     matrix = select_columns(source, names)
     check_values(matrix, names, gaps=True)

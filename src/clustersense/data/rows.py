@@ -1,8 +1,8 @@
 """Rows with their clusters, and the two ways to reach all of them: by chunk and by sample."""
 
 import operator
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, Protocol, Self, TypeVar
 
@@ -25,6 +25,8 @@ class Rows:
     codes: Ints
     embedding: Points | None = None  # coordinates that came ready-made
     reference: Ints | None = None
+    outcomes: Table | None = None
+    texts: Mapping[str, Any] = field(default_factory=dict)  # Arrow columns, to quote and to search
 
     def __len__(self) -> int:
         return self.table.n_rows
@@ -35,6 +37,11 @@ class Rows:
             self.codes[rows],
             None if self.embedding is None else self.embedding[rows],
             None if self.reference is None else self.reference[rows],
+            None if self.outcomes is None else self.outcomes.take(rows),
+            {
+                name: cells[rows] if isinstance(rows, slice) else cells.take(rows)
+                for name, cells in self.texts.items()
+            },
         )
 
     def clustered(self) -> Self:

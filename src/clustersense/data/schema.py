@@ -64,15 +64,18 @@ class Schema:
             )
         return open_source(source.matrix, names=self.array_names)
 
-    def read(self, source: Source) -> Table:
-        names, present = [field.name for field in self.fields], set(source.names)
-        for name in names:
+    def read(self, source: Source, required: Iterable[str]) -> Table:
+        """The fields that the source has."""
+        present = set(source.names)
+        for name in required:
             if name not in present:
                 raise InputError(
                     f"The segments need column {name!r}. {unknown_name('column', name, source.names)}"
                 )
+        fields = [field for field in self.fields if field.name in present]
+        names = [field.name for field in fields]
         if sparse.issparse(source.matrix):
             matrix = select_columns(source, names)
             check_values(matrix, names, gaps=True)
             return Table(source.n_rows, sparse=SparseColumns(tuple(names), "number", matrix))
-        return Table(source.n_rows, tuple(field.read(source) for field in self.fields))
+        return Table(source.n_rows, tuple(field.read(source) for field in fields))

@@ -199,9 +199,11 @@ def is_gap(value: object) -> bool:
 
 def _with_names(source: Source, names: Sequence[str]) -> Source:
     if source.matrix is None:
-        raise InputError("names= is for arrays; this table has column names already.")
+        raise InputError("feature_names= is for arrays; this table has column names already.")
     if len(names) != len(source.names):
-        raise InputError(f"names= has {len(names):,} names for {len(source.names):,} columns.")
+        raise InputError(
+            f"feature_names= has {len(names):,} names for {len(source.names):,} columns."
+        )
     named = tuple(str(name) for name in names)
     _check_unique(named)
     return replace(source, names=named)

@@ -74,7 +74,7 @@ Scale = NumberScale | CategoryScale
 
 @dataclass(frozen=True)
 class Space:
-    """One of SPACES, fitted to a table, or "given": the user's own array."""
+    """One of SPACES, fitted to a table, or ready-made: "given" by the user, or "terms" of a text."""
 
     name: str
     scales: tuple[Scale, ...]
@@ -83,6 +83,10 @@ class Space:
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(scale.name for scale in self.scales)
+
+    @property
+    def metric(self) -> str:
+        return "gower" if self.name == "gower" else "euclidean"
 
     @cached_property
     def owners(self) -> Ints:

@@ -14,6 +14,7 @@ from clustersense.data.labelings import load_labelings
 from clustersense.data.labels import Label, Partition
 from clustersense.data.sources import Library
 from clustersense.errors import InputError
+from clustersense.evaluation.story import Change, tell_story
 from clustersense.metrics.catalog import AGREEMENT_FORMULAS
 from clustersense.results import FrozenMap, Plottable, Result, keyed
 from clustersense.stats.crosstab import CrossTable
@@ -50,6 +51,11 @@ class Comparison(Result, Plottable):
         return list(dict.fromkeys([*self._matched[1].tolist(), *range(len(self.second))]))
 
     @cached_property
+    def story(self) -> tuple[Change, ...]:
+        """Which clusters held, split or merged on the way from the first labeling to the second."""
+        return tell_story(self.table, self.first, self.second)
+
+    @cached_property
     def cross_table(self) -> Mapping[Label, Mapping[Label, int]]:
         """`cross_table[a][b]` is the number of rows with both labels. Empty cells are absent."""
         cells: dict[Label, dict[Label, int]] = {label: {} for label in self.first}
@@ -69,6 +75,7 @@ class Comparison(Result, Plottable):
         return {
             "scores": self.scores,
             "coverage": self.coverage,
+            "story": self.story,
             "matches": [{"label": a, "match": b} for a, b in self.matches.items()],
             "cross_table": [{"label": a, "other": b, "rows": rows} for a, b, rows in cells],
         }

@@ -8,8 +8,9 @@ import numpy as np
 from clustersense import words
 from clustersense.arrays import Floats
 from clustersense.data.rows import Chunks
+from clustersense.data.terms import split_term_name
 from clustersense.explanation.quantiles import Quantiles
-from clustersense.explanation.shapes import Direction, Shape, diagnose
+from clustersense.explanation.shapes import Direction, Shape
 from clustersense.explanation.sides import Sides, binary_jsd
 
 _PATTERNS = {
@@ -18,6 +19,13 @@ _PATTERNS = {
     "in the middle": "{} being in the middle",
     "at the extremes": "{} being at both extremes",
     "shape": "a different pattern in {}",
+}
+_TAGS = {
+    "more spread": "varied {}",
+    "less spread": "similar {}",
+    "in the middle": "mid {}",
+    "at the extremes": "extreme {}",
+    "shape": "unusual {}",
 }
 _LEVELS = {"higher": (0.5,), "lower": (0.5,), "more spread": (0.1, 0.9), "less spread": (0.1, 0.9)}
 
@@ -30,17 +38,36 @@ class Difference:
     direction: Direction
     phrase: str
     evidence: str
+    tag: str
+    """The shortest way to say it, for a cluster's name."""
+    also: tuple[str, ...] = ()
+    """Near-duplicate features that say the same."""
+    ties_with_previous: bool = False
+    """Whether its JSD is too close to the previous reason's to rank them."""
 
 
-def describe(comparisons: Sequence[Sides], chunks: Chunks | None) -> list[Difference]:
-    shapes = [diagnose(sides) for sides in comparisons]
-    pairs = list(zip(comparisons, shapes, strict=True))
+def describe(pairs: Sequence[tuple[Sides, Shape]], chunks: Chunks | None) -> list[Difference]:
     needed = [(sides, q) for sides, shape in pairs for q in _LEVELS.get(shape.direction, ())]
     quantiles = Quantiles(needed, chunks)
-    return [
-        Difference(sides.feature.name, shape.direction, *_in_words(sides, shape, quantiles))
-        for sides, shape in pairs
-    ]
+    differences = []
+    for sides, shape in pairs:
+        phrase, evidence = _in_words(sides, shape, quantiles)
+        differences.append(
+            Difference(
+                sides.feature.name, shape.direction, phrase, evidence, _tag(sides, shape, phrase)
+            )
+        )
+    return differences
+
+
+def _tag(sides: Sides, shape: Shape, phrase: str) -> str:
+    name = sides.feature.name
+    if not shape.bins:
+        return _TAGS.get(shape.direction, "{1}").format(name, phrase)
+    is_common = np.greater(*sides.share_in(shape.bins))
+    if sides.feature.kind == "term":
+        return f"{'' if is_common else 'no '}“{split_term_name(name)[0]}”"
+    return f"{name}: {'' if is_common else 'not '}{_values(sides, shape)}"
 
 
 def _in_words(sides: Sides, shape: Shape, quantiles: Quantiles) -> tuple[str, str]:
@@ -129,13 +156,18 @@ def _levels(sides: Sides, shape: Shape) -> str:
     if feature.kind == "term":
         in_rows = {"always": "in every row", "mostly": "in most rows", "never": "in no row"}
         return f"{feature.name} appearing {in_rows.get(how_often, how_often)}"
+    return f"{feature.name} being {how_often} {_values(sides, shape)}"
+
+
+def _values(sides: Sides, shape: Shape) -> str:
+    feature = sides.feature
     if shape.direction != "level":
-        return f"{feature.name} being {how_often} {shape.direction}"
+        return shape.direction
     if feature.kind == "category":
         names = [f"“{words.level_name(feature.levels[bin_ - 1])}”" for bin_ in shape.bins]
     else:
         names = _edge_texts(sides, [bin_ // 2 - 1 for bin_ in shape.bins])
-    return f"{feature.name} being {how_often} {words.listing(names, conjunction='or')}"
+    return words.listing(names, conjunction="or")
 
 
 def _how_often(inside: float, outside: float) -> str:

@@ -30,7 +30,7 @@ class Measurements:
 def measure(dataset: Dataset, sample: Rows, rng: np.random.Generator) -> Measurements:
     space = dataset.space
     points = space.points(sample)
-    if sparse.issparse(points) or space.name == "given" or len(space.scales) > _MOST_COLUMNS:
+    if sparse.issparse(points) or not space.scales or len(space.scales) > _MOST_COLUMNS:
         is_wide = sparse.issparse(points) or points.shape[1] > _MOST_COLUMNS
         read = partial(_read_coordinates, space, Axes.of(points, _SPARSE_AXES) if is_wide else None)
         values = read(sample)

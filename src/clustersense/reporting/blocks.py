@@ -26,7 +26,7 @@ class Cell:
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[Cell]
-    style: Literal["plain", "warnings", "legend"] = "plain"
+    style: Literal["plain", "warnings", "legend", "marked"] = "plain"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from clustersense.evaluation.comparison import Comparison
 from clustersense.evaluation.scoring import Evaluation
-from clustersense.explanation.explaining import Explanation
+from clustersense.explanation.result import Explanation
 from clustersense.results import Result
 from clustersense.search.natural import Segmentation
 from clustersense.search.tuning import Tuning
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def plot(result: Result) -> "Figure":
-    from clustersense.reporting.figures import choosing, frontier, geometry, grids
+    from clustersense.reporting.figures import choosing, flows, frontier, geometry, grids
 
     match result:
         case Evaluation():
@@ -25,7 +25,7 @@ def plot(result: Result) -> "Figure":
         case Explanation():
             return grids.jsd_grid(result)
         case Comparison():
-            return grids.cross_table(result)
+            return flows.comparison_plot(result)
         case Choice():
             return choosing.choice_plot(result)
         case Stability():

@@ -14,13 +14,13 @@ SUFFIXES = (".html", ".htm", ".md", ".json")
 
 
 def save(report: Report, path: Path) -> None:
-    check_output(path, inputs=report.inputs, suffixes=SUFFIXES)
+    check_output(path, inputs=report.excerpt.inputs, suffixes=SUFFIXES)
     suffix = path.suffix.lower()
     if suffix == ".json":
         text = to_json_text(report) + "\n"
     else:
         text = (to_markdown if suffix == ".md" else to_html)(report.title, full(report))
-    write_whole(path, text.encode(), inputs=report.inputs)
+    write_whole(path, text.encode(), inputs=report.excerpt.inputs)
 
 
 def to_json_text(result: Result) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from clustersense.arrays import Ints
 from clustersense.data.labels import Label
 from clustersense.evaluation.comparison import Comparison
-from clustersense.explanation.explaining import Explanation
+from clustersense.explanation.result import Explanation
 
 MOST_CLUSTERS = 60
 _GRID_FEATURES = 15
@@ -16,6 +16,11 @@ _GRID_FEATURES = 15
 def largest(sizes: Sequence[int], most: int = MOST_CLUSTERS) -> list[int]:
     """The positions of the largest clusters, in their own order."""
     return sorted(np.argsort(-np.asarray(sizes), kind="stable")[:most].tolist())
+
+
+def shown_clusters(explanation: Explanation) -> dict[int, Label]:
+    labels = list(explanation.sizes)
+    return {position: labels[position] for position in largest(list(explanation.sizes.values()))}
 
 
 def grid_features(explanation: Explanation, labels: Sequence[Label]) -> list[str]:

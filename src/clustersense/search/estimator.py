@@ -97,7 +97,9 @@ class Segmenter(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Ints:
         """Each row takes the segment of the fitted rows nearest to it."""
         check_is_fitted(self)
-        table = self.schema_.read(self.schema_.open(self._checked(X, reset=False)))
+        table = self.schema_.read(
+            self.schema_.open(self._checked(X, reset=False)), self.result_.features
+        )
         rows = Rows(table, np.zeros(table.n_rows, dtype=np.int64))
         return self.result_.labeller.label(rows, Workers(self.n_jobs))[0].astype(np.int64)
 

@@ -1,7 +1,9 @@
 """What are the natural groups?"""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, TypeAlias, Unpack
 
 import numpy as np
@@ -9,6 +11,7 @@ from scipy.special import expit
 
 from clustersense.arrays import Ints, read_only
 from clustersense.data.constraints import k_values, least_rows
+from clustersense.data.excerpt import Excerpt
 from clustersense.data.loading import Options, load
 from clustersense.errors import InputError
 from clustersense.groups.pool import Pool, Proposal
@@ -20,6 +23,7 @@ from clustersense.results import Basis, FrozenMap, Plottable, TableResult, recor
 from clustersense.search.labelling import CloudMap, Labeller
 from clustersense.stats.crosstab import cross_table
 from clustersense.threads import fitting
+from clustersense.tracking.segments import HasSegments
 from clustersense.validation.structure import Structure, find_structure
 
 Strength: TypeAlias = Literal["strong", "moderate", "weak", "none"]
@@ -38,7 +42,7 @@ class Alternative:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Segmentation(TableResult, Plottable):
+class Segmentation(TableResult, Plottable, HasSegments):
     labels: Ints
     """From 0 to k − 1, largest first."""
     k: int
@@ -52,6 +56,11 @@ class Segmentation(TableResult, Plottable):
     structure: Structure
     projection: Projection
     labeller: Labeller
+    excerpt: Excerpt
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the segments to a .json file, for `assign`."""
+        return self.segments.save(path)
 
     def _fields(self) -> dict[str, Any]:
         others = [{"method": a.method, "k": a.k, "agreement": a.agreement} for a in self.runners_up]
@@ -134,6 +143,7 @@ def find_segments(
         structure=structure,
         projection=project_cloud(cloud, labels[cloud.positions]),
         labeller=Labeller(locate, sample, [by_size[codes]]),
+        excerpt=Excerpt.of(dataset.with_labels(labels)),
         basis=Basis.of(dataset),
         warnings=(*structure.warnings, *_caveats(structure, len(by_size))),
         library=dataset.source.library,

@@ -1,7 +1,9 @@
 """Which clustering is both compact and explainable?"""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -11,6 +13,7 @@ from clustersense.arrays import Ints, Points, read_only
 from clustersense.data.checks import share
 from clustersense.data.constraints import k_values, least_rows
 from clustersense.data.dataset import Dataset
+from clustersense.data.excerpt import Excerpt
 from clustersense.data.loading import Options, load
 from clustersense.data.rows import Rows
 from clustersense.data.scaling import no_usable_feature
@@ -28,6 +31,7 @@ from clustersense.stats.distances import shared_row_distances
 from clustersense.stats.measures import choose_measure
 from clustersense.stats.nearest import complete
 from clustersense.threads import fitting
+from clustersense.tracking.segments import HasSegments
 
 SAMPLE_ROWS = 5000
 _SCORED_TOGETHER = 100
@@ -56,7 +60,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Tuning(TableResult, Plottable):
+class Tuning(TableResult, Plottable, HasSegments):
     labels: Ints
     k: int
     alpha: float
@@ -69,11 +73,16 @@ class Tuning(TableResult, Plottable):
     sizes: Mapping[int, int]
     rows_used: int
     labeller: Labeller
+    excerpt: Excerpt
 
     def winner(self, alpha: float) -> Candidate:
         """The best candidate at another α, with its labels. Nothing is refitted."""
         alpha = share("alpha", alpha)
         return next(c for c in self.frontier if c.alphas and alpha <= c.alphas[1])
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the segments to a .json file, for `assign`."""
+        return self.segments.save(path)
 
     def _fields(self) -> dict[str, Any]:
         return {
@@ -181,6 +190,7 @@ def tune_dataset(
         sizes=FrozenMap(enumerate(np.bincount(labels[labels >= 0]).tolist())),
         rows_used=len(positions),
         labeller=Labeller(dataset.space.points, points, [clusterings[best]]),
+        excerpt=Excerpt.of(dataset.with_labels(labels)),
         basis=Basis.of(dataset),
         warnings=(
             *dataset.notes,
@@ -227,7 +237,7 @@ def _scores(
             np.unique(complete(points, codes), return_inverse=True)[1] for codes in clusterings
         ]
     measure, prepared = choose_measure(
-        "gower" if dataset.space_name == "gower" else "euclidean",
+        dataset.space.metric,
         dataset.space.distance_points(sample),
     )
     widths = [

@@ -1,17 +1,19 @@
 """The `report` verb and its result."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
 from clustersense.arrays import Array
+from clustersense.data.excerpt import Excerpt
 from clustersense.data.labels import row_labels
-from clustersense.data.loading import Options, load
+from clustersense.data.loading import Names, Options, load
 from clustersense.errors import InputError
 from clustersense.evaluation.scoring import Evaluation, evaluate_dataset
-from clustersense.explanation.explaining import Explanation, explain_dataset
+from clustersense.explanation.explaining import explain_dataset
+from clustersense.explanation.result import Explanation
 from clustersense.groups.clusterers import as_clusterer
 from clustersense.groups.projection import Projection, project
 from clustersense.groups.survey import Survey
@@ -20,12 +22,13 @@ from clustersense.results import Plottable, TableResult, reporting
 from clustersense.stats.measures import Metric
 from clustersense.summary.labelling import Origin, find_labels
 from clustersense.summary.trust import Trust, assess
+from clustersense.tracking.segments import HasSegments
 from clustersense.validation.structure import find_structure
 from clustersense.validation.verdict import Word
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Report(TableResult, Plottable):
+class Report(TableResult, Plottable, HasSegments):
     title: str
     origin: Origin | None
     """How the labels were found, if none were given."""
@@ -35,8 +38,7 @@ class Report(TableResult, Plottable):
     evaluation: Evaluation
     explanation: Explanation
     projection: Projection
-    inputs: tuple[Path, ...]
-    """The files that were read, which `save` refuses to overwrite."""
+    excerpt: Excerpt
 
     @property
     def verdict(self) -> Word:
@@ -80,27 +82,38 @@ def report(
     labels: Any = None,
     *,
     reference: Any = None,
+    outcomes: Names = None,
+    text: Names = None,
     clusterer: Any = None,
     metric: Metric = "euclidean",
     top: int | None = 3,
+    names: Mapping[Any, str] | None = None,
+    quote_rows: bool = True,
+    identify_by: str | None = None,
     title: str | None = None,
     **options: Unpack[Options],
 ) -> Report:
-    """Everything about a clustering, on one page that can be sent on. Call `.save(path)` on it."""
+    """Everything about a clustering, on one page that can be sent on. Call `.save(path)` on it.
+
+    Without `labels`, it finds the segments. `clusterer` is the estimator that made the labels, or
+    that should make them. The other arguments are those of `explain` and `evaluate`.
+    """
     scoring = Scoring(top)
     if metric == "precomputed":
         raise InputError(
             "A report needs the points themselves. For precomputed distances, use evaluate."
         )
     chosen = None if clusterer is None else as_clusterer(clusterer)
-    dataset = load(data, labels, reference, **options)
+    dataset = load(
+        data, labels, reference, outcomes=outcomes, text=text, identify_by=identify_by, **options
+    )
     survey, structure, origin = Survey(dataset), None, None
     if labels is None:
         structure = find_structure(survey)
         dataset, origin = find_labels(survey, structure, chosen)
-    explanation = explain_dataset(dataset, scoring)
+    explanation = explain_dataset(dataset, scoring, names, quote_rows)
     evaluation = evaluate_dataset(
-        dataset, explanation.profile, metric, scoring, guess_features=origin is None
+        dataset, explanation.findings.profile, metric, scoring, guess_features=origin is None
     )
     if evaluation.suggested_features:  # judge the clusters where they were made
         dataset = dataset.with_features(evaluation.suggested_features)
@@ -108,7 +121,7 @@ def report(
     structure = structure or find_structure(survey)
     trust = assess(
         dataset,
-        explanation.profile,
+        explanation.findings.profile,
         survey.cloud,
         structure,
         chosen,
@@ -123,7 +136,7 @@ def report(
         evaluation=evaluation,
         explanation=explanation,
         projection=project(dataset),
-        inputs=(path,) if path else (),
+        excerpt=explanation.findings.excerpt,
         basis=evaluation.basis,
         warnings=tuple(dict.fromkeys([*evaluation.warnings, *explanation.warnings])),
         library=dataset.source.library,

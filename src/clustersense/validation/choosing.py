@@ -160,7 +160,7 @@ def _measure(
         raise InputError(f"No k is possible. {' '.join(_skip_notes(swept.skipped))}")
     is_gower = space.name == "gower"
     measure, prepared = choose_measure(
-        "gower" if is_gower else "euclidean", space.distance_points(sample) if is_gower else points
+        space.metric, space.distance_points(sample) if is_gower else points
     )
     of = Curves(swept, dataset.seed, dataset.workers)
     curves = of.by_centroids() | of.silhouette(prepared, measure) | of.information_criteria()

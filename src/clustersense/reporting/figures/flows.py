@@ -7,11 +7,15 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
+from clustersense import words
 from clustersense.arrays import Floats, Ints
+from clustersense.evaluation.comparison import Comparison
 from clustersense.reporting import palette
-from clustersense.reporting.figures.canvas import canvas, name_axis, tidy
+from clustersense.reporting.figures.canvas import canvas, name_axis, name_ticks, tidy
+from clustersense.reporting.selection import matched_grid
 from clustersense.validation.choosing import Choice
 
+_MOST_CLUSTERS = 50
 _BLOCK_WIDTH = 0.16
 _THINNEST = 0.002  # of the rows; a thinner ribbon could not be seen
 _EASE = (1 - np.cos(np.linspace(0, np.pi, 9))) / 2
@@ -23,13 +27,38 @@ def sweep_plot(choice: Choice) -> Figure:
     return figure
 
 
+def comparison_plot(comparison: Comparison) -> Figure:
+    """The second labeling is the clustering, and keeps its colours."""
+    rows, columns, table = matched_grid(comparison, _MOST_CLUSTERS)
+    order = untangled(table)
+    table, columns = table[:, order], [columns[at] for at in order]
+    figure = canvas(4.4, max(2.8, 0.24 * max(table.shape)))
+    axes, colours = tidy(figure.add_subplot()), [palette.colour(column) for column in columns]
+    left, right = draw_step(axes, 0, table, colours)
+    draw_blocks(axes, 0, left, [palette.MUTED])
+    draw_blocks(axes, 1, right, colours)
+    axes.set(xlim=(-0.09, 1.09), ylim=(1, 0), xticks=[])
+    far_side = tidy(axes.twinx())
+    far_side.set_ylim(1, 0)
+    for side, blocks, labels in (
+        (axes, left, [comparison.first[r] for r in rows]),
+        (far_side, right, [comparison.second[c] for c in columns]),
+    ):
+        name_ticks(
+            side.yaxis,
+            (blocks @ [1, 0.5]).tolist(),
+            [words.cluster_name(label) for label in labels],
+        )
+    return figure
+
+
 def draw_sweep(axes: Axes, choice: Choice) -> None:
     """These are not the user's clusters, so they take none of their colours."""
     ks, order = list(choice.curves["inertia"]), None
     for column, table in enumerate(choice.flows.values()):
         table = table if order is None else table[order]
         order = untangled(table)
-        left, right = draw_step(axes, column, table[:, order], [palette.OUTSIDE] * len(table))
+        left, right = draw_step(axes, column, table[:, order], [palette.OUTSIDE] * len(order))
         for place, blocks in ((column, left), (column + 1, right)):
             draw_blocks(
                 axes, place, blocks, [palette.ACCENT if ks[place] == choice.k else palette.MUTED]
@@ -59,7 +88,7 @@ def draw_step(axes: Axes, x: float, table: Ints, colours: Sequence[str]) -> tupl
         ribbons.append(
             np.column_stack([[*across, *across[::-1]], [*top, *(top[::-1] + shares[row, column])]])
         )
-        fills.append(colours[row])
+        fills.append(colours[column])
     axes.add_collection(PolyCollection(ribbons, facecolors=fills, alpha=0.55, linewidths=0))
     return left, right
 

@@ -7,11 +7,10 @@ from matplotlib.figure import Figure
 
 from clustersense import words
 from clustersense.arrays import Array
-from clustersense.evaluation.comparison import Comparison
-from clustersense.explanation.explaining import Explanation
+from clustersense.explanation.result import Explanation
 from clustersense.reporting import palette
 from clustersense.reporting.figures.canvas import FONT_SIZE, canvas, name_ticks, tidy
-from clustersense.reporting.selection import grid_features, matched_grid
+from clustersense.reporting.selection import grid_features
 
 _MOST_CLUSTERS = 50
 
@@ -23,13 +22,6 @@ def jsd_grid(explanation: Explanation) -> Figure:
     figure = _grid(jsd, features, [words.cluster_name(label) for label in labels], 1, "{:.2f}")
     figure.suptitle("JSD, inside against outside", fontsize=FONT_SIZE + 1)
     return figure
-
-
-def cross_table(comparison: Comparison) -> Figure:
-    first, second, counts = matched_grid(comparison, _MOST_CLUSTERS)
-    rows = [words.cluster_name(comparison.first[row]) for row in first]
-    columns = [words.cluster_name(comparison.second[column]) for column in second]
-    return _grid(counts, rows, columns, max(1, counts.max()), "{:,}")
 
 
 def _grid(

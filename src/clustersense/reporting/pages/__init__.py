@@ -4,13 +4,14 @@ from types import ModuleType
 
 from clustersense.evaluation.comparison import Comparison
 from clustersense.evaluation.scoring import Evaluation
-from clustersense.explanation.explaining import Explanation
+from clustersense.explanation.result import Explanation
 from clustersense.reporting.blocks import Block
 from clustersense.reporting.pages import (
     agreement,
     clusters,
     leaderboard,
     natural_groups,
+    new_rows,
     number_of_clusters,
     overview,
     resamples,
@@ -22,11 +23,13 @@ from clustersense.results import Result
 from clustersense.search.natural import Segmentation
 from clustersense.search.tuning import Tuning
 from clustersense.summary.building import Report
+from clustersense.tracking.assigning import Assignment
 from clustersense.validation.choosing import Choice
 from clustersense.validation.resampling import Stability
 from clustersense.validation.structure import Structure
 
 _LAYOUTS: dict[type[Result], ModuleType] = {
+    Assignment: new_rows,
     Comparison: agreement,
     Evaluation: scores,
     Explanation: clusters,

@@ -4,8 +4,20 @@ from collections.abc import Iterable, Iterator
 
 from clustersense.evaluation.comparison import Comparison
 from clustersense.metrics.catalog import INDICES
-from clustersense.reporting.blocks import Block, Cell, Group, Table, Text, note, section
-from clustersense.reporting.pages.common import cluster_cell, score_cell, score_table
+from clustersense.reporting.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Group,
+    Table,
+    Text,
+    cells,
+    note,
+    panel,
+    section,
+    side_by_side,
+)
+from clustersense.reporting.pages.common import cluster_cell, picture, score_cell, score_table
 from clustersense.reporting.selection import matched_grid
 
 _BRIEF_CLUSTERS = 10
@@ -15,14 +27,24 @@ _COLUMNS_PER_TABLE = 10
 
 def brief(comparison: Comparison) -> Iterator[Block]:
     yield Text(headline(comparison), "lead")
+    yield _story(comparison, _BRIEF_CLUSTERS)
     yield _scores(comparison, comparison.scores, meanings=False)
     yield from _cross_tables(comparison, _BRIEF_CLUSTERS)
 
 
 def full(comparison: Comparison, title: str = "How far do the labelings agree?") -> Iterator[Block]:
+    flow = picture(
+        "flows.comparison_plot",
+        "Rows flowing from the reference, on the left, to the clusters.",
+        comparison,
+    )
     yield section(
         title,
         Text(headline(comparison), "lead"),
+        side_by_side(
+            panel("What became of each group", _story(comparison, _PAGE_CLUSTERS)),
+            panel("Where the rows went", flow),
+        ),
         *_cross_tables(comparison, _PAGE_CLUSTERS),
         Group(
             "details",
@@ -35,6 +57,14 @@ def full(comparison: Comparison, title: str = "How far do the labelings agree?")
 def headline(comparison: Comparison) -> str:
     ari = comparison.scores["ari"]
     return f"{INDICES['ari'].reading(ari).capitalize()}: the ARI is {ari:.2f}, where 0 is chance and 1 is identical."
+
+
+def _story(comparison: Comparison, most: int) -> Bullets:
+    sentences, rest = (
+        [change.sentence for change in comparison.story[:most]],
+        len(comparison.story) - most,
+    )
+    return Bullets(cells(*sentences, *[f"And {rest:,} smaller changes."] * (rest > 0)))
 
 
 def _scores(comparison: Comparison, names: Iterable[str], *, meanings: bool) -> Table:

@@ -6,7 +6,7 @@ from clustersense import words
 from clustersense.data.labels import Label
 from clustersense.explanation.differences import Difference
 from clustersense.explanation.distributions import Bars
-from clustersense.explanation.explaining import Explanation
+from clustersense.explanation.result import Explanation
 from clustersense.reporting.blocks import (
     Block,
     Bullets,
@@ -21,15 +21,16 @@ from clustersense.reporting.blocks import (
     section,
     side_by_side,
 )
+from clustersense.reporting.pages import actions
 from clustersense.reporting.pages.common import cluster_cell, count_cell, picture
-from clustersense.reporting.selection import MOST_CLUSTERS, grid_features, largest
+from clustersense.reporting.selection import MOST_CLUSTERS, grid_features, shown_clusters
 
 _CLUSTERS_PER_GRID = 10
 _MOST_PLOTS = 6
 
 
 def brief(explanation: Explanation) -> Iterator[Block]:
-    yield sentences(explanation)
+    yield from in_short(explanation)
     yield note(
         f"JSD score: {words.score(explanation.score)} (0 to 1; higher is more distinct).{_cut(explanation)}"
     )
@@ -38,12 +39,14 @@ def brief(explanation: Explanation) -> Iterator[Block]:
 def full(explanation: Explanation) -> Iterator[Block]:
     yield overview(explanation)
     yield cards(explanation)
+    yield from actions.sections(explanation)
     yield grid(explanation)
 
 
-def shown(explanation: Explanation) -> dict[int, Label]:
-    labels = list(explanation.sizes)
-    return {position: labels[position] for position in largest(list(explanation.sizes.values()))}
+def in_short(explanation: Explanation) -> Iterator[Block]:
+    yield sentences(explanation)
+    if explanation.outcomes:
+        yield actions.outcomes(explanation)
 
 
 def _cut(explanation: Explanation) -> str:
@@ -56,7 +59,9 @@ def _cut(explanation: Explanation) -> str:
 
 
 def sentences(explanation: Explanation) -> Bullets:
-    return Bullets(cells(*(explanation.sentences[label] for label in shown(explanation).values())))
+    return Bullets(
+        cells(*(explanation.sentences[label] for label in shown_clusters(explanation).values()))
+    )
 
 
 def overview(explanation: Explanation) -> Group:
@@ -64,22 +69,24 @@ def overview(explanation: Explanation) -> Group:
     rows = [
         [
             cluster_cell(label, position),
+            Cell(explanation.names[label]),
             count_cell(explanation.sizes[label], n_rows),
             Cell(
-                "; ".join(d.phrase for d in explanation.differences[label])
-                or "nothing beyond chance"
+                "; ".join(d.phrase for d in explanation.differences[label]) or "no single feature"
             ),
         ]
-        for position, label in shown(explanation).items()
+        for position, label in shown_clusters(explanation).items()
     ]
     outside = n_rows - sum(explanation.sizes.values())
     if outside:
-        rows.append([Cell("In no cluster", cluster=-1), count_cell(outside, n_rows), Cell("")])
+        rows.append(
+            [Cell("In no cluster", cluster=-1), Cell(""), count_cell(outside, n_rows), Cell("")]
+        )
     summary = f"{words.count(n_rows, 'row')} in {words.count(len(explanation.sizes), 'cluster')}."
     return section(
         "What are the clusters?",
         Text(summary + _cut(explanation)),
-        Table(cells("Cluster", "Rows", "What sets it apart"), rows),
+        Table(cells("Cluster", "Name", "Rows", "What sets it apart"), rows),
     )
 
 
@@ -88,9 +95,13 @@ def cards(explanation: Explanation) -> Group:
         "What makes each one distinct?",
         Text(
             "Each cluster is compared with all the other rows: its own figure comes first. The JSD says "
-            "how different the two are, from 0 (no more than by chance) to 1 (no overlap at all)."
+            "how different the two are, from 0 (no more than by chance) to 1 (no overlap at all), "
+            "with its 95% interval in brackets."
         ),
-        *(_card(explanation, position, label) for position, label in shown(explanation).items()),
+        *(
+            _card(explanation, position, label)
+            for position, label in shown_clusters(explanation).items()
+        ),
     )
 
 
@@ -102,20 +113,26 @@ def _card(explanation: Explanation, position: int, label: Label) -> Group:
             side_by_side(*(_feature_panel(explanation, position, label, d) for d in differences))
         )
         blocks.append(Bullets(legend, "legend"))
-    return Group("card", cluster_cell(label, position), blocks)
+    return Group("card", cluster_cell(label, position, explanation.names[label]), blocks)
 
 
 def _feature_panel(
     explanation: Explanation, position: int, label: Label, difference: Difference
 ) -> Group:
     name, spread = difference.feature, explanation.distribution(label, difference.feature)
-    detail = f"JSD {explanation.jsd[label][name]:.2f}"
+    low, high = explanation.intervals[label][name]
+    detail = f"JSD {explanation.jsd[label][name]:.2f} ({low:.2f} to {high:.2f})"
+    twins = (
+        [note(f"Much the same: {words.listing(difference.also, 5)}.")] if difference.also else []
+    )
     if isinstance(spread, Bars):
-        return panel(name, _shares(spread, position), detail=detail)
+        return panel(name, _shares(spread, position), *twins, detail=detail)
     description = f"Histogram showing {difference.phrase}: {difference.evidence}."
     blocks: list[Block] = [picture("histogram.histogram_plot", description, spread, position)]
     blocks += [_shares(spread.apart, position)] if spread.apart.labels else []
-    return panel(name, *blocks, detail=detail + (" · logarithmic axis" if spread.is_log else ""))
+    return panel(
+        name, *blocks, *twins, detail=detail + (" · logarithmic axis" if spread.is_log else "")
+    )
 
 
 def _shares(bars: Bars, position: int) -> Shares:
@@ -123,13 +140,13 @@ def _shares(bars: Bars, position: int) -> Shares:
 
 
 def grid(explanation: Explanation) -> Group:
-    clusters = list(shown(explanation).items())
+    clusters = list(shown_clusters(explanation).items())
     parts = [
         dict(clusters[at : at + _CLUSTERS_PER_GRID])
         for at in range(0, len(clusters), _CLUSTERS_PER_GRID)
     ]
     tables = [_grid_table(explanation, part) for part in parts]
-    n_features = len(explanation.profile.bins.names)
+    n_features = len(explanation.findings.profile.bins.names)
     is_cut = any(len(table.rows) < n_features for table in tables)
     cut = f" These are the strongest of {n_features:,} features." if is_cut else ""
     return section(

@@ -63,6 +63,8 @@ def score_table(
 def space_sentence(basis: Basis) -> str:
     if basis.space == "given":
         return "Distances are taken in the array that was given as the space."
+    if basis.space == "terms":
+        return "Distances are taken between the words of the text, weighted by TF-IDF."
     columns = f"{words.count(len(basis.features), 'column')} ({words.listing(basis.features, 15)})"
     sentence = f"Distances use {columns}, {SPACE_NAMES[basis.space]} (space: {basis.space})."
     if basis.features_assumed and len(basis.features) > 1:

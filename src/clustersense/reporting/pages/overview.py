@@ -16,18 +16,24 @@ from clustersense.reporting.blocks import (
     section,
     side_by_side,
 )
-from clustersense.reporting.pages import agreement, clusters, scores, trust
+from clustersense.reporting.pages import actions, agreement, clusters, scores, trust
 from clustersense.reporting.pages.common import cluster_cell, picture, warning_list
+from clustersense.reporting.selection import shown_clusters
 from clustersense.summary.building import Report
 
 _MAIN_SCORES = ("silhouette", "jsd", "davies_bouldin", "ari")
+_QUOTES = (
+    "This report quotes a few rows of the data. To leave them out before you send it on, "
+    "make it with --no-rows (in Python: quote_rows=False)."
+)
+_NO_QUOTES = "This report quotes no rows of the data."
 _FEATURE_ROLES = {"number": "numbers", "category": "categories", "date": "dates"}
 
 
 def brief(report: Report) -> Iterator[Block]:
     evaluation = report.evaluation
     yield trust.verdict(report)
-    yield clusters.sentences(report.explanation)
+    yield from clusters.in_short(report.explanation)
     yield scores.table(
         evaluation, [n for n in _MAIN_SCORES if n in evaluation.scores], meanings=False
     )
@@ -36,10 +42,12 @@ def brief(report: Report) -> Iterator[Block]:
 
 def full(report: Report) -> Iterator[Block]:
     yield trust.verdict(report)
+    yield note(_QUOTES if report.explanation.typical else _NO_QUOTES)
     yield clusters.overview(report.explanation)
     if report.warnings:
         yield section("What should I watch out for?", *warning_list(report.warnings))
     yield clusters.cards(report.explanation)
+    yield from actions.sections(report.explanation)
     yield clusters.grid(report.explanation)
     pictures = side_by_side(*_projection_panel(report), *scores.silhouette_panel(report.evaluation))
     yield scores.score_section(report.evaluation, pictures)
@@ -60,7 +68,7 @@ def _projection_panel(report: Report) -> list[Block]:
             f" This flat view keeps {words.percent(projection.variance_share)} of the variation, "
             "so clusters that overlap here may still be apart."
         )
-    legend = [cluster_cell(label, at) for at, label in clusters.shown(report.explanation).items()]
+    legend = [cluster_cell(label, at) for at, label in shown_clusters(report.explanation).items()]
     legend += [Cell("In no cluster", cluster=-1)] * (report.evaluation.coverage < 1)
     description = "A scatter plot of the rows in two dimensions, coloured by cluster."
     figure = picture("geometry.projection_plot", description, projection)

@@ -1,0 +1,43 @@
+"""Single arguments that several commands share, with their help."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+Labels = Annotated[str, Parameter(help="The column that holds each row's cluster.")]
+Reference = Annotated[str | None, Parameter(help="A column of known groups to compare with.")]
+Metric = Annotated[
+    str, Parameter(help="The distance for silhouette and Dunn: any of scikit-learn's.")
+]
+Family = Annotated[
+    str | None, Parameter(help="A built-in clusterer: kmeans, gmm, ward, spectral or hdbscan.")
+]
+KValues = Annotated[
+    str, Parameter(alias="-k", help="The numbers of clusters to try, such as 4, 2-8 or 3,5,8.")
+]
+MinSize = Annotated[
+    float | None, Parameter(help="The least size of a cluster: rows or, below 1, a share.")
+]
+LabelledRows = Annotated[
+    Path | None,
+    Parameter(alias="-o", help="Write the rows with their segment: .csv, .xlsx or .parquet."),
+]
+Page = Annotated[
+    Path | None, Parameter(alias="-o", help="Where to write the report: .html, .md or .json.")
+]
+
+
+SavedSegments = Annotated[
+    Path | None, Parameter(help="Write the segments to this .json file, for the assign command.")
+]
+ProfileTable = Annotated[
+    Path | None, Parameter(help="Write one row per segment to this .csv or .xlsx file.")
+]
+Json = Annotated[bool, Parameter(help="Print the result as JSON, and nothing else.")]
+File = Annotated[
+    str,
+    Parameter(
+        allow_leading_hyphen=True, help="A CSV, Excel or Parquet file, or - for standard input."
+    ),
+]

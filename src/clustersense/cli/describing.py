@@ -1,0 +1,164 @@
+"""The commands for a table that has labels."""
+
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import clustersense as cs
+from clustersense.cli.app import app
+from clustersense.cli.arguments import (
+    Family,
+    File,
+    Json,
+    Labels,
+    Metric,
+    Page,
+    ProfileTable,
+    Reference,
+    SavedSegments,
+)
+from clustersense.cli.options import (
+    DEFAULT_COMMON,
+    DEFAULT_DESCRIBING,
+    DEFAULT_READING,
+    Common,
+    Describing,
+    Reading,
+    noise_label,
+)
+from clustersense.cli.output import (
+    check_outputs,
+    emit,
+    emit_contrast,
+    save_segments_of,
+)
+
+
+@app.command(sort_key=0)
+def demo(*, output: Page = Path("penguins.html"), json: Json = False) -> None:
+    """Write the report on the bundled Palmer penguins."""
+    check_outputs([], page=output)
+    with as_file(files("clustersense.cli") / "penguins.csv") as path:
+        measurements = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
+        result = cs.report(path, "species", features=measurements, title="Palmer penguins")
+        emit(result, json, output and result.save(output))
+
+
+@app.command(sort_key=1)
+def report(
+    file: File,
+    /,
+    *,
+    labels: Annotated[
+        str | None,
+        Parameter(help="The column that holds each row's cluster. Without it, segments are found."),
+    ] = None,
+    reference: Reference = None,
+    clusterer: Family = None,
+    output: Page = None,
+    title: Annotated[str | None, Parameter(help="The report's heading.")] = None,
+    metric: Metric = "euclidean",
+    profile: ProfileTable = None,
+    save_segments: SavedSegments = None,
+    json: Json = False,
+    describing: Describing = DEFAULT_DESCRIBING,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """Explain and score the clusters, on one page that you can send on."""
+    check_outputs([file], page=output, table=profile, segments=save_segments)
+    result = cs.report(
+        reading.of(file),
+        labels,
+        reference=reference,
+        clusterer=clusterer,
+        metric=metric,
+        title=title,
+        **describing.options(),
+        **common.options(),
+    )
+    written = [
+        save_segments and save_segments_of(result, save_segments),
+        profile and result.explanation.save_profile(profile),
+        output and result.save(output),
+    ]
+    emit(result, json, *written)
+
+
+@app.command(sort_key=2)
+def evaluate(
+    file: File,
+    /,
+    *,
+    labels: Labels,
+    reference: Reference = None,
+    metric: Metric = "euclidean",
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """How good is this clustering?"""
+    emit(
+        cs.evaluate(
+            reading.of(file), labels, reference=reference, metric=metric, **common.options()
+        ),
+        json,
+    )
+
+
+@app.command(sort_key=3)
+def explain(
+    file: File,
+    /,
+    *,
+    labels: Labels,
+    versus: Annotated[
+        tuple[str, str] | None, Parameter(help="Two clusters: print only what tells them apart.")
+    ] = None,
+    profile: ProfileTable = None,
+    penalty: Annotated[
+        str,
+        Parameter(help="How the score marks small clusters down: linear, sigmoid, log or none."),
+    ] = "linear",
+    full_size: Annotated[
+        int | None, Parameter(help="The size at which the linear penalty ends.")
+    ] = None,
+    bins: Annotated[int | None, Parameter(help="Use this many equal-width bins.")] = None,
+    json: Json = False,
+    describing: Describing = DEFAULT_DESCRIBING,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """What makes each cluster distinct?"""
+    check_outputs([file], table=profile)
+    result = cs.explain(
+        reading.of(file),
+        labels,
+        penalty=penalty,
+        full_size=full_size,
+        bins=bins,
+        **describing.options(),
+        **common.options(),
+    )
+    written = profile and result.save_profile(profile)
+    if versus:
+        emit_contrast(result, versus, json)
+    else:
+        emit(result, json, written)
+
+
+@app.command(sort_key=4)
+def compare(
+    file: File,
+    first: Annotated[str, Parameter(help="The column of reference labels.")],
+    second: Annotated[str, Parameter(help="The column of labels to compare with them.")],
+    /,
+    *,
+    noise: Annotated[str, Parameter(help='The label of rows in no cluster, or "none".')] = "auto",
+    json: Json = False,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """How far do two labelings agree?"""
+    emit(cs.compare(first, second, data=reading.of(file), noise=noise_label(noise)), json)

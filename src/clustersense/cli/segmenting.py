@@ -1,0 +1,129 @@
+"""The commands that give rows their segments."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import clustersense as cs
+from clustersense.cli.app import app
+from clustersense.cli.arguments import (
+    File,
+    Json,
+    KValues,
+    LabelledRows,
+    MinSize,
+    SavedSegments,
+)
+from clustersense.cli.options import (
+    DEFAULT_COMMON,
+    DEFAULT_READING,
+    Common,
+    Reading,
+    column_names,
+    k_values,
+)
+from clustersense.cli.output import (
+    check_outputs,
+    emit,
+    open_table,
+    save_segments_of,
+    write_rows,
+)
+
+
+@app.command(sort_key=8)
+def segment(
+    file: File,
+    /,
+    *,
+    k: Annotated[
+        str | None,
+        Parameter(alias="-k", help="Limit the number of segments, such as 4, 2-8 or 3,5,8."),
+    ] = None,
+    min_size: MinSize = None,
+    output: LabelledRows = None,
+    save_segments: SavedSegments = None,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """What are the natural groups?"""
+    check_outputs([file], table=output, segments=save_segments)
+    source = open_table(reading.of(file), common.options())
+    result = cs.segment(
+        source,
+        k=k_values(k) if k else None,
+        min_size=5 if min_size is None else min_size,
+        **common.options(),
+    )
+    emit(
+        result,
+        json,
+        save_segments and save_segments_of(result, save_segments),
+        write_rows(source, {"segment": result.labels}, output),
+    )
+
+
+@app.command(sort_key=9)
+def tune(
+    file: File,
+    /,
+    *,
+    alpha: Annotated[
+        float, Parameter(help="The weight of the JSD score against silhouette, from 0 to 1.")
+    ] = 0.3,
+    k: KValues = "2-12",
+    clusterer: Annotated[
+        tuple[str, ...],
+        Parameter(help="Try only this family: kmeans, gmm, ward, spectral or hdbscan."),
+    ] = (),
+    min_size: MinSize = 0.02,
+    output: LabelledRows = None,
+    save_segments: SavedSegments = None,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """Which clustering is both compact and explainable?"""
+    check_outputs([file], table=output, segments=save_segments)
+    source = open_table(reading.of(file), common.options())
+    result = cs.tune(
+        source,
+        column_names(clusterer) or None,
+        alpha=alpha,
+        k=k_values(k),
+        min_size=min_size or 0,
+        **common.options(),
+    )
+    emit(
+        result,
+        json,
+        save_segments and save_segments_of(result, save_segments),
+        write_rows(source, {"segment": result.labels}, output),
+    )
+
+
+@app.command(sort_key=10)
+def assign(
+    segmentation: Annotated[Path, Parameter(help="A file written by --save-segments.")],
+    file: File,
+    /,
+    *,
+    space: Annotated[
+        Path | None, Parameter(help="The new rows' embedding, if the segments were made in one.")
+    ] = None,
+    output: LabelledRows = None,
+    json: Json = False,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """Label new rows with saved segments, and see whether those have drifted."""
+    check_outputs([file, segmentation], table=output)
+    segments = cs.Segments.load(segmentation)
+    source = segments.schema.open(reading.of(file))
+    result = cs.assign(segments, source, space=space)
+    emit(
+        result,
+        json,
+        write_rows(source, {"segment": result.labels, "fits_segment": result.fits}, output),
+    )

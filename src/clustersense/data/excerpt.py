@@ -1,0 +1,61 @@
+"""A result's own copy of some rows, for the questions that it answers only when asked."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from clustersense.arrays import Floats, Ints
+from clustersense.data.dataset import Dataset
+from clustersense.data.labels import Partition
+from clustersense.data.rows import Chunks
+from clustersense.data.sources import Source
+
+EXCERPT_ROWS = 20_000
+_KEY_COLUMNS = 50
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Being a copy, it neither changes with the caller's table nor keeps that table alive."""
+
+    dataset: Dataset
+    positions: Ints  # in the whole table
+    whole: Partition
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        source, positions = dataset.source, dataset.sample_positions(EXCERPT_ROWS)
+        shape_only = None if source.matrix is None else np.empty((0, len(source.names)))
+        bare = Source(
+            source.names, source.n_rows, matrix=shape_only, library=source.library, path=source.path
+        )
+        return cls(replace(dataset.subset(positions), source=bare), positions, dataset.partition)
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return (self.dataset.source.path,) if self.dataset.source.path else ()
+
+    @property
+    def all_rows(self) -> Chunks | None:
+        """The rows, if they are the whole table."""
+        return self.dataset.chunks if len(self.positions) == self.whole.n_rows else None
+
+    @cached_property
+    def weights(self) -> Floats:
+        """How many rows of the table each one stands for: small clusters are sampled more."""
+        groups, whole = self.dataset.rows.codes + 1, self.whole
+        sizes = np.append(whole.n_rows - whole.n_clustered, whole.sizes)
+        return np.asarray(sizes[groups] / np.bincount(groups)[groups])
+
+    @cached_property
+    def shuffled(self) -> Ints:
+        """The rows in a random order that does not depend on their order in the table."""
+        table, rng = self.dataset.rows.table, np.random.default_rng(self.dataset.seed)
+        keys = [column.values for column in table.columns[:_KEY_COLUMNS]]
+        if table.sparse:
+            keys += [table[name].values for name in table.sparse.names[:_KEY_COLUMNS]]
+        order = np.lexsort(keys[::-1]) if keys else np.arange(table.n_rows)
+        return order[rng.permutation(len(order))]
