@@ -100,7 +100,7 @@ def test_bad_data(data, message):
         ({"space": "gower", "metric": "cosine"}, "own distance"),
         ({"metric": "precomputed"}, "as an array"),
         ({"noise": ["casual", "loyal"]}, "one label"),
-        ({"names": list("abcd")}, "names= is for arrays"),
+        ({"feature_names": list("abcd")}, "feature_names= is for arrays"),
         ({"seed": -1}, "seed"),
         ({"n_jobs": 0}, "n_jobs"),
     ],

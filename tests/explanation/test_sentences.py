@@ -75,12 +75,12 @@ def test_the_whole_sentence():
     data = pd.DataFrame(
         {
             "Recency": np.repeat([4, 62], sizes) + np.tile([-1, 0, 1], 1_020),
-            "Frequency": np.repeat([14, 3], sizes) + np.tile([-1, 0, 1], 1_020),
+            "Frequency": np.repeat([14, 3], sizes) + np.tile([-1, 0, 0, 1], 765),
         }
     )
     assert cs.explain(data, np.repeat(["B", "C"], sizes)).sentences["B"] == (
         "B (612 rows, 20%) is distinct because of low Recency (median 4 against 62) "
-        "and high Frequency (14 against 3)."
+        "and high Frequency (14 against 3), in no clear order."
     )
 
 

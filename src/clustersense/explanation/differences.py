@@ -95,7 +95,7 @@ def _shift(sides: Sides, higher: bool, quantiles: Quantiles) -> tuple[str, str]:
     medians = quantiles.at(sides, 0.5)
     leads = np.sign(sides.above[0] - sides.above[1]) == (1 if higher else -1)
     splits = binary_jsd(sides.above) * leads
-    if _medians_show_it(sides, medians, higher, splits):
+    if quantiles.knows(sides, 0.5) and _medians_show_it(sides, medians, higher, splits):
         inside, outside = _amounts(sides, medians)
         return phrase, f"median {'' if quantiles.exact else 'about '}{inside} against {outside}"
     edge = int(splits.argmax())
@@ -123,6 +123,8 @@ def _ranges(sides: Sides, is_wider: bool, quantiles: Quantiles) -> str | None:
     lows, highs = quantiles.at(sides, 0.1), quantiles.at(sides, 0.9)
     narrow, wide = np.subtract(highs, lows)[:: -1 if is_wider else 1]
     if sides.present[:, 2::2].max() > 0.15 or wide < 1.25 * narrow:
+        return None
+    if not quantiles.knows(sides, 0.1, 0.9):
         return None
     low_in, low_out, high_in, high_out = _amounts(sides, lows + highs)
     return f"8 in 10 from {low_in} to {high_in}, against {low_out} to {high_out}"

@@ -43,6 +43,15 @@ class Quantiles:
             quantiles.append(low + above[2] * (high - low))
         return quantiles
 
+    def knows(self, sides: Sides, *levels: float) -> bool:
+        """Beyond the outermost edges there is nothing to interpolate between."""
+        return self.exact or all(
+            1 < bin_ < len(counts) - 1
+            for counts in sides.counts
+            for level in levels
+            for bin_, _, _ in _neighbours(counts, level)
+        )
+
     def _value(self, sides: Sides, side: int, bin_: int, rank: int) -> float:
         if bin_ % 2 == 0:
             return sides.value(bin_)

@@ -80,9 +80,11 @@ def read(path: Path) -> dict[str, Any]:
         raise InputError(
             f"{path} is not a saved segmentation. Make one with --save-segments, or .segments.save()."
         )
-    if stored.get("format") != FORMAT:
+    if not isinstance(stored.get("format"), int) or stored["format"] < 1:
+        raise InputError(f"{path} is damaged (it has no format number). Save the segments again.")
+    if stored["format"] > FORMAT:
         raise InputError(
-            f"{path} has format {stored.get('format')!r}, from a newer clustersense. Upgrade to read it."
+            f"{path} has format {stored['format']}, from a newer clustersense. Upgrade to read it."
         )
     try:
         return _checked(_from_dict(stored))
