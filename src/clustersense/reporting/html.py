@@ -15,6 +15,8 @@ from clustersense.reporting.pages import full, warnings_of
 from clustersense.results import Result
 from clustersense.words import visible
 
+_LONGEST_WORD = 14
+
 
 def to_html(title: str, page: Sequence[blocks.Block]) -> str:
     script = _asset("sort.js")
@@ -40,6 +42,11 @@ def _svg(picture: blocks.Picture) -> Markup:
     return Markup(to_svg(picture.draw()))
 
 
+def _has_long_word(text: str) -> bool:
+    """Only such a word may be broken to make a table fit."""
+    return any(len(word) > _LONGEST_WORD for word in text.split())
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -55,6 +62,7 @@ def _environment() -> Environment:
         colour=palette.colour,
         glyph=palette.glyph,
         percent=words.percent,
+        has_long_word=_has_long_word,
         kind=lambda block: type(block).__name__,
     )
     return environment

@@ -36,7 +36,8 @@ def _paragraphs(page: Iterable[blocks.Block], depth: int) -> Iterator[str]:
 
 
 def _cell(cell: Cell) -> str:
-    return _escape(f"{cell.text} ({cell.detail})" if cell.detail else cell.text)
+    detail = f": {cell.detail}" if "(" in cell.detail else f" ({cell.detail})"
+    return _escape(cell.text + detail if cell.detail else cell.text)
 
 
 def _table(table: blocks.Table) -> str:

@@ -2,7 +2,9 @@
 
 import io
 import re
+import textwrap
 import threading
+import unicodedata
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -16,6 +18,9 @@ from clustersense.reporting import palette
 from clustersense.words import visible
 
 FONT_SIZE = 9
+_LINE_HEIGHT = 0.17  # inches
+
+_MOST_LINES = 5
 
 # SVG options can only be set globally.
 _SAVING = threading.Lock()
@@ -45,24 +50,32 @@ def tidy(axes: Axes, *spines: str) -> Axes:
     return axes
 
 
-def short(text: str, most: int = 28) -> str:
+def wrapped(text: str, width: int = 22) -> str:
+    """In lines as wide as `width` Latin letters. Only a name of very many lines is cut."""
     text = visible(text)
-    return text if len(text) <= most else text[: most - 1] + "…"
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    letters = width * len(text) // (len(text) + wide) if wide else width
+    lines = textwrap.wrap(text, letters)
+    return "\n".join(lines[:_MOST_LINES]) + "…" * (len(lines) > _MOST_LINES)
+
+
+def tallest(names: Sequence[str], width: int = 22) -> float:
+    """The height, in inches, that any one of these names fits in once it is wrapped."""
+    return _LINE_HEIGHT * max((wrapped(name, width).count("\n") + 1 for name in names), default=1)
 
 
 def name_ticks(
-    axis: Axis, positions: Sequence[float], names: Sequence[str], rotation: float = 0
+    axis: Axis, positions: Sequence[float], names: Sequence[str], width: int = 22
 ) -> None:
-    alignment: dict[str, Any] = {"ha": "right", "rotation_mode": "anchor"} if rotation else {}
-    labels = [short(name) for name in names]
-    axis.set_ticks(
-        positions, labels, parse_math=False, color=palette.INK, rotation=rotation, **alignment
-    )
+    labels = [wrapped(name, width) for name in names]
+    axis.set_ticks(positions, labels, parse_math=False, color=palette.INK)
     axis.set_tick_params(length=0)
 
 
 def name_axis(axis: Axis, name: str) -> None:
-    axis.set_label_text(short(name, 50), fontsize=FONT_SIZE, color=palette.MUTED, parse_math=False)
+    axis.set_label_text(
+        wrapped(name, 50), fontsize=FONT_SIZE, color=palette.MUTED, parse_math=False
+    )
 
 
 def to_svg(figure: Figure) -> str:

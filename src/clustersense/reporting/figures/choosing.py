@@ -6,7 +6,14 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from clustersense import words
 from clustersense.reporting import palette
-from clustersense.reporting.figures.canvas import FONT_SIZE, canvas, name_axis, name_ticks, tidy
+from clustersense.reporting.figures.canvas import (
+    FONT_SIZE,
+    canvas,
+    name_axis,
+    name_ticks,
+    tallest,
+    tidy,
+)
 from clustersense.reporting.figures.flows import draw_sweep
 from clustersense.reporting.pages.number_of_clusters import METHODS
 from clustersense.reporting.selection import largest
@@ -57,13 +64,14 @@ def _draw_curve(axes: Axes, choice: Choice, method: str) -> None:
 
 def jaccard_plot(stability: Stability) -> Figure:
     shown, labels = largest(list(stability.sizes.values())), list(stability.jaccard)
-    figure = canvas(5, 1 + 0.3 * len(shown))
+    names = [words.cluster_name(labels[at]) for at in shown]
+    figure = canvas(5.5, 1 + (0.13 + tallest(names)) * len(shown))
     axes = tidy(figure.add_subplot(), "bottom")
     overlaps = [stability.jaccard[labels[at]] for at in shown]
     axes.barh(range(len(shown)), overlaps, color=[palette.colour(at) for at in shown])
     for threshold in (DISSOLVED, RECOVERED):
         axes.axvline(threshold, color=palette.INK, linestyle="--", linewidth=0.8)
     axes.set(xlim=(0, 1), ylim=(len(shown) - 0.4, -0.6), xticks=[0, DISSOLVED, RECOVERED, 1])
-    name_ticks(axes.yaxis, range(len(shown)), [words.cluster_name(labels[at]) for at in shown])
+    name_ticks(axes.yaxis, range(len(shown)), names)
     name_axis(axes.xaxis, "Jaccard overlap: above 0.75 a cluster comes back")
     return figure

@@ -11,11 +11,12 @@ from clustersense import words
 from clustersense.arrays import Floats, Ints
 from clustersense.evaluation.comparison import Comparison
 from clustersense.reporting import palette
-from clustersense.reporting.figures.canvas import canvas, name_axis, name_ticks, tidy
+from clustersense.reporting.figures.canvas import canvas, name_axis, name_ticks, tallest, tidy
 from clustersense.reporting.selection import matched_grid
 from clustersense.validation.choosing import Choice
 
 _MOST_CLUSTERS = 50
+_NAME_WIDTH = 18
 _BLOCK_WIDTH = 0.16
 _THINNEST = 0.002  # of the rows; a thinner ribbon could not be seen
 _EASE = (1 - np.cos(np.linspace(0, np.pi, 9))) / 2
@@ -32,7 +33,11 @@ def comparison_plot(comparison: Comparison) -> Figure:
     rows, columns, table = matched_grid(comparison, _MOST_CLUSTERS)
     order = untangled(table)
     table, columns = table[:, order], [columns[at] for at in order]
-    figure = canvas(4.4, max(2.8, 0.24 * max(table.shape)))
+    before = [words.cluster_name(comparison.first[row]) for row in rows]
+    after = [words.cluster_name(comparison.second[column]) for column in columns]
+    name_height = tallest([*before, *after], _NAME_WIDTH)
+    height = max(2.8, 0.1 + (0.07 + name_height) * max(table.shape))
+    figure = canvas(4.8, height)
     axes, colours = tidy(figure.add_subplot()), [palette.colour(column) for column in columns]
     left, right = draw_step(axes, 0, table, colours)
     draw_blocks(axes, 0, left, [palette.MUTED])
@@ -40,16 +45,18 @@ def comparison_plot(comparison: Comparison) -> Figure:
     axes.set(xlim=(-0.09, 1.09), ylim=(1, 0), xticks=[])
     far_side = tidy(axes.twinx())
     far_side.set_ylim(1, 0)
-    for side, blocks, labels in (
-        (axes, left, [comparison.first[r] for r in rows]),
-        (far_side, right, [comparison.second[c] for c in columns]),
-    ):
-        name_ticks(
-            side.yaxis,
-            (blocks @ [1, 0.5]).tolist(),
-            [words.cluster_name(label) for label in labels],
-        )
+    for side, blocks, names in ((axes, left, before), (far_side, right, after)):
+        places = _spaced(blocks @ [1, 0.5], name_height / height)
+        name_ticks(side.yaxis, places.tolist(), names, _NAME_WIDTH)
     return figure
+
+
+def _spaced(places: Floats, gap: float) -> Floats:
+    """Moved apart within 0 to 1, so that the names of small neighbours do not overlap."""
+    taken = gap * np.arange(len(places))
+    slack = places - taken
+    down, up = np.maximum.accumulate(slack), np.minimum.accumulate(slack[::-1])[::-1]
+    return np.asarray(taken + np.clip((down + up) / 2, gap / 2, 1 - gap / 2 - taken[-1]))
 
 
 def draw_sweep(axes: Axes, choice: Choice) -> None:

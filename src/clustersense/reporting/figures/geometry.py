@@ -7,7 +7,7 @@ from clustersense import words
 from clustersense.evaluation.scoring import Evaluation
 from clustersense.groups.projection import Projection
 from clustersense.reporting import palette
-from clustersense.reporting.figures.canvas import canvas, name_axis, name_ticks, tidy
+from clustersense.reporting.figures.canvas import canvas, name_axis, name_ticks, tallest, tidy
 
 _MOST_CLUSTERS = 60
 
@@ -15,7 +15,7 @@ _MOST_CLUSTERS = 60
 def silhouette_plot(evaluation: Evaluation) -> Figure:
     """One band per cluster, its rows sorted from best to worst."""
     names = [words.cluster_name(label) for label in evaluation.sizes][:_MOST_CLUSTERS]
-    figure = canvas(4.4, max(3.6, 0.19 * len(names)))
+    figure = canvas(4.4, max(3.6, 0.5 + (0.02 + tallest(names)) * len(names)))
     axes = tidy(figure.add_subplot(), "bottom")
     scored = ~np.isnan(evaluation.silhouettes)
     widths, codes = evaluation.silhouettes[scored], evaluation.codes[scored]

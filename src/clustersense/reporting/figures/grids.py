@@ -9,7 +9,7 @@ from clustersense import words
 from clustersense.arrays import Array
 from clustersense.explanation.result import Explanation
 from clustersense.reporting import palette
-from clustersense.reporting.figures.canvas import FONT_SIZE, canvas, name_ticks, tidy
+from clustersense.reporting.figures.canvas import FONT_SIZE, canvas, name_ticks, tallest, tidy
 from clustersense.reporting.selection import grid_features
 
 _MOST_CLUSTERS = 50
@@ -27,7 +27,12 @@ def jsd_grid(explanation: Explanation) -> Figure:
 def _grid(
     values: Array, rows: Sequence[str], columns: Sequence[str], darkest: float, style: str
 ) -> Figure:
-    figure = canvas(2.4 + 0.5 * len(columns), 1.4 + 0.27 * len(rows))
+    # As narrow as the names allow, so that fifty clusters still fit.
+    letters = 8 if max(map(len, columns)) <= 12 else 18
+    figure = canvas(
+        2.4 + 0.085 * letters * len(columns),
+        0.7 + tallest(columns, letters) + (0.1 + tallest(rows, 30)) * len(rows),
+    )
     axes = tidy(figure.add_subplot())
     axes.pcolormesh(values, cmap="Blues", vmin=0, vmax=darkest, edgecolor="white")
     for (row, column), value in np.ndenumerate(values):
@@ -37,6 +42,6 @@ def _grid(
             column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=FONT_SIZE - 1
         )
     axes.invert_yaxis()
-    name_ticks(axes.yaxis, [row + 0.5 for row in range(len(rows))], rows)
-    name_ticks(axes.xaxis, [column + 0.5 for column in range(len(columns))], columns, rotation=35)
+    name_ticks(axes.yaxis, [row + 0.5 for row in range(len(rows))], rows, 30)
+    name_ticks(axes.xaxis, [column + 0.5 for column in range(len(columns))], columns, letters)
     return figure

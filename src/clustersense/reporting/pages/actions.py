@@ -130,7 +130,8 @@ def _examples(explanation: Explanation) -> Group:
     return section(
         "What do their rows look like?",
         Text(
-            "Each cluster's most typical rows, and those nearest to another cluster. Rows are counted from 1."
+            "These rows are quoted from the data: each cluster's most typical, and those nearest "
+            "to another cluster. Rows are counted from 1."
         ),
         *groups,
     )

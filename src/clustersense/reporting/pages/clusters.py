@@ -68,8 +68,7 @@ def overview(explanation: Explanation) -> Group:
     n_rows = explanation.basis.n_rows
     rows = [
         [
-            cluster_cell(label, position),
-            Cell(explanation.names[label]),
+            cluster_cell(label, position, explanation.names[label]),
             count_cell(explanation.sizes[label], n_rows),
             Cell(
                 "; ".join(d.phrase for d in explanation.differences[label]) or "no single feature"
@@ -79,14 +78,12 @@ def overview(explanation: Explanation) -> Group:
     ]
     outside = n_rows - sum(explanation.sizes.values())
     if outside:
-        rows.append(
-            [Cell("In no cluster", cluster=-1), Cell(""), count_cell(outside, n_rows), Cell("")]
-        )
+        rows.append([Cell("In no cluster", cluster=-1), count_cell(outside, n_rows), Cell("")])
     summary = f"{words.count(n_rows, 'row')} in {words.count(len(explanation.sizes), 'cluster')}."
     return section(
         "What are the clusters?",
         Text(summary + _cut(explanation)),
-        Table(cells("Cluster", "Name", "Rows", "What sets it apart"), rows),
+        Table(cells("Cluster", "Rows", "What sets it apart"), rows),
     )
 
 

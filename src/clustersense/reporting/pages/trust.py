@@ -71,6 +71,6 @@ def _against_choice(k: int, choice: Choice) -> str:
         )
         return f"{these} With no natural groups, no number is the right one: choose one that you can act on.{second}"
     if choice.k == k:
-        return f"{these} The methods agree. {choice.reason}"
+        return f"{these} That is also the recommended number. {choice.reason}"
     backers = sum(vote == k for vote in choice.votes.values())
     return f"{these} For {choice.clusterer}, the methods lean towards {choice.k}; {backers or 'none'} chose {k}."
