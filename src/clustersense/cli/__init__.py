@@ -9,6 +9,7 @@ from cyclopts import CycloptsError
 from clustersense.cli import describing, segmenting, validating  # noqa: F401  (they add the commands)
 from clustersense.cli.app import app
 from clustersense.cli.output import tell
+from clustersense.cli.running import announcing_waits, on_cluster
 from clustersense.errors import InputError
 
 BAD_INPUT = 2
@@ -20,7 +21,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         reconfigure(errors="backslashreplace")  # a legacy console lacks some characters
     try:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
-        command(*bound.args, **bound.kwargs)
+        scheduler = getattr(bound.kwargs.get("common"), "scheduler", bound.kwargs.get("scheduler"))
+        with announcing_waits(), on_cluster(scheduler):
+            command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except (InputError, CycloptsError) as error:
         tell("Error: " + " ".join(str(error).splitlines()))

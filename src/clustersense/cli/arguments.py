@@ -38,6 +38,10 @@ Json = Annotated[bool, Parameter(help="Print the result as JSON, and nothing els
 File = Annotated[
     str,
     Parameter(
-        allow_leading_hyphen=True, help="A CSV, Excel or Parquet file, or - for standard input."
+        allow_leading_hyphen=True,
+        help="A CSV, Excel or Parquet file, a Parquet folder, or - for standard input.",
     ),
+]
+Exact = Annotated[
+    bool, Parameter(help="Compute the silhouette exactly, however many rows there are.")
 ]

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 import clustersense as cs
 from clustersense.cli.app import app
 from clustersense.cli.arguments import (
+    Exact,
     Family,
     File,
     Json,
@@ -60,6 +61,7 @@ def report(
     output: Page = None,
     title: Annotated[str | None, Parameter(help="The report's heading.")] = None,
     metric: Metric = "euclidean",
+    exact: Exact = False,
     profile: ProfileTable = None,
     save_segments: SavedSegments = None,
     json: Json = False,
@@ -75,6 +77,7 @@ def report(
         reference=reference,
         clusterer=clusterer,
         metric=metric,
+        exact=exact,
         title=title,
         **describing.options(),
         **common.options(),
@@ -95,6 +98,7 @@ def evaluate(
     labels: Labels,
     reference: Reference = None,
     metric: Metric = "euclidean",
+    exact: Exact = False,
     json: Json = False,
     common: Common = DEFAULT_COMMON,
     reading: Reading = DEFAULT_READING,
@@ -102,7 +106,12 @@ def evaluate(
     """How good is this clustering?"""
     emit(
         cs.evaluate(
-            reading.of(file), labels, reference=reference, metric=metric, **common.options()
+            reading.of(file),
+            labels,
+            reference=reference,
+            metric=metric,
+            exact=exact,
+            **common.options(),
         ),
         json,
     )

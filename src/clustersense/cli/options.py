@@ -55,6 +55,8 @@ class Common:
     """The seed of every random draw."""
     n_jobs: int | None = None
     """How many cores to use. By default, all."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler to run on."""
     progress: Annotated[bool | None, Parameter(negative="--no-progress")] = None
     """Show progress bars. By default, only in a terminal."""
 

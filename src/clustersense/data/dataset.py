@@ -9,7 +9,7 @@ import numpy as np
 
 from clustersense.arrays import Ints, Points
 from clustersense.data.labels import Label, Partition, partition_rows
-from clustersense.data.rows import Chunks, LocalChunks, Rows, sample_rows
+from clustersense.data.rows import Chunks, LocalChunks, Remote, Rows, sample_rows
 from clustersense.data.scaling import fit_space
 from clustersense.data.sources import Source
 from clustersense.data.space import Space
@@ -49,10 +49,16 @@ class Dataset:
     seed: int
     workers: Workers
     notes: tuple[str, ...] = ()
+    remote: Remote | None = None  # if set, `rows` is only a sample, with every cluster in it
+    row_numbers: Ints | None = None  # where in the remote table those rows are
+
+    @property
+    def has_all_rows(self) -> bool:
+        return len(self.rows) == self.partition.n_rows
 
     @property
     def chunks(self) -> Chunks:
-        return LocalChunks(self.rows, self.workers)
+        return self.remote or LocalChunks(self.rows, self.workers)
 
     @cached_property
     def seen(self) -> tuple[str, ...]:
@@ -96,10 +102,19 @@ class Dataset:
         rows = self.rows.take(positions)
         sizes = np.bincount(rows.codes + 1, minlength=self.partition.k + 1)
         partition = Partition(self.partition.labels, sizes[1:], int(sizes[0]))
+        part = replace(self, rows=rows, partition=partition, remote=None, row_numbers=None)
         if embedding is None:
-            return replace(self, rows=rows, partition=partition)
+            return part
+        return replace(part, rows=replace(rows, embedding=embedding), space_name="given")
+
+    def at_hand(self) -> Self:
+        """A remote table's sample as the whole dataset, for work that labels every row."""
+        if self.remote is None:
+            return self
+        note = f"This rests on a sample of {len(self.rows):,} of the table's {self.partition.n_rows:,} rows."
+        local = self.subset(np.arange(len(self.rows)))
         return replace(
-            self, rows=replace(rows, embedding=embedding), partition=partition, space_name="given"
+            local, reference=None, notes=(*self.notes, *[note] * (not self.has_all_rows))
         )
 
     def with_labels(self, labels: Ints, noise: Label = -1) -> Self:

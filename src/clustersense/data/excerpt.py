@@ -32,7 +32,8 @@ class Excerpt:
         bare = Source(
             source.names, source.n_rows, matrix=shape_only, library=source.library, path=source.path
         )
-        return cls(replace(dataset.subset(positions), source=bare), positions, dataset.partition)
+        numbers = positions if dataset.row_numbers is None else dataset.row_numbers[positions]
+        return cls(replace(dataset.subset(positions), source=bare), numbers, dataset.partition)
 
     @property
     def inputs(self) -> tuple[Path, ...]:

@@ -93,7 +93,7 @@ def load(
     codes, partition = read_labels(
         source, unlabelled if labels is None else labels, noise, "labels"
     )
-    _check_clusters(partition)
+    check_clusters(partition)
     truth = None if reference is None else read_labels(source, reference, noise, "reference")
     results = read_outcomes(source, [source.name(name) for name in as_list(outcomes)], roles)
     in_space = reading.table.names if chosen is None else reading.table.select(chosen).names
@@ -194,7 +194,7 @@ def read_labels(source: Source, labels: Any, noise: Label, argument: str) -> tup
     return codes, partition
 
 
-def _check_clusters(partition: Partition) -> None:
+def check_clusters(partition: Partition) -> None:
     if partition.k == 0:
         raise InputError(
             "No row is in a cluster: every label is noise or missing. "

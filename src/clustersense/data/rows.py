@@ -1,7 +1,7 @@
 """Rows with their clusters, and the two ways to reach all of them: by chunk and by sample."""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, Protocol, Self, TypeVar
@@ -62,6 +62,11 @@ class Chunks(Protocol):
         """Compute a statistic on each chunk and merge the results, by default by adding them."""
 
 
+class Remote(Chunks, Protocol):
+    def one_by_one(self) -> Iterator[Rows]:
+        """Fetch one partition at a time."""
+
+
 @dataclass(frozen=True)
 class LocalChunks:
     rows: Rows
@@ -90,10 +95,15 @@ def sample_rows(codes: Ints, size: int, seed: int, *, least: int = 20) -> Ints:
     """About `size` sorted row numbers, in proportion, but `least` or all of each cluster."""
     if len(codes) <= size:
         return np.arange(len(codes))
-    sizes = np.bincount(codes + 1)
-    least = min(least, max(2, size // len(sizes)))
-    quotas = np.minimum(sizes, np.maximum(least, np.round(sizes * size / len(codes)))).astype(int)
+    quotas = quotas_for(np.bincount(codes + 1), size, least=least)
     return np.sort(np.concatenate(draw_by_group(codes + 1, quotas, seed)))
+
+
+def quotas_for(sizes: Ints, total: int, *, least: int) -> Ints:
+    """How many rows to draw from each group: in proportion, but `least` or all of a small one."""
+    least = min(least, max(2, total // len(sizes)))
+    in_proportion = np.round(sizes * (total / sizes.sum()))
+    return np.asarray(np.minimum(sizes, np.maximum(least, in_proportion)), dtype=np.int64)
 
 
 def draw_by_group(groups: Ints, quotas: Ints, seed: int) -> list[Ints]:

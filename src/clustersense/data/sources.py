@@ -16,6 +16,7 @@ from clustersense import limits
 from clustersense.arrays import Array, Points
 from clustersense.data.checks import as_matrix
 from clustersense.data.files import DataFile, read_file
+from clustersense.data.remote import is_remote
 from clustersense.errors import InputError, unknown_name
 
 Library: TypeAlias = Literal["pandas", "polars", "pyarrow"]
@@ -98,6 +99,11 @@ def open_source(
 ) -> Source:
     if isinstance(data, Source):
         return data
+    if is_remote(data):
+        raise InputError(
+            "This gives a label for every row, so it needs a table in memory, "
+            "not a Dask table or a folder. Pass a sample."
+        )
     if isinstance(data, str | os.PathLike):
         data = DataFile(data)
     is_file = isinstance(data, DataFile)

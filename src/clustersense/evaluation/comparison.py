@@ -1,5 +1,6 @@
 """How far do two labelings of the same rows agree?"""
 
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,8 @@ from clustersense import words
 from clustersense.arrays import Ints
 from clustersense.data.labelings import load_labelings
 from clustersense.data.labels import Label, Partition
+from clustersense.data.loading import is_name, require_labels
+from clustersense.data.remote import is_dask, is_remote
 from clustersense.data.sources import Library
 from clustersense.errors import InputError
 from clustersense.evaluation.story import Change, tell_story
@@ -89,10 +92,28 @@ def compare(
     `a`, the reference, and `b` each have one label per row, or name a column of `data`.
     Two pandas labelings are aligned by their index.
     """
+    if is_remote(data) or (data is None and (is_dask(a) or is_dask(b))):
+        return _compare_remote(a, b, data, noise)
     first, second, library = load_labelings(a, b, data, noise)
     shape = first.partition.k, second.partition.k
     table = count_pairs(first.codes, second.codes, shape, Workers(n_jobs))
     return comparison(table, first.partition, second.partition, library)
+
+
+def _compare_remote(a: Any, b: Any, data: Any, noise: Label) -> Comparison:
+    from clustersense.data.remote.labelings import open_labelings
+
+    if data is None and (is_name(a) or is_name(b)):
+        raise InputError("To compare columns by name, pass their table as data=.")
+    inputs = {} if data is None else {"data": data}
+    parts, (first, second), _ = open_labelings(
+        inputs, {"a": require_labels(a), "b": require_labels(b)}, noise
+    )
+    shape = first.partition.k, second.partition.k
+    table = parts.total(
+        lambda part: count_pairs(first.codes(part), second.codes(part), shape), operator.add
+    )
+    return comparison(table, first.partition, second.partition, None)
 
 
 def comparison(

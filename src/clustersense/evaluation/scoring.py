@@ -11,7 +11,8 @@ from clustersense import pitfalls
 from clustersense.arrays import Floats, Ints, read_only
 from clustersense.data.dataset import Dataset
 from clustersense.data.labels import Label
-from clustersense.data.loading import Options, load, require_labels
+from clustersense.data.loading import Options, require_labels
+from clustersense.data.opening import load_anywhere
 from clustersense.data.rows import Rows
 from clustersense.evaluation.comparison import Comparison, comparison
 from clustersense.evaluation.fewer_columns import FewerColumns, find_fewer_columns
@@ -40,8 +41,9 @@ class Evaluation(TableResult, Plottable):
     metric: str
     sizes: Mapping[Label, int]
     cluster_silhouettes: Mapping[Label, float]
+    """Estimated, if the silhouette is."""
     silhouettes: Floats
-    """Per row; NaN for a row that was not scored."""
+    """Exact, per row (for a remote table, per sampled row); NaN for one that was not scored."""
     codes: Ints
     """Per row, its cluster's position in `sizes`, or −1."""
     suggested_features: tuple[str, ...]
@@ -62,6 +64,7 @@ class Evaluation(TableResult, Plottable):
             "scores": self.scores,
             "intervals": self.intervals,
             "undefined": self.undefined,
+            "estimated": ["silhouette", "cluster_silhouettes"] if self.intervals else [],
             "coverage": self.coverage,
             "metric": self.metric,
             "sizes": records(self.sizes, "rows"),
@@ -87,18 +90,20 @@ def evaluate(
     *,
     reference: Any = None,
     metric: Metric = "euclidean",
+    exact: bool = False,
     **options: Unpack[Options],
 ) -> Evaluation:
     """How good is this clustering?
 
     `labels` and `reference` are a column name or one value per row. `metric` is any of
-    scikit-learn's, or "precomputed"; it applies to silhouette and Dunn.
+    scikit-learn's, or "precomputed"; it applies to silhouette, Dunn and DBCV. Above 50,000 rows the
+    silhouette is estimated, with an interval, unless `exact` is set.
     """
-    dataset = load(data, require_labels(labels), reference, **options)
+    dataset = load_anywhere(data, require_labels(labels), reference, **options)
     is_distance_matrix = metric == "precomputed" and dataset.space_name != "given"
     has_features = dataset.seen and not is_distance_matrix
     return evaluate_dataset(
-        dataset, Profile.of(dataset) if has_features else None, metric, Scoring()
+        dataset, Profile.of(dataset) if has_features else None, metric, Scoring(), exact=exact
     )
 
 
@@ -108,12 +113,13 @@ def evaluate_dataset(
     metric: Metric,
     scoring: Scoring,
     *,
+    exact: bool,
     guess_features: bool = True,
 ) -> Evaluation:
     partition, metric = dataset.partition, metric_for(dataset, metric)
     warnings = [*dataset.notes, *pitfalls.about_partition(partition)]
     has_pairs = 1 < partition.k < partition.n_clustered
-    geometry = distance_scores(dataset, metric) if has_pairs else _no_geometry(dataset)
+    geometry = distance_scores(dataset, metric, exact) if has_pairs else _no_geometry(dataset)
     scores, fewer = dict(geometry.scores), None
 
     if metric != "precomputed":
@@ -173,6 +179,8 @@ def _why_undefined(name: str, dataset: Dataset) -> str:
         return "undefined without features to describe"
     if partition.k == partition.n_clustered and name != "inertia":
         return "undefined when every row is its own cluster"
+    if name == "dunn":
+        return "left out for this many rows, as its extremes cannot be sampled; exact=True computes it in memory"
     if name == "dbcv":
         return "left out for this many rows, or for precomputed distances; metrics.dbcv_score computes it"
     return "undefined for these distances, which give no cluster centres"

@@ -6,7 +6,8 @@ from typing import Any, Unpack
 from clustersense import pitfalls
 from clustersense.data.dataset import Dataset
 from clustersense.data.excerpt import Excerpt
-from clustersense.data.loading import Names, Options, load, require_labels
+from clustersense.data.loading import Names, Options, require_labels
+from clustersense.data.opening import load_anywhere
 from clustersense.data.scaling import no_usable_feature
 from clustersense.explanation.accounts import Account, ByFeature, give_reasons
 from clustersense.explanation.findings import Findings
@@ -52,7 +53,7 @@ def explain(
     `bins`: a number of equal-width bins, in place of the adaptive ones.
     """
     scoring = Scoring(top, penalty, full_size, bins)
-    dataset = load(
+    dataset = load_anywhere(
         data,
         require_labels(labels),
         outcomes=outcomes,

@@ -12,8 +12,9 @@ from clustersense.arrays import Flags, Floats, Ints
 from clustersense.data.checks import whole_number
 from clustersense.data.dataset import Dataset
 from clustersense.errors import unknown_name
-from clustersense.stats.bins import Bins, count_bins, fit_bins
+from clustersense.stats.bins import Bins, count_bins, fit_bins, with_equal_widths
 from clustersense.stats.divergence import Divergence, divergence
+from clustersense.stats.remote_edges import refit_to_all_rows
 from clustersense.workers import ONE_CORE, Workers
 
 FALSE_ALARMS = 0.05
@@ -60,7 +61,13 @@ class Profile:
 
     @classmethod
     def of(cls, dataset: Dataset, equal_width: int | None = None, *, test: bool = True) -> Self:
-        bins, k = fit_bins(dataset.rows.table, equal_width, dataset.workers), dataset.partition.k
+        bins, k = fit_bins(dataset.rows.table, dataset.workers), dataset.partition.k
+        bins = (
+            bins
+            if dataset.has_all_rows
+            else refit_to_all_rows(bins, dataset.rows.table, dataset.chunks)
+        )
+        bins = bins if equal_width is None else with_equal_widths(bins, equal_width)
         counts = dataset.chunks.total(lambda rows: count_bins(rows.table, rows.codes, k, bins))
         return cls(bins, counts, test, dataset.workers)
 

@@ -14,6 +14,7 @@ from clustersense.stats.density import cluster_density
 from clustersense.stats.distances import RowDistances, row_distances
 from clustersense.stats.measures import Metric, choose_measure
 from clustersense.stats.moments import Moments, moments
+from clustersense.stats.squares import has_shortcut, squared_row_distances
 from clustersense.workers import Workers
 
 
@@ -49,7 +50,9 @@ def silhouette_score(
 def dunn_score(X: Any, labels: Any, *, metric: Metric = "euclidean", **kwds: Any) -> float:
     """The narrowest gap between clusters over the widest cluster. Higher is better."""
     points = _points(X, metric)
-    return internal.dunn(_distances(points, cluster_codes(labels, points.shape[0]), metric, kwds))
+    return internal.dunn(
+        _distances(points, cluster_codes(labels, points.shape[0]), metric, kwds, extremes=True)
+    )
 
 
 def dbcv_score(
@@ -119,11 +122,13 @@ def _points(X: Any, metric: Metric) -> Points:
 
 
 def _distances(
-    points: Points, codes: Ints, metric: Metric, options: dict[str, Any]
+    points: Points, codes: Ints, metric: Metric, options: dict[str, Any], *, extremes: bool = False
 ) -> RowDistances:
     workers = Workers(options.pop("n_jobs", None))
     options.pop("working_memory", None)
     measure, prepared = choose_measure(metric, points, **options)
+    if has_shortcut(measure) and not extremes:
+        return squared_row_distances(prepared, codes, measure, workers)
     return row_distances(prepared, codes, measure, workers)
 
 

@@ -66,7 +66,7 @@ class Bins:
         return slice(int(self.starts[position]), int(self.starts[position + 1]))
 
 
-def fit_bins(table: Table, equal_width: int | None = None, workers: Workers = ONE_CORE) -> Bins:
+def fit_bins(table: Table, workers: Workers = ONE_CORE) -> Bins:
     def fit(column: Column) -> FeatureBins:
         edges = np.empty(0) if column.is_category else _quantile_edges(column)
         return FeatureBins(column.name, column.kind, edges, column.levels)
@@ -78,9 +78,11 @@ def fit_bins(table: Table, equal_width: int | None = None, workers: Workers = ON
         features += [
             FeatureBins(n, kind, e) for n, e in zip(table.sparse.names, edges, strict=True)
         ]
-    if equal_width is None:
-        return Bins(tuple(features))
-    return Bins(tuple(_equal_width(feature, equal_width) for feature in features), coarsen=False)
+    return Bins(tuple(features))
+
+
+def with_equal_widths(bins: Bins, count: int) -> Bins:
+    return Bins(tuple(_equal_width(feature, count) for feature in bins.features), coarsen=False)
 
 
 def _ranks(count: int) -> Ints:

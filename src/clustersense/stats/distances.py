@@ -89,6 +89,16 @@ def _upper_triangle(
     return RowDistances.from_sums(sums[:, np.argsort(order)], codes, sizes, separation, diameter)
 
 
+def distance_sums(points: Points, others: Points, codes: Ints, k: int, measure: Measure) -> Floats:
+    """Cluster × point: each point's total distance to each cluster's rows among `others`."""
+    sums = np.empty((k, points.shape[0]))
+    for tile in spans(points.shape[0], TILE_ROWS):
+        totals = Totals.empty(np.zeros(tile.stop - tile.start, np.int64), k, len(codes))
+        measure.fold(points[tile], others, codes, totals, None)
+        sums[:, tile] = totals.sums
+    return sums
+
+
 def shared_row_distances(
     points: Points, partitions: Sequence[Ints], measure: Measure, workers: Workers = ONE_CORE
 ) -> list[RowDistances]:

@@ -1,15 +1,38 @@
 """The one way in which kernels are compiled."""
 
+import logging
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
 # Sums may be reordered, so that loops vectorise. NaN and infinity keep their meaning.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+
+
+class _FirstCompilation(event.Listener):  # type: ignore[misc]
+    """Says why the first run is slow. Loading a kernel from the cache raises no such event."""
+
+    is_announced = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.is_announced and started.data["dispatcher"].py_func.__module__.startswith(
+            "clustersense"
+        ):
+            self.is_announced = True
+            logging.getLogger("clustersense").info(
+                "Compiling for this computer. That adds some seconds, the first time only."
+            )
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())
 
 
 def kernel(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:

@@ -87,7 +87,7 @@ class Measure:
             first, second = (p if sparse.issparse(p) else np.nan_to_num(p) for p in (first, second))
             return np.asarray(2 * pairwise_distances(first, second, metric="cosine"))
         if self.kind in (EUCLIDEAN, SQUARED) and sparse.issparse(first):
-            squares = _sparse_squares(first, second)
+            squares = sparse_squares(first, second)
             return np.sqrt(squares) if self.kind == EUCLIDEAN else squares
         try:
             distances = pairwise_distances(first, second, metric=self.metric, **self.options)
@@ -119,7 +119,7 @@ def _fitted_options(metric: Metric, points: Points) -> dict[str, Any]:
     return {}
 
 
-def _sparse_squares(first: Points, second: Points) -> Floats:
+def sparse_squares(first: Points, second: Points) -> Floats:
     """|x|² + |y|² − 2xy, with plain differences wherever that cancels."""
     sizes = first.power(2).sum(axis=1)[:, None] + second.power(2).sum(axis=1)
     squares: Floats = sizes - 2 * (second @ first.T).toarray().T

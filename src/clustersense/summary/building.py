@@ -9,7 +9,8 @@ from typing import Any, Unpack
 from clustersense.arrays import Array
 from clustersense.data.excerpt import Excerpt
 from clustersense.data.labels import row_labels
-from clustersense.data.loading import Names, Options, load
+from clustersense.data.loading import Names, Options
+from clustersense.data.opening import load_anywhere
 from clustersense.errors import InputError
 from clustersense.evaluation.scoring import Evaluation, evaluate_dataset
 from clustersense.explanation.explaining import explain_dataset
@@ -34,7 +35,7 @@ class Report(TableResult, Plottable, HasSegments):
     """How the labels were found, if none were given."""
     trust: Trust
     labels: Array
-    """One per row."""
+    """One per row. For a Dask table or a folder, one per sampled row."""
     evaluation: Evaluation
     explanation: Explanation
     projection: Projection
@@ -72,7 +73,9 @@ class Report(TableResult, Plottable, HasSegments):
         return {
             "cluster": list(sizes),
             "rows": list(sizes.values()),
-            "silhouette": list(self.evaluation.cluster_silhouettes.values()),
+            "silhouette (estimated)" if self.evaluation.intervals else "silhouette": list(
+                self.evaluation.cluster_silhouettes.values()
+            ),
             "sentence": list(self.explanation.sentences.values()),
         }
 
@@ -86,6 +89,7 @@ def report(
     text: Names = None,
     clusterer: Any = None,
     metric: Metric = "euclidean",
+    exact: bool = False,
     top: int | None = 3,
     names: Mapping[Any, str] | None = None,
     quote_rows: bool = True,
@@ -104,16 +108,24 @@ def report(
             "A report needs the points themselves. For precomputed distances, use evaluate."
         )
     chosen = None if clusterer is None else as_clusterer(clusterer)
-    dataset = load(
+    dataset = load_anywhere(
         data, labels, reference, outcomes=outcomes, text=text, identify_by=identify_by, **options
     )
+    if labels is None and dataset.remote and reference is not None:
+        raise InputError("To compare with a reference, a Dask table or a folder needs labels too.")
+    dataset = dataset.at_hand() if labels is None else dataset
     survey, structure, origin = Survey(dataset), None, None
     if labels is None:
         structure = find_structure(survey)
         dataset, origin = find_labels(survey, structure, chosen)
     explanation = explain_dataset(dataset, scoring, names, quote_rows)
     evaluation = evaluate_dataset(
-        dataset, explanation.findings.profile, metric, scoring, guess_features=origin is None
+        dataset,
+        explanation.findings.profile,
+        metric,
+        scoring,
+        exact=exact,
+        guess_features=origin is None,
     )
     if evaluation.suggested_features:  # judge the clusters where they were made
         dataset = dataset.with_features(evaluation.suggested_features)

@@ -31,7 +31,7 @@ FAITHFUL = 0.9
 
 @dataclass(frozen=True, repr=False)
 class Segments:
-    """What is needed to label new rows, and what the old rows looked like. It holds no row."""
+    """What is needed to label new rows, and what the old rows looked like."""
 
     labels: tuple[Label, ...]
     method: str

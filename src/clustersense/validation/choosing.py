@@ -12,7 +12,8 @@ from clustersense.arrays import Ints
 from clustersense.data.checks import whole_number
 from clustersense.data.constraints import k_values, least_rows
 from clustersense.data.dataset import Dataset
-from clustersense.data.loading import Options, load
+from clustersense.data.loading import Options
+from clustersense.data.opening import load_anywhere
 from clustersense.errors import InputError
 from clustersense.groups.axes import dense
 from clustersense.groups.clusterers import Clusterer, as_clusterer
@@ -102,7 +103,7 @@ def choose_k(
         references=whole_number("references", references, 2),
         resamples=whole_number("resamples", resamples, 2),
     )
-    return choose_for_dataset(load(data, **options), ks, chosen, min_size, effort)
+    return choose_for_dataset(load_anywhere(data, **options), ks, chosen, min_size, effort)
 
 
 def choose_for_dataset(

@@ -11,7 +11,8 @@ from scipy import stats
 from clustersense import words
 from clustersense.arrays import Floats
 from clustersense.data.checks import whole_number
-from clustersense.data.loading import Options, load
+from clustersense.data.loading import Options
+from clustersense.data.opening import load_anywhere
 from clustersense.groups.axes import reduce
 from clustersense.groups.cloud import Cloud
 from clustersense.groups.clusterers import KMEANS, Clusterer, Failure, as_clusterer
@@ -76,7 +77,7 @@ def check_structure(
         as_clusterer(clusterer, needs_k=True),
         whole_number("references", references, 5),
     )
-    return find_structure(Survey(load(data, **options)), chosen, references)
+    return find_structure(Survey(load_anywhere(data, **options)), chosen, references)
 
 
 def find_structure(
