@@ -98,12 +98,12 @@ class Basis:
             else tuple(n for n in dataset.seen if n in dataset.roles)
         )
         left_out = dataset.set_aside | dict(dataset.space.left_out if distances else {})
+        has_columns = dataset.space_name not in ("given", "terms")
         return cls(
             n_rows=dataset.partition.n_rows,
             space=dataset.space_name,
             features=features,
-            features_assumed=dataset.features is None
-            and dataset.space_name not in ("given", "terms"),
+            features_assumed=dataset.labels_given and dataset.features is None and has_columns,
             left_out=FrozenMap(left_out),
             roles=FrozenMap(dataset.roles),
         )

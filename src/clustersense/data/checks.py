@@ -73,9 +73,12 @@ def check_values(matrix: Points, where: str | Sequence[str], *, gaps: bool) -> N
 
 
 def _is_ordinary(values: Points) -> bool:
-    """One quick pass: a modest sum of squares rules out NaN, infinity and huge values."""
+    """One quick pass: a modest sum of squares rules out NaN, infinity and huge values.
+
+    Not through BLAS, whose threads would go on spinning and take a core from the kernels.
+    """
     with np.errstate(all="ignore"):
-        return float(values @ values) < limits.MAX_MAGNITUDE**2
+        return float(np.einsum("i,i", values, values)) < limits.MAX_MAGNITUDE**2
 
 
 def _describe(value: float) -> str:

@@ -49,6 +49,7 @@ class Dataset:
     seed: int
     workers: Workers
     notes: tuple[str, ...] = ()
+    labels_given: bool = True
     remote: Remote | None = None  # if set, `rows` is only a sample, with every cluster in it
     row_numbers: Ints | None = None  # where in the remote table those rows are
 

@@ -110,6 +110,7 @@ def load(
         seed=seed,
         workers=workers,
         notes=(*source.notes, *reading.notes),
+        labels_given=labels is not None,
     )
     if not in_space and embedding is None:
         raise no_usable_feature(dataset.set_aside)

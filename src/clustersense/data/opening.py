@@ -72,4 +72,4 @@ def load_anywhere(
         load_sample,
     )
     check_clusters(dataset.partition)
-    return dataset
+    return replace(dataset, labels_given=labels is not None)

@@ -56,6 +56,7 @@ def _from_all_pairs(dataset: Dataset, metric: Metric) -> Geometry:
         codes[members],
         measure,
         dataset.workers,
+        extremes=True,
     )
     more = {"dunn": internal.dunn(distances)}
     if (

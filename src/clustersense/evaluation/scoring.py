@@ -114,7 +114,6 @@ def evaluate_dataset(
     scoring: Scoring,
     *,
     exact: bool,
-    guess_features: bool = True,
 ) -> Evaluation:
     partition, metric = dataset.partition, metric_for(dataset, metric)
     warnings = [*dataset.notes, *pitfalls.about_partition(partition)]
@@ -126,7 +125,7 @@ def evaluate_dataset(
         moments = dataset_moments(dataset)
         scores |= {} if metric == "gower" else centroid_scores(moments)
         warnings += pitfalls.dominant_column(dataset.space, moments.within + moments.between)
-        if guess_features and profile and scores.get("silhouette", 1) < 0.5:
+        if dataset.labels_given and profile and scores.get("silhouette", 1) < 0.5:
             fewer = find_fewer_columns(dataset, moments, profile)
     if profile and profile.has_outside:
         scores["jsd"] = profile.score(scoring, dataset.seen)

@@ -95,14 +95,18 @@ def give_reasons(
     ]
 
 
+def _is_absent_word(sides: Sides) -> bool:
+    """Every cluster lacks the words of the others, so that says little."""
+    return sides.feature.kind == "term" and bool(np.less(*sides.shares[:, -2]))
+
+
 def _choose(account: Account, profile: Profile, twins: Twins | None, most: int) -> list[_Reason]:
     ranking = np.array(account.ranking())
     real = ranking[account.beats_chance[ranking]][: most + _MOST_CONSIDERED].tolist()
+    strong = [f for f in real if account.jsd(f) >= _LEAST_SHARE_OF_TOP * account.jsd(real[0])]
+    offers = [(f, Sides.of(profile, f, account.cluster, account.other)) for f in strong]
     reasons: list[_Reason] = []
-    for feature in real:
-        if account.jsd(feature) < _LEAST_SHARE_OF_TOP * account.jsd(real[0]):
-            break
-        sides = Sides.of(profile, feature, account.cluster, account.other)
+    for feature, sides in [offer for offer in offers if not _is_absent_word(offer[1])] or offers:
         seen = sides, diagnose(sides)
         if original := next((r for r in reasons if twins and twins.are(r.seen, seen)), None):
             original.twins.append(sides.feature.name)

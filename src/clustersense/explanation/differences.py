@@ -22,8 +22,6 @@ _PATTERNS = {
 }
 _TAGS = {
     "more spread": "varied {}",
-    "less spread": "similar {}",
-    "in the middle": "mid {}",
     "at the extremes": "extreme {}",
     "shape": "unusual {}",
 }
@@ -62,6 +60,9 @@ def describe(pairs: Sequence[tuple[Sides, Shape]], chunks: Chunks | None) -> lis
 
 def _tag(sides: Sides, shape: Shape, phrase: str) -> str:
     name = sides.feature.name
+    if shape.direction in ("less spread", "in the middle"):
+        middle = sides.value(int(np.searchsorted(np.cumsum(sides.present[0]), 0.5)))
+        return f"{name} near {_amounts(sides, [middle])[0]}"
     if not shape.bins:
         return _TAGS.get(shape.direction, "{1}").format(name, phrase)
     is_common = np.greater(*sides.share_in(shape.bins))

@@ -21,6 +21,7 @@ Cut: TypeAlias = Callable[[int], Ints]  # from k to labels
 
 _START_ROWS = 300
 _MIXTURE_AXES = 15
+_SMALL_MIXTURE = 1000
 _SPECTRAL_AXES = 24
 
 
@@ -51,8 +52,15 @@ def lloyd(points: Floats, start: Floats, steps: int = 100) -> KMeans:
 
 def mixture(points: Floats, seed: int, restarts: int = 0) -> Cut:
     points = mixture_space(points)
-    start = kmeans(points, seed, restarts)
-    return lambda k: np.asarray(fit_mixture(points, start(k)).predict(points))
+    starts = [kmeans(points, seed, restarts)]
+    if len(points) <= _SMALL_MIXTURE:  # a second start finds groups that lie across the main spread
+        starts.append(kmeans(points / (points.std(axis=0) + 1e-9), seed, restarts))
+
+    def cut(k: int) -> Ints:
+        models = (fit_mixture(points, start(k)) for start in starts)
+        return np.asarray(max(models, key=lambda model: model.lower_bound_).predict(points))
+
+    return cut
 
 
 def mixture_space(points: Floats) -> Floats:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from clustersense.arrays import Ints
 from clustersense.data.checks import as_points, check_length
 from clustersense.data.labels import strict_codes
 from clustersense.errors import InputError
@@ -14,10 +15,21 @@ from clustersense.metrics import information, pairs
 from clustersense.stats.crosstab import CrossTable, cross_table
 from clustersense.workers import Workers
 
+_SMALL_LABEL = 1024
+
+
+def _codes(labels: Any, argument: str) -> tuple[Ints, int]:
+    """Small whole numbers are their own codes: an unused one only leaves an empty line."""
+    if type(labels) is np.ndarray and labels.ndim == 1 and labels.dtype in (np.int32, np.int64):
+        largest = int(labels.view(f"u{labels.itemsize}").max(initial=0))  # a negative reads as huge
+        if largest < _SMALL_LABEL:
+            return labels, largest + 1
+    return strict_codes(labels, argument)
+
 
 def _table(labels_true: Any, labels_pred: Any) -> CrossTable:
-    reference, height = strict_codes(labels_true, "labels_true")
-    clustering, width = strict_codes(labels_pred, "labels_pred")
+    reference, height = _codes(labels_true, "labels_true")
+    clustering, width = _codes(labels_pred, "labels_pred")
     check_length("labels_pred", len(clustering), len(reference), of="labels_true")
     return cross_table(reference, clustering, (height, width), Workers())
 

@@ -129,7 +129,7 @@ def _distances(
     measure, prepared = choose_measure(metric, points, **options)
     if has_shortcut(measure) and not extremes:
         return squared_row_distances(prepared, codes, measure, workers)
-    return row_distances(prepared, codes, measure, workers)
+    return row_distances(prepared, codes, measure, workers, extremes=extremes)
 
 
 def _moments(points: Points, codes: Ints) -> Moments:

@@ -16,6 +16,8 @@ from clustersense.errors import InputError
 from clustersense.stats.jit import kernel
 from clustersense.workers import ONE_CORE, Workers
 
+_BATCH = 512
+
 # Dense in the tails, where small clusters live.
 QUANTILES = (1 - np.cos(np.pi * np.arange(257) / 256)) / 2
 
@@ -164,24 +166,21 @@ def _count_sparse(
 
 
 @kernel
-def _bin_of(edges: Floats, value: float) -> int:
-    if value != value:
-        return 0
-    if len(edges) == 0:
-        return 1
-    below, width = 0, len(edges)
-    while width > 1:  # a binary search with no branch to mispredict
-        half = width >> 1
-        below += half * (edges[np.uint64(below + half)] <= value)
-        width -= half
-    edge = edges[np.uint64(below)]
-    return int(1 + 2 * below + (edge <= value) + (edge < value))
-
-
-@kernel
 def _locate_all(edges: Floats, values: Floats, located: Ints) -> None:
-    for row in range(len(values)):
-        located[row] = _bin_of(edges, values[row])
+    """A binary search that takes one step for a whole batch, so there is no branch to mispredict."""
+    for start in range(0, len(values), _BATCH):
+        batch, below = values[start : start + _BATCH], located[start : start + _BATCH]
+        for row in range(len(batch)):
+            below[row] = 0
+        width = len(edges)
+        while width > 1:
+            half = width >> 1
+            for row in range(len(batch)):
+                below[row] += half * (edges[np.uint64(below[row] + half)] <= batch[row])
+            width -= half
+        for row in range(len(batch)):
+            value, edge = batch[row], edges[np.uint64(below[row])] if len(edges) else np.inf
+            below[row] = (value == value) * (1 + 2 * below[row] + (edge <= value) + (edge < value))
 
 
 @kernel
@@ -195,11 +194,16 @@ def _tally_sparse(
     pointers: Ints, groups: Ints, values: Floats, edges: Floats, edge_starts: Ints,
     starts: Ints, sizes: Ints, counts: Ints,
 ) -> None:  # fmt: skip
+    located, nought = np.empty(len(values), np.int64), np.zeros(1)
+    zero_bin = np.empty(1, np.int64)
     for column in range(len(pointers) - 1):
         own_edges = edges[edge_starts[column] : edge_starts[column + 1]]
-        zero = starts[column] + _bin_of(own_edges, 0.0)
+        first, last = pointers[column], pointers[column + 1]
+        _locate_all(own_edges, nought, zero_bin)
+        _locate_all(own_edges, values[first:last], located[first:last])
+        zero = starts[column] + zero_bin[0]
         for group in range(len(sizes)):
             counts[group, zero] = sizes[group]
-        for cell in range(pointers[column], pointers[column + 1]):
+        for cell in range(first, last):
             counts[groups[cell], zero] -= 1
-            counts[groups[cell], starts[column] + _bin_of(own_edges, values[cell])] += 1
+            counts[groups[cell], starts[column] + located[cell]] += 1

@@ -61,7 +61,7 @@ def _in_own_order(points: Points, rows: Ints) -> Ints:
 def _between(tile: Points, others: Points, measure: Measure, own: int | None = None) -> Floats:
     """Other rows × tile rows: with each row as a cluster of its own, the sums are the distances."""
     count = others.shape[0]
-    totals = Totals.empty(np.zeros(tile.shape[0], np.int64), count, count)
+    totals = Totals.empty(tile.shape[0], count, count)
     measure.fold(tile, others, np.arange(count), totals, own)
     return totals.sums
 

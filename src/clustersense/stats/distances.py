@@ -47,24 +47,35 @@ class RowDistances:
 
 
 def row_distances(
-    points: Points, codes: Ints, measure: Measure, workers: Workers = ONE_CORE
+    points: Points,
+    codes: Ints,
+    measure: Measure,
+    workers: Workers = ONE_CORE,
+    *,
+    extremes: bool = False,
 ) -> RowDistances:
-    """One pass over all pairs of rows. Codes run from 0 to k − 1 with none unused, and k ≥ 2."""
+    """One pass over all pairs of rows. Codes run from 0 to k − 1 with none unused, and k ≥ 2.
+
+    The separation and the diameter mean something only with `extremes`.
+    """
     sizes = np.bincount(codes)
     if measure.is_symmetric and len(sizes) <= min(_FEW_CLUSTERS, len(codes) // 64):
-        return _upper_triangle(points, codes, sizes, measure, workers)
+        return _upper_triangle(points, codes, sizes, measure, workers, extremes)
 
     def score(tile: slice) -> RowDistances:
-        totals = Totals.empty(codes[tile], len(sizes), len(codes))
+        totals = Totals.empty(
+            len(codes[tile]), len(sizes), len(codes), codes[tile] if extremes else None
+        )
         measure.fold(points[tile], points, codes, totals, tile.start)
-        extremes = totals.closest.min(), totals.farthest.max()
-        return RowDistances.from_sums(totals.sums, codes[tile], sizes, *extremes)
+        return RowDistances.from_sums(
+            totals.sums, codes[tile], sizes, totals.closest.min(), totals.farthest.max()
+        )
 
     return RowDistances.join(list(workers.map(score, spans(len(codes), TILE_ROWS), _TITLE)))
 
 
 def _upper_triangle(
-    points: Points, codes: Ints, sizes: Ints, measure: Measure, workers: Workers
+    points: Points, codes: Ints, sizes: Ints, measure: Measure, workers: Workers, extremes: bool
 ) -> RowDistances:
     """Visit each pair once. Rows are sorted by cluster, and no tile spans two clusters."""
     order = np.argsort(codes, kind="stable")
@@ -76,7 +87,10 @@ def _upper_triangle(
     ]
 
     def fold(tile: slice) -> Totals:
-        totals = Totals.empty(sorted_codes[tile], len(sizes), len(codes) - tile.start)
+        own = sorted_codes[tile]
+        totals = Totals.empty(
+            len(own), len(sizes), len(codes) - tile.start, own if extremes else None
+        )
         measure.fold(points[tile], points[tile.start :], sorted_codes[tile.start :], totals, 0)
         return totals
 
@@ -93,7 +107,7 @@ def distance_sums(points: Points, others: Points, codes: Ints, k: int, measure: 
     """Cluster × point: each point's total distance to each cluster's rows among `others`."""
     sums = np.empty((k, points.shape[0]))
     for tile in spans(points.shape[0], TILE_ROWS):
-        totals = Totals.empty(np.zeros(tile.stop - tile.start, np.int64), k, len(codes))
+        totals = Totals.empty(tile.stop - tile.start, k, len(codes))
         measure.fold(points[tile], others, codes, totals, None)
         sums[:, tile] = totals.sums
     return sums
@@ -112,7 +126,7 @@ def shared_row_distances(
     members = [membership(labels[:, at], len(counts)) for at, counts in enumerate(sizes)]
 
     def score(tile: slice) -> list[RowDistances]:
-        totals = Totals.empty(cells[tile], len(labels), len(cells))
+        totals = Totals.empty(len(cells[tile]), len(labels), len(cells))
         measure.fold(points[tile], points, cells, totals, tile.start)
         return [
             RowDistances.from_sums(member @ totals.sums, codes[tile], counts)

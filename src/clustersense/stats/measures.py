@@ -60,7 +60,8 @@ class Measure:
         elif kind in (EUCLIDEAN, SQUARED) and tile.shape[1] > _DIRECT_COLUMNS:
             _fold_products(kind, read_only(tile), read_only(others), codes, totals)
         else:
-            columns = aligned(tile.T.shape, tile.T)
+            columns = aligned((tile.shape[1], len(tile) + -len(tile) % 8))  # whole cache lines
+            columns[:, : len(tile)] = tile.T
             tiles.fold_direct(kind, columns, read_only(others), codes, totals)
 
     def _has_zero_vectors(self, *parts: Points) -> bool:

@@ -14,7 +14,7 @@ EUCLIDEAN, SQUARED, MANHATTAN, GOWER = range(4)
 
 
 class Totals(NamedTuple):
-    codes: Ints  # per tile row: its cluster
+    codes: Ints  # per tile row: its cluster; or empty, to skip the two extremes
     sums: Floats  # cluster × tile row
     mirrored: Floats  # per other row: the sum of its distances to the tile
     closest: Floats  # per tile row: the nearest row of another cluster
@@ -22,10 +22,10 @@ class Totals(NamedTuple):
     scratch: Floats  # two values per tile row
 
     @classmethod
-    def empty(cls, codes: Ints, k: int, n_others: int) -> Self:
-        size = len(codes)
+    def empty(cls, size: int, k: int, n_others: int, codes: Ints | None = None) -> Self:
+        """The extremes are tracked only if the tile's `codes` are given."""
         return cls(
-            codes=aligned((size,), codes, np.int64),
+            codes=np.empty(0, np.int64) if codes is None else aligned((size,), codes, np.int64),
             sums=aligned((k, size)),
             mirrored=np.zeros(n_others),
             closest=aligned((size,), np.inf),
@@ -36,7 +36,7 @@ class Totals(NamedTuple):
 
 @kernel
 def fold_direct(kind: int, columns: Floats, others: Array, codes: Ints, totals: Totals) -> None:
-    """Distances from plain differences. `columns` is the tile, transposed."""
+    """Distances from plain differences. `columns` is the tile, transposed and padded."""
     distances, shared = totals.scratch[0], totals.scratch[1]
     for row in range(len(others)):
         if kind == GOWER:
@@ -88,21 +88,15 @@ def centre_rows(points: Array, centre: Array, centred: Array, norms: Floats) -> 
 
 @inlined
 def _fold(values: Floats, take_root: bool, cluster: int, totals: Totals) -> float:
-    codes, sums, closest, farthest = (
-        totals.codes,
-        totals.sums[cluster],
-        totals.closest,
-        totals.farthest,
-    )
-    total = 0.0
+    sums, total = totals.sums[cluster], 0.0
     for i in range(len(values)):
-        distance = np.sqrt(values[i]) if take_root else values[i]
-        sums[i] += distance
-        total += distance
-        inside = distance if codes[i] == cluster else 0.0
-        across = np.inf if codes[i] == cluster else distance
-        farthest[i] = max(farthest[i], inside)
-        closest[i] = min(closest[i], across)
+        values[i] = np.sqrt(values[i]) if take_root else values[i]
+        sums[i] += values[i]
+        total += values[i]
+    codes, closest, farthest = totals.codes, totals.closest, totals.farthest
+    for i in range(len(codes)):
+        farthest[i] = max(farthest[i], values[i] if codes[i] == cluster else 0.0)
+        closest[i] = min(closest[i], np.inf if codes[i] == cluster else values[i])
     return total
 
 
@@ -110,12 +104,17 @@ def _fold(values: Floats, take_root: bool, cluster: int, totals: Totals) -> floa
 def _squared_differences(columns: Floats, point: Array, out: Floats) -> None:
     """Four coordinates at a time, which saves three passes over `out` in four."""
     odd = len(point) % 4
-    for i in range(len(out)):
-        out[i] = 0.0
-    for axis in range(odd):
-        a = point[axis]
+    if odd >= 2:
+        a, b = point[0], point[1]
         for i in range(len(out)):
-            out[i] += (columns[axis, i] - a) ** 2
+            out[i] = (columns[0, i] - a) ** 2 + (columns[1, i] - b) ** 2
+    else:
+        for i in range(len(out)):
+            out[i] = 0.0
+    if odd % 2:
+        a = point[odd - 1]
+        for i in range(len(out)):
+            out[i] += (columns[odd - 1, i] - a) ** 2
     for axis in range(odd, len(point), 4):
         a, b, c, d = point[axis], point[axis + 1], point[axis + 2], point[axis + 3]
         p, q, r, s = columns[axis], columns[axis + 1], columns[axis + 2], columns[axis + 3]

@@ -125,7 +125,6 @@ def report(
         metric,
         scoring,
         exact=exact,
-        guess_features=origin is None,
     )
     if evaluation.suggested_features:  # judge the clusters where they were made
         dataset = dataset.with_features(evaluation.suggested_features)

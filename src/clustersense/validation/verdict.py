@@ -121,12 +121,8 @@ def by_borders(dataset: Dataset, cloud: Cloud) -> tuple[Word, str]:
     names = [words.cluster_name(dataset.partition.labels[cluster]) for cluster in clusters]
 
     def pairs(which: Flags) -> str:
-        return "; ".join(
-            [
-                f"{names[a]} and {names[b]}"
-                for a, b in zip(borders.first[which], borders.second[which], strict=True)
-            ][:6]
-        )
+        both = zip(borders.first[which], borders.second[which], strict=True)
+        return words.listing([f"{names[a]} with {names[b]}" for a, b in both], most=3)
 
     if borders.is_clear.all():
         return (
