@@ -8,6 +8,7 @@ from clustersense.errors import InputError as InputError
 if TYPE_CHECKING:
     from clustersense import metrics as metrics
     from clustersense.data.files import DataFile as DataFile
+    from clustersense.data.label_files import LabelFile as LabelFile
     from clustersense.evaluation.comparison import compare as compare
     from clustersense.evaluation.scoring import evaluate as evaluate
     from clustersense.explanation.explaining import explain as explain
@@ -26,6 +27,7 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that `import clustersense` loads nothing heavy.
 _HOMES = {
     "DataFile": "data.files",
+    "LabelFile": "data.label_files",
     "Segmenter": "search.estimator",
     "Segments": "tracking.segments",
     "assign": "tracking.assigning",

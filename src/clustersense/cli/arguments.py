@@ -5,7 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-Labels = Annotated[str, Parameter(help="The column that holds each row's cluster.")]
+Labels = Annotated[
+    str, Parameter(help="The column that holds each row's cluster, or a file of labels.")
+]
 Reference = Annotated[str | None, Parameter(help="A column of known groups to compare with.")]
 Metric = Annotated[
     str, Parameter(help="The distance for silhouette and Dunn: any of scikit-learn's.")
@@ -44,4 +46,8 @@ File = Annotated[
 ]
 Exact = Annotated[
     bool, Parameter(help="Compute the silhouette exactly, however many rows there are.")
+]
+Key = Annotated[str | None, Parameter(help="The column by which to join a file of labels.")]
+LabelsColumn = Annotated[
+    str | None, Parameter(help="The column of that file that holds the labels.")
 ]

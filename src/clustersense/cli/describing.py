@@ -13,7 +13,9 @@ from clustersense.cli.arguments import (
     Family,
     File,
     Json,
+    Key,
     Labels,
+    LabelsColumn,
     Metric,
     Page,
     ProfileTable,
@@ -27,6 +29,7 @@ from clustersense.cli.options import (
     Common,
     Describing,
     Reading,
+    labels_from,
     noise_label,
 )
 from clustersense.cli.output import (
@@ -54,8 +57,12 @@ def report(
     *,
     labels: Annotated[
         str | None,
-        Parameter(help="The column that holds each row's cluster. Without it, segments are found."),
+        Parameter(
+            help="The column of clusters, or a file of them. Without it, segments are found."
+        ),
     ] = None,
+    key: Key = None,
+    labels_column: LabelsColumn = None,
     reference: Reference = None,
     clusterer: Family = None,
     output: Page = None,
@@ -70,10 +77,10 @@ def report(
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """Explain and score the clusters, on one page that you can send on."""
-    check_outputs([file], page=output, table=profile, segments=save_segments)
+    check_outputs([file, labels or file], page=output, table=profile, segments=save_segments)
     result = cs.report(
         reading.of(file),
-        labels,
+        labels_from(labels, key, labels_column),
         reference=reference,
         clusterer=clusterer,
         metric=metric,
@@ -96,6 +103,8 @@ def evaluate(
     /,
     *,
     labels: Labels,
+    key: Key = None,
+    labels_column: LabelsColumn = None,
     reference: Reference = None,
     metric: Metric = "euclidean",
     exact: Exact = False,
@@ -107,7 +116,7 @@ def evaluate(
     emit(
         cs.evaluate(
             reading.of(file),
-            labels,
+            labels_from(labels, key, labels_column),
             reference=reference,
             metric=metric,
             exact=exact,
@@ -123,6 +132,8 @@ def explain(
     /,
     *,
     labels: Labels,
+    key: Key = None,
+    labels_column: LabelsColumn = None,
     versus: Annotated[
         tuple[str, str] | None, Parameter(help="Two clusters: print only what tells them apart.")
     ] = None,
@@ -141,10 +152,10 @@ def explain(
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """What makes each cluster distinct?"""
-    check_outputs([file], table=profile)
+    check_outputs([file, labels or file], table=profile)
     result = cs.explain(
         reading.of(file),
-        labels,
+        labels_from(labels, key, labels_column),
         penalty=penalty,
         full_size=full_size,
         bins=bins,

@@ -129,6 +129,18 @@ def k_values(text: str) -> Iterable[int]:
         ) from None
 
 
+def labels_from(
+    labels: str | None, key: str | None, column: str | None
+) -> "str | cs.LabelFile | None":
+    if key is None and column is None:
+        return labels
+    if labels is None:
+        raise cs.InputError(
+            "--key and --labels-column are about a file of labels. Name it with --labels."
+        )
+    return cs.LabelFile(labels, key=key, column=column)
+
+
 def noise_label(text: str) -> str | int | None:
     with suppress(ValueError):
         return int(text)

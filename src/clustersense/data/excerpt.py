@@ -11,7 +11,6 @@ from clustersense.arrays import Floats, Ints
 from clustersense.data.dataset import Dataset
 from clustersense.data.labels import Partition
 from clustersense.data.rows import Chunks
-from clustersense.data.sources import Source
 
 EXCERPT_ROWS = 20_000
 _KEY_COLUMNS = 50
@@ -29,15 +28,13 @@ class Excerpt:
     def of(cls, dataset: Dataset) -> Self:
         source, positions = dataset.source, dataset.sample_positions(EXCERPT_ROWS)
         shape_only = None if source.matrix is None else np.empty((0, len(source.names)))
-        bare = Source(
-            source.names, source.n_rows, matrix=shape_only, library=source.library, path=source.path
-        )
+        bare = replace(source, frame=None, matrix=shape_only, index=None, as_written=None)
         numbers = positions if dataset.row_numbers is None else dataset.row_numbers[positions]
         return cls(replace(dataset.subset(positions), source=bare), numbers, dataset.partition)
 
     @property
     def inputs(self) -> tuple[Path, ...]:
-        return (self.dataset.source.path,) if self.dataset.source.path else ()
+        return self.dataset.source.inputs
 
     @property
     def all_rows(self) -> Chunks | None:

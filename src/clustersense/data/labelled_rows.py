@@ -29,7 +29,7 @@ def write_labelled_rows(
             typed[name] if has_types and _loses_nothing(cells, typed[name]) else cells
         )
     columns |= {name: arrow_from_objects(values) for name, values in added.items()}
-    write_table(pa.table(columns), path, inputs=[source.path] if source.path else [])
+    write_table(pa.table(columns), path, inputs=source.inputs)
     return notes
 
 

@@ -15,6 +15,7 @@ from clustersense.data.checks import as_points, check_length, whole_number
 from clustersense.data.columns import as_text
 from clustersense.data.dataset import Dataset
 from clustersense.data.files import read_embedding
+from clustersense.data.label_files import join_labels
 from clustersense.data.labels import Label, Partition, partition_rows
 from clustersense.data.roles import check_roles, read_features, read_outcomes, select_columns
 from clustersense.data.rows import Rows
@@ -67,9 +68,12 @@ def load(
     seed, noise = whole_number("seed", options.get("seed", 0), 0), options.get("noise", "auto")
     quoted = [*as_list(identify_by), *as_list(text)]
     source = with_index_of(open_with(data, options, as_written=quoted), labels)
+    joins = [join_labels(source, given) for given in (labels, reference)]
+    labels, reference = (join.labels for join in joins)
+    source = replace(source, other_inputs=tuple(join.path for join in joins if join.path))
     named = {
         "ignored": as_list(options.get("ignore")),
-        "identifier": as_list(identify_by),
+        "identifier": [*as_list(identify_by), *(join.key for join in joins if join.key)],
         "terms": as_list(text),
         "outcome": as_list(outcomes),
         "reference": [reference] * names_column(source, reference),

@@ -37,9 +37,15 @@ class Source:
     index: Any = None  # a pandas index
     library: Library | None = None
     path: Path | None = None
+    other_inputs: tuple[Path, ...] = ()  # files of labels
     as_written: pa.Table | None = None
     roles: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        """The files that no output may replace."""
+        return (self.path, *self.other_inputs) if self.path else self.other_inputs
 
     def name(self, column: object) -> str:
         """The column that the user means: by name or, in an array, by position."""

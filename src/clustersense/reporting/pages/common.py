@@ -10,6 +10,7 @@ from clustersense.metrics.catalog import INDICES
 from clustersense.reporting.blocks import Block, Bullets, Cell, Picture, Table, cells
 from clustersense.results import Basis
 
+_UNUSABLE = ("identifier", "text", "constant", "unsupported")
 SPACE_NAMES = {
     "raw": "as they are, unscaled",
     "standard": "each scaled to weigh the same",
@@ -71,7 +72,12 @@ def space_sentence(basis: Basis) -> str:
         sentence += (
             " This assumes that the clusters were made from all of them; if not, pass features=."
         )
-    return sentence
+    unusable = [
+        f"{name} ({basis.left_out[name]})"
+        for name, role in basis.roles.items()
+        if role in _UNUSABLE
+    ]
+    return f"{sentence} Left out: {words.listing(unusable, 6)}." if unusable else sentence
 
 
 def sample_sentence(rows_used: int, basis: Basis) -> str:

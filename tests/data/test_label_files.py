@@ -1,0 +1,81 @@
+import json
+
+import numpy as np
+import pytest
+
+import clustersense as cs
+from tests.support.customers import make_customers
+
+
+@pytest.fixture
+def table(tmp_path):
+    table = make_customers(90)
+    table.drop(columns="segment").to_csv(tmp_path / "data.csv", index=False)
+    return table
+
+
+FORMS = {
+    "by position": lambda t, path: t[["segment"]].to_csv(path, index=False),
+    "with no header": lambda t, path: t[["segment"]].to_csv(path, index=False, header=False),
+    "with pandas' index": lambda t, path: t["segment"].to_csv(path),
+    "by key, shuffled": lambda t, path: t[["segment", "customer_id"]][::-1].to_csv(
+        path, index=False
+    ),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_file_of_labels_gives_what_the_column_gives(table, form, run, tmp_path):
+    FORMS[form](table, tmp_path / "labels.csv")
+    code, out, _ = run("evaluate", "data.csv", "--labels", "labels.csv", "--json")
+    assert code == 0
+    assert json.loads(out)["scores"] == pytest.approx(dict(cs.evaluate(table, "segment").scores))
+
+
+def test_numbers_saved_by_numpy(table, tmp_path):
+    codes = table["segment"].factorize()[0]
+    np.savetxt(tmp_path / "labels.txt", codes)
+    assert cs.evaluate(tmp_path / "data.csv", tmp_path / "labels.txt").sizes == dict(
+        enumerate(np.bincount(codes))
+    )
+
+
+def test_the_key_and_the_column_can_be_named(table, run, tmp_path):
+    table[::-1].to_csv(tmp_path / "labels.csv", index=False)
+    assert "--key" in run("explain", "data.csv", "--labels", "labels.csv")[2]
+    _, out, _ = run(
+        "explain",
+        "data.csv",
+        "--labels",
+        "labels.csv",
+        "--key",
+        "customer_id",
+        "--labels-column",
+        "segment",
+    )
+    assert cs.explain(table, "segment").sentences["A"] in out
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda t: t[["segment"]][:-5], "lengths differ"),
+        (lambda t: t[["customer_id", "segment"]][:-1], "C0-00089"),
+        (
+            lambda t: t[["customer_id", "segment"]].replace("C0-00001", "C0-00002"),
+            "repeats the value 'C0-00002'",
+        ),
+    ],
+)
+def test_a_mismatch_is_named(table, spoil, message, tmp_path):
+    spoil(table).to_csv(tmp_path / "labels.csv", index=False)
+    with pytest.raises(cs.InputError, match=message):
+        cs.evaluate(tmp_path / "data.csv", tmp_path / "labels.csv")
+
+
+def test_the_file_of_labels_is_never_overwritten(table, tmp_path):
+    table[["segment"]].to_csv(tmp_path / "labels.csv", index=False)
+    with pytest.raises(cs.InputError, match="is an input"):
+        cs.explain(tmp_path / "data.csv", tmp_path / "labels.csv").save_profile(
+            tmp_path / "labels.csv"
+        )
