@@ -41,3 +41,13 @@ def test_save_segments_and_assign(run):
     rows = pd.read_csv("out.csv")
     assert (len(rows), rows.segment.nunique(), rows.columns[-1]) == (300, 3, "fits_segment")
     assert run("assign", "in.csv", "new.csv")[0] == 2
+
+
+def test_columns_that_a_command_does_not_use_may_be_ambiguous(run):
+    options = ["--features", "recency,frequency", "-k", "3", "--save-segments", "s.json"]
+    run("segment", "in.csv", *options)
+    table = pd.read_csv("in.csv").assign(day="01/02/2024", size=[*range(299), "large"])
+    table.to_csv("new.csv", index=False)
+    assert run("compare", "new.csv", "segment", "region")[0] == 0
+    assert run("assign", "s.json", "new.csv", "-o", "out.csv")[0] == 0
+    assert pd.read_csv("out.csv")["day"].equals(table["day"])

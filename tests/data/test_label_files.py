@@ -18,6 +18,9 @@ FORMS = {
     "by position": lambda t, path: t[["segment"]].to_csv(path, index=False),
     "with no header": lambda t, path: t[["segment"]].to_csv(path, index=False, header=False),
     "with pandas' index": lambda t, path: t["segment"].to_csv(path),
+    "numbers under pandas' name 0": lambda t, path: (
+        t["segment"].map(ord).rename(None).to_csv(path, index=False)
+    ),
     "by key, shuffled": lambda t, path: t[["segment", "customer_id"]][::-1].to_csv(
         path, index=False
     ),
@@ -71,6 +74,34 @@ def test_a_mismatch_is_named(table, spoil, message, tmp_path):
     spoil(table).to_csv(tmp_path / "labels.csv", index=False)
     with pytest.raises(cs.InputError, match=message):
         cs.evaluate(tmp_path / "data.csv", tmp_path / "labels.csv")
+
+
+def test_a_header_does_not_stand_in_for_a_lost_label(table, tmp_path):
+    table[["segment"]][:-1].to_csv(tmp_path / "labels.csv", index=False)
+    with pytest.raises(cs.InputError, match="89 rows"):
+        cs.evaluate(tmp_path / "data.csv", tmp_path / "labels.csv")
+
+
+def test_a_key_under_another_name_is_not_passed_over(table, tmp_path):
+    rows = table[["customer_id", "segment"]].set_axis(["ID", "segment"], axis=1)
+    labels = cs.LabelFile(tmp_path / "labels.csv", column="segment")
+    rows.to_csv(labels.file, index=False)
+    assert cs.evaluate(tmp_path / "data.csv", labels).sizes == cs.evaluate(table, "segment").sizes
+    rows[::-1].to_csv(labels.file, index=False)
+    with pytest.raises(cs.InputError, match=r"'ID' .* 'customer_id' in another order"):
+        cs.evaluate(tmp_path / "data.csv", labels)
+
+
+def test_shuffled_row_numbers_are_not_joined_by_position(table, tmp_path):
+    table["segment"].sort_values().to_csv(tmp_path / "labels.csv")
+    with pytest.raises(cs.InputError, match="out of order"):
+        cs.evaluate(tmp_path / "data.csv", tmp_path / "labels.csv")
+
+
+@pytest.mark.parametrize("name", ["x" * 5000, "a\0b"], ids=["long", "null"])
+def test_a_name_that_no_file_can_have(table, name):
+    with pytest.raises(cs.InputError, match="no column"):
+        cs.evaluate(table, name)
 
 
 def test_the_file_of_labels_is_never_overwritten(table, tmp_path):

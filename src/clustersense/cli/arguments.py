@@ -8,7 +8,9 @@ from cyclopts import Parameter
 Labels = Annotated[
     str, Parameter(help="The column that holds each row's cluster, or a file of labels.")
 ]
-Reference = Annotated[str | None, Parameter(help="A column of known groups to compare with.")]
+Reference = Annotated[
+    str | None, Parameter(help="A column of known groups to compare with, or a file of them.")
+]
 Metric = Annotated[
     str, Parameter(help="The distance for silhouette and Dunn: any of scikit-learn's.")
 ]
@@ -28,8 +30,6 @@ LabelledRows = Annotated[
 Page = Annotated[
     Path | None, Parameter(alias="-o", help="Where to write the report: .html, .md or .json.")
 ]
-
-
 SavedSegments = Annotated[
     Path | None, Parameter(help="Write the segments to this .json file, for the assign command.")
 ]
@@ -49,5 +49,5 @@ Exact = Annotated[
 ]
 Key = Annotated[str | None, Parameter(help="The column by which to join a file of labels.")]
 LabelsColumn = Annotated[
-    str | None, Parameter(help="The column of that file that holds the labels.")
+    str | None, Parameter(help="The column that holds the labels in a file of labels.")
 ]

@@ -32,12 +32,7 @@ from clustersense.cli.options import (
     labels_from,
     noise_label,
 )
-from clustersense.cli.output import (
-    check_outputs,
-    emit,
-    emit_contrast,
-    save_segments_of,
-)
+from clustersense.cli.output import check_outputs, emit, emit_contrast, save_segments_of, tell
 
 
 @app.command(sort_key=0)
@@ -95,6 +90,8 @@ def report(
         output and result.save(output),
     ]
     emit(result, json, *written)
+    if not output and not json:
+        tell("This is the summary. For the whole page, add -o report.html.")
 
 
 @app.command(sort_key=2)
@@ -152,7 +149,7 @@ def explain(
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """What makes each cluster distinct?"""
-    check_outputs([file, labels or file], table=profile)
+    check_outputs([file, labels], table=profile)
     result = cs.explain(
         reading.of(file),
         labels_from(labels, key, labels_column),
@@ -164,7 +161,7 @@ def explain(
     )
     written = profile and result.save_profile(profile)
     if versus:
-        emit_contrast(result, versus, json)
+        emit_contrast(result, versus, json, written)
     else:
         emit(result, json, written)
 
@@ -181,4 +178,5 @@ def compare(
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """How far do two labelings agree?"""
-    emit(cs.compare(first, second, data=reading.of(file), noise=noise_label(noise)), json)
+    table = reading.of(file, strict=False)
+    emit(cs.compare(first, second, data=table, noise=noise_label(noise)), json)

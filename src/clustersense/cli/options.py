@@ -34,8 +34,8 @@ class Reading:
     footer_rows: int | None = None
     """How many rows at the end are not data."""
 
-    def of(self, file: str) -> "cs.DataFile":
-        return cs.DataFile(file, **asdict(self))
+    def of(self, file: str, *, strict: bool = True) -> "cs.DataFile":
+        return cs.DataFile(file, strict=strict, **asdict(self))
 
 
 @Parameter(name="*", group=Group("Columns and space", sort_key=2))
@@ -44,15 +44,15 @@ class Common:
     features: tuple[str, ...] = ()
     """The columns that the clusterer saw, with commas between. The others are only described."""
     ignore: tuple[str, ...] = ()
-    """Columns to leave out altogether."""
+    """Columns to leave out altogether, with commas between."""
     role: tuple[str, ...] = ()
     """COLUMN=ROLE, where ROLE is number, category, date, identifier or text."""
     space: str = "auto"
-    """Where distances are taken: raw, standard, log, gower, or a .npy file."""
+    """Where distances are taken: standard (the default), raw, log, gower, or a .npy file."""
     noise: str = "auto"
     """The label of rows in no cluster, or "none". By default it is -1."""
     seed: int = 0
-    """The seed of every random draw."""
+    """The seed of every random draw. By default, 0."""
     n_jobs: int | None = None
     """How many cores to use. By default, all."""
     scheduler: str | None = None
@@ -81,7 +81,7 @@ class Describing:
     text: tuple[str, ...] = ()
     """A free-text column, whose words become features."""
     top: int = 3
-    """How many features describe and score each cluster."""
+    """How many features describe and score each cluster. By default, 3."""
     name: tuple[str, ...] = ()
     """LABEL=NAME, to replace a suggested name."""
     no_rows: bool = False

@@ -5,7 +5,7 @@ The imports are late, so that `--help` loads nothing heavy.
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,13 +34,23 @@ def emit(result: "Result", as_json: bool, *written: Path | None) -> None:
         print(reporting.to_json_text(result))
     else:
         reporting.show(result, Console(width=None if sys.stdout.isatty() else 120))
+    _tell_of(result, written)
+
+
+def _tell_of(result: "Result", written: Iterable[Path | None]) -> None:
+    from rich.console import Console
+
+    from clustersense import reporting
+
     sys.stdout.flush()
     reporting.show_warnings(result, Console(stderr=True))
     for path in filter(None, written):
         tell(f"Wrote {path}")
 
 
-def emit_contrast(explanation: "Explanation", pair: Sequence[str], as_json: bool) -> None:
+def emit_contrast(
+    explanation: "Explanation", pair: Sequence[str], as_json: bool, *written: Path | None
+) -> None:
     from clustersense.results import FORMAT, to_json
 
     labels = {str(label): label for label in explanation.sizes}
@@ -50,6 +60,7 @@ def emit_contrast(explanation: "Explanation", pair: Sequence[str], as_json: bool
         if as_json
         else visible(contrast.sentence)
     )
+    _tell_of(explanation, written)
 
 
 def check_outputs(

@@ -7,14 +7,7 @@ from cyclopts import Parameter
 
 import clustersense as cs
 from clustersense.cli.app import app
-from clustersense.cli.arguments import (
-    File,
-    Json,
-    KValues,
-    LabelledRows,
-    MinSize,
-    SavedSegments,
-)
+from clustersense.cli.arguments import File, Json, KValues, LabelledRows, MinSize, SavedSegments
 from clustersense.cli.options import (
     DEFAULT_COMMON,
     DEFAULT_READING,
@@ -23,13 +16,7 @@ from clustersense.cli.options import (
     column_names,
     k_values,
 )
-from clustersense.cli.output import (
-    check_outputs,
-    emit,
-    open_table,
-    save_segments_of,
-    write_rows,
-)
+from clustersense.cli.output import check_outputs, emit, open_table, save_segments_of, write_rows
 
 
 @app.command(sort_key=8)
@@ -120,7 +107,7 @@ def assign(
     """Label new rows with saved segments, and see whether those have drifted."""
     check_outputs([file, segmentation], table=output)
     segments = cs.Segments.load(segmentation)
-    source = segments.schema.open(reading.of(file))
+    source = segments.schema.open(reading.of(file, strict=False))
     result = cs.assign(segments, source, space=space)
     emit(
         result,

@@ -6,23 +6,9 @@ from cyclopts import Parameter
 
 import clustersense as cs
 from clustersense.cli.app import app
-from clustersense.cli.arguments import (
-    Family,
-    File,
-    Json,
-    KValues,
-    MinSize,
-)
-from clustersense.cli.options import (
-    DEFAULT_COMMON,
-    DEFAULT_READING,
-    Common,
-    Reading,
-    k_values,
-)
-from clustersense.cli.output import (
-    emit,
-)
+from clustersense.cli.arguments import Family, File, Json, KValues, MinSize
+from clustersense.cli.options import DEFAULT_COMMON, DEFAULT_READING, Common, Reading, k_values
+from clustersense.cli.output import emit
 
 
 @app.command(sort_key=5)

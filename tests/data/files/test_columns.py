@@ -90,6 +90,15 @@ def test_ambiguity_is_an_error(read_column, cells, message):
         read_column(cells)
 
 
+def test_unless_strict_only_a_column_with_a_role_is_refused(read):
+    content = "day,x,price\n01/02/2024,1,$5\n03/04/2024,2,€6\n05/06/2024,oops,$7\n"
+    result = read(content, strict=False)
+    assert (result.table.schema.types, result.notes) == ([pa.string(), pa.string(), pa.int64()], ())
+    with pytest.raises(InputError, match="'oops' on line 4") as refusal:
+        read(content, strict=False, roles={"x": "number"})
+    assert "--role" not in str(refusal.value)
+
+
 def test_other_columns_settle_the_order_of_dates(read):
     table = read("a,b\n01/02/2024,02/20/2024\n").table
     assert table["a"].to_pylist() == [datetime(2024, 1, 2)]

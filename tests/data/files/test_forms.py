@@ -119,10 +119,15 @@ FORMS = {
     "empty first column": text(edit=lambda row: ["", *row]),
     "delimiter after data": text(edit=lambda row: row if row[0] == "name" else [*row, ""]),
     "delimiter after header": text().replace("zip", "zip,"),
+    "spaces around names only": text().replace("name,region,", " name , region\t,"),
+    "cp1252 with euros": text(";", income=["1.200,5 €", "-3,25 €", "", "1.234.567,75 €"]).encode(
+        "cp1252"
+    ),
     "gzip": gzip.compress(text().encode()),
 }
 NAMED_FORMS = {
     "TABLE.CSV": text(),
+    "TABLE.CSV.GZ": gzip.compress(text().encode("utf-16")),
     "table.txt": text("\t"),
     "really-text.xls": text("\t"),
     "table.parquet": CLEAN.to_pandas().astype({"region": "category"}).to_parquet(),
@@ -174,6 +179,12 @@ def test_index_column(read, content):
     result = read(content)
     assert result.table[result.row_names].to_pylist() == list("1234")
     assert result.table.drop_columns(result.row_names) == CLEAN
+
+
+@pytest.mark.parametrize(("written", "name"), [("region", "region_4"), ("", "column_4")])
+def test_repeated_and_empty_names(read, written, name):
+    table = read(text().replace("visits", written)).table
+    assert table == CLEAN.rename_columns([name if n == "visits" else n for n in CLEAN.column_names])
 
 
 def test_cells_are_as_written(read):

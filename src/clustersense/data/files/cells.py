@@ -34,6 +34,7 @@ class TextColumn:
     values: pa.ChunkedArray
     locate: Callable[[int], str]
     exact: bool = False
+    role: str | None = None  # if it was given, and so is not to be inferred
 
     def cite(self, mask: pa.ChunkedArray) -> str:
         """The start of a message about the first cell where `mask` holds."""

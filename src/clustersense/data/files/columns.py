@@ -18,6 +18,7 @@ from clustersense.data.files.cells import (
 from clustersense.data.files.conventions import Conventions
 from clustersense.data.files.options import DataFile
 from clustersense.data.files.strays import judge_mixture, note_on_units, stray_error
+from clustersense.errors import InputError
 
 _TRUE = "true|wahr|vrai|verdadero"
 _FALSE = "false|falsch|faux|falso"
@@ -29,18 +30,32 @@ def parse_text(
     """A text column of an in-memory table as numbers or dates. Rows count from 1 in messages."""
     values = without_missing_words(trimmed(column.cast(pa.large_string())))
     text = TextColumn(name, values, lambda row: f"row {row + 1}")
-    return force(text, role, Conventions(DataFile(name), "parquet", [text]))
+    return _force(text, role, Conventions(DataFile(name), "parquet", [text]))
 
 
-def force(column: TextColumn, role: str, conventions: Conventions) -> pa.ChunkedArray:
+def parse(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray | None:
+    """The column in the type of its role, or that its cells show. None if that is text."""
+    if column.role:
+        return _force(column, column.role, conventions)
+    if conventions.file.strict:
+        return _infer(column, conventions)
+    noted = len(conventions.notes)
+    try:
+        return _infer(column, conventions)
+    except InputError:
+        return None
+    finally:
+        del conventions.notes[noted:]
+
+
+def _force(column: TextColumn, role: str, conventions: Conventions) -> pa.ChunkedArray:
     """The column as numbers or dates, or an error for the first cell that is not one."""
     if role == "number":
         return _complete(column, _as_numbers(column, conventions), role)
     return _complete(column, _as_dates(column, conventions, terse=True), role)
 
 
-def infer(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray | None:
-    """The column in the type that its cells show, or None if that is text."""
+def _infer(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray | None:
     text, sample = column.values, glimpse(column.values)
     if not len(sample):
         return text.cast(pa.float64())
@@ -63,7 +78,7 @@ def _infer_numbers(column: TextColumn, conventions: Conventions) -> pa.ChunkedAr
         return plain
     readable = matches(text, numbers.NUMBER)
     if count(readable) == filled(text):
-        return None if numbers.overflows(text) else force(column, "number", conventions)
+        return None if numbers.overflows(text) else _force(column, "number", conventions)
     if 2 * count(matches(text, dates.DATE)) > filled(text):
         return _infer_dates(column, conventions)
     conventions.notes += judge_mixture(column, readable, "number")

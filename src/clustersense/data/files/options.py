@@ -21,6 +21,7 @@ class DataFile:
         delimiter: The character between cells, or "tab".
         header_line: The line that holds the column names, counted from 1; 0 if none does.
         footer_rows: How many rows at the end are not data; 0 if all are.
+        strict: If False, a column that can be read in two ways stays text, unless it has a role.
     """
 
     path: str | os.PathLike[str]
@@ -32,6 +33,7 @@ class DataFile:
     delimiter: str | None = None
     header_line: int | None = None
     footer_rows: int | None = None
+    strict: bool = True
 
     def __post_init__(self) -> None:
         words = [self.missing] if isinstance(self.missing, str) else self.missing

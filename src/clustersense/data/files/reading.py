@@ -15,7 +15,7 @@ from clustersense.data.files.cells import (
     trimmed,
     without_missing_words,
 )
-from clustersense.data.files.columns import force, infer
+from clustersense.data.files.columns import parse
 from clustersense.data.files.conventions import Conventions
 from clustersense.data.files.dates import TIMESTAMP
 from clustersense.data.files.delimited import read_delimited
@@ -84,15 +84,19 @@ def _typed(raw: RawTable, file: DataFile, roles: dict[str, str]) -> FileTable:
     written = dict(zip(names, raw.columns, strict=True))
     columns = {name: _prepared(column, roles.get(name)) for name, column in written.items()}
     to_parse = [
-        TextColumn(name, without_missing_words(column, file.missing), raw.locate, i in raw.exact)
+        TextColumn(
+            name,
+            without_missing_words(column, file.missing),
+            raw.locate,
+            i in raw.exact,
+            roles.get(name),
+        )
         for i, (name, column) in enumerate(columns.items())
         if is_text(column) and _is_open(written[name], roles.get(name))
     ]
     conventions = Conventions(file, raw.origin, to_parse)
     for column in to_parse:
-        role = roles.get(column.name)
-        parsed = force(column, role, conventions) if role else infer(column, conventions)
-        if parsed is not None:
+        if (parsed := parse(column, conventions)) is not None:
             columns[column.name] = parsed
             if column.exact and _was_stored_as_numbers(written[column.name], parsed):
                 written[column.name] = parsed

@@ -9,7 +9,7 @@ from pathlib import Path
 from clustersense import limits
 from clustersense.errors import InputError
 
-GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_MAGIC = b"\x1f\x8b"
 
 
 def read_bytes(path: str) -> bytes:
@@ -22,7 +22,7 @@ def read_bytes(path: str) -> bytes:
         raise InputError("This is a folder. Name a file in it.") from None
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"It cannot be read: {getattr(error, 'strerror', error)}.") from error
-    return _gunzip(raw) if raw.startswith(GZIP_MAGIC) else raw
+    return _gunzip(raw) if raw.startswith(_GZIP_MAGIC) else raw
 
 
 def check_unpacked_size(size: int) -> None:

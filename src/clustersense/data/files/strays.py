@@ -14,10 +14,10 @@ _BAND = r"[<>≤≥]=? ?\d+|\d+ ?(\+|or \w+|and \w+|plus)|\d+ ?(-|–|to) ?\d+"
 def stray_error(column: TextColumn, strays: pa.ChunkedArray, kind: str) -> InputError:
     word = column.values.filter(strays)[0].as_py()[:60]
     others = f" (nor are {count(strays) - 1:,} more cells)" if count(strays) > 1 else ""
+    as_category = f" If the column holds categories, pass {role_option(column.name, 'category')}."
     return InputError(
         f"{column.cite(strays)}, which is not a {kind} like the rest{others}. Correct it, or if it "
-        f"means missing, pass {option('missing', word)}. If the column holds categories, pass "
-        f"{role_option(column.name, 'category')}."
+        f"means missing, pass {option('missing', word)}.{'' if column.role else as_category}"
     )
 
 
