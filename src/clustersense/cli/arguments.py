@@ -12,13 +12,21 @@ Reference = Annotated[
     str | None, Parameter(help="A column of known groups to compare with, or a file of them.")
 ]
 Metric = Annotated[
-    str, Parameter(help="The distance for silhouette and Dunn: any of scikit-learn's.")
+    str,
+    Parameter(
+        show_default=True, help="The distance for silhouette and Dunn: any of scikit-learn's."
+    ),
 ]
 Family = Annotated[
     str | None, Parameter(help="A built-in clusterer: kmeans, gmm, ward, spectral or hdbscan.")
 ]
 KValues = Annotated[
-    str, Parameter(alias="-k", help="The numbers of clusters to try, such as 4, 2-8 or 3,5,8.")
+    str,
+    Parameter(
+        alias="-k",
+        show_default=True,
+        help="The numbers of clusters to try, such as 4, 2-8 or 3,5,8.",
+    ),
 ]
 MinSize = Annotated[
     float | None, Parameter(help="The least size of a cluster: rows or, below 1, a share.")
@@ -42,6 +50,12 @@ File = Annotated[
     Parameter(
         allow_leading_hyphen=True,
         help="A CSV, Excel or Parquet file, a Parquet folder, or - for standard input.",
+    ),
+]
+FileInMemory = Annotated[
+    str,
+    Parameter(
+        allow_leading_hyphen=True, help="A CSV, Excel or Parquet file, or - for standard input."
     ),
 ]
 Exact = Annotated[

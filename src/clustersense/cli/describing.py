@@ -37,7 +37,7 @@ from clustersense.cli.output import check_outputs, emit, emit_contrast, save_seg
 
 @app.command(sort_key=0)
 def demo(*, output: Page = Path("penguins.html"), json: Json = False) -> None:
-    """Write the report on the bundled Palmer penguins."""
+    """Write the report on the bundled Palmer penguins, by default to penguins.html."""
     check_outputs([], page=output)
     with as_file(files("clustersense.cli") / "penguins.csv") as path:
         measurements = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
@@ -137,7 +137,10 @@ def explain(
     profile: ProfileTable = None,
     penalty: Annotated[
         str,
-        Parameter(help="How the score marks small clusters down: linear, sigmoid, log or none."),
+        Parameter(
+            show_default=True,
+            help="How the score marks small clusters down: linear, sigmoid, log or none.",
+        ),
     ] = "linear",
     full_size: Annotated[
         int | None, Parameter(help="The size at which the linear penalty ends.")

@@ -42,7 +42,7 @@ class Reading:
 @dataclass(frozen=True, kw_only=True)
 class Common:
     features: tuple[str, ...] = ()
-    """The columns that the clusterer saw, with commas between. The others are only described."""
+    """The columns to cluster on, or that the clusterer saw, with commas between."""
     ignore: tuple[str, ...] = ()
     """Columns to leave out altogether, with commas between."""
     role: tuple[str, ...] = ()

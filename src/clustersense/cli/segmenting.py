@@ -7,7 +7,14 @@ from cyclopts import Parameter
 
 import clustersense as cs
 from clustersense.cli.app import app
-from clustersense.cli.arguments import File, Json, KValues, LabelledRows, MinSize, SavedSegments
+from clustersense.cli.arguments import (
+    FileInMemory,
+    Json,
+    KValues,
+    LabelledRows,
+    MinSize,
+    SavedSegments,
+)
 from clustersense.cli.options import (
     DEFAULT_COMMON,
     DEFAULT_READING,
@@ -21,7 +28,7 @@ from clustersense.cli.output import check_outputs, emit, open_table, save_segmen
 
 @app.command(sort_key=8)
 def segment(
-    file: File,
+    file: FileInMemory,
     /,
     *,
     k: Annotated[
@@ -54,11 +61,14 @@ def segment(
 
 @app.command(sort_key=9)
 def tune(
-    file: File,
+    file: FileInMemory,
     /,
     *,
     alpha: Annotated[
-        float, Parameter(help="The weight of the JSD score against silhouette, from 0 to 1.")
+        float,
+        Parameter(
+            show_default=True, help="The weight of the JSD score against silhouette, from 0 to 1."
+        ),
     ] = 0.3,
     k: KValues = "2-12",
     clusterer: Annotated[
@@ -94,7 +104,7 @@ def tune(
 @app.command(sort_key=10)
 def assign(
     segmentation: Annotated[Path, Parameter(help="A file written by --save-segments.")],
-    file: File,
+    file: FileInMemory,
     /,
     *,
     space: Annotated[

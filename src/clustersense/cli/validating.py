@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 import clustersense as cs
 from clustersense.cli.app import app
-from clustersense.cli.arguments import Family, File, Json, KValues, MinSize
+from clustersense.cli.arguments import Family, File, FileInMemory, Json, KValues, MinSize
 from clustersense.cli.options import DEFAULT_COMMON, DEFAULT_READING, Common, Reading, k_values
 from clustersense.cli.output import emit
 
@@ -19,8 +19,12 @@ def choose_k(
     k: KValues = "1-12",
     clusterer: Family = None,
     min_size: MinSize = None,
-    references: Annotated[int, Parameter(help="Reference sets for the gap statistic.")] = 20,
-    resamples: Annotated[int, Parameter(help="Resamples for the stability method.")] = 20,
+    references: Annotated[
+        int, Parameter(show_default=True, help="Reference sets for the gap statistic.")
+    ] = 20,
+    resamples: Annotated[
+        int, Parameter(show_default=True, help="Resamples for the stability method.")
+    ] = 20,
     json: Json = False,
     common: Common = DEFAULT_COMMON,
     reading: Reading = DEFAULT_READING,
@@ -40,14 +44,16 @@ def choose_k(
 
 @app.command(sort_key=6)
 def stability(
-    file: File,
+    file: FileInMemory,
     /,
     *,
     k: Annotated[
         int | None, Parameter(alias="-k", help="The number of clusters. By default, it is chosen.")
     ] = None,
     clusterer: Family = None,
-    resamples: Annotated[int, Parameter(help="How many bootstrap samples to recluster.")] = 100,
+    resamples: Annotated[
+        int, Parameter(show_default=True, help="How many bootstrap samples to recluster.")
+    ] = 100,
     json: Json = False,
     common: Common = DEFAULT_COMMON,
     reading: Reading = DEFAULT_READING,
@@ -65,7 +71,9 @@ def check_structure(
     /,
     *,
     clusterer: Family = None,
-    references: Annotated[int, Parameter(help="How many look-alike tables to cluster.")] = 19,
+    references: Annotated[
+        int, Parameter(show_default=True, help="How many look-alike tables to cluster.")
+    ] = 19,
     json: Json = False,
     common: Common = DEFAULT_COMMON,
     reading: Reading = DEFAULT_READING,

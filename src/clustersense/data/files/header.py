@@ -55,18 +55,20 @@ def _header_position(rows: list[Record], measured: set[int]) -> int:
         elif measured and 2 * row.filled > len(used) and row.filled > 2:
             break
     best = max(named, key=lambda position: rows[position].filled, default=None)
-    wide = (i for i, row in enumerate(rows[:-1]) if not _is_title(row, used))
+    wide = (i for i, row in enumerate(rows[:-1]) if not _is_title(row, rows[i + 1], used))
     first = next(wide, 0)
     if best is None or (best < first and rows[best].filled < 2):
         return first
     return best if best < first or rows[best].filled > rows[first].filled else first
 
 
-def _is_title(row: Record, used: set[int]) -> bool:
+def _is_title(row: Record, below: Record, used: set[int]) -> bool:
     if len(used) == 1:
         return False
     if len(used) == 2:  # `,x` is a header with an index column, and so is R's `"x"`
-        return row.filled == 1 and len(row.cells) > 1 and not _cell(row, max(used))
+        if len(row.cells) == 1:
+            return row.cells[0].startswith("# ") or below.line > row.line + 1
+        return row.filled == 1 and not _cell(row, max(used))
     return row.filled == 1 or (2 * row.filled <= len(used) and not _cell(row, max(used)))
 
 
