@@ -17,6 +17,13 @@ INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    code = _run(arguments)
+    if code == INTERRUPTED and arguments is None:
+        os._exit(code)  # an orderly exit can abort while worker threads are still in native code
+    return code
+
+
+def _run(arguments: Sequence[str] | None) -> int:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")  # a legacy console lacks some characters
     try:
