@@ -1,7 +1,9 @@
 """Checks on numbers and arguments that several entry points share."""
 
+import os
 from collections.abc import Sequence
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -87,14 +89,19 @@ def _describe(value: float) -> str:
     return "an infinite value" if np.isinf(value) else f"a number too large to square ({value:g})"
 
 
-def check_distances(values: Any, argument: str) -> Points:
-    """A square matrix of precomputed distances."""
-    n_rows = getattr(values, "shape", (0,))[0]
-    if n_rows > limits.MAX_PRECOMPUTED_ROWS:
+def check_distance_rows(values: Any, argument: str) -> None:
+    """By the shape alone, so that a matrix past the limit is neither copied nor read."""
+    n_rows = next(iter(getattr(values, "shape", ())), 0)
+    if isinstance(n_rows, int) and n_rows > limits.MAX_PRECOMPUTED_ROWS:
         raise InputError(
             f"{argument} has {n_rows:,} rows; the limit for precomputed distances is "
             f"{limits.MAX_PRECOMPUTED_ROWS:,}. Pass the points themselves, or a sample."
         )
+
+
+def check_distances(values: Any, argument: str) -> Points:
+    """A square matrix of precomputed distances."""
+    check_distance_rows(values, argument)
     matrix = as_points(values, argument)
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"Precomputed distances must be square; {argument} is {matrix.shape}.")
@@ -119,6 +126,12 @@ def whole_number(argument: str, value: object, least: int) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
         raise InputError(f"{argument} must be a whole number, {least} or more; got {value!r}.")
     return int(value)
+
+
+def as_path(argument: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"{argument} must be the path of a file; got {value!r}.")
+    return Path(value)
 
 
 def share(argument: str, value: object) -> float:

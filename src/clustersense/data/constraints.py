@@ -1,10 +1,11 @@
 """The user's limits on a clustering: which k, and how small a cluster may be."""
 
 import math
-from collections.abc import Iterable
 from itertools import islice
 from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from clustersense import limits
 from clustersense.data.checks import whole_number
@@ -13,11 +14,8 @@ from clustersense.errors import InputError
 
 def k_values(k: Any) -> list[int]:
     """A number, or a range or list of them."""
-    given = (
-        islice(k, limits.MAX_K_VALUES + 1)
-        if isinstance(k, Iterable) and not isinstance(k, str)
-        else [k]
-    )
+    are_several = np.iterable(k) and not isinstance(k, str)
+    given = islice(k, limits.MAX_K_VALUES + 1) if are_several else [k]
     values = sorted({whole_number("k", value, 1) for value in given})
     if not 0 < len(values) <= limits.MAX_K_VALUES:
         raise InputError(

@@ -153,10 +153,10 @@ def _space_of(
     return name, _ready_made(source, columns) if name == "raw" else embedding
 
 
-def as_list(names: Names) -> list[Any]:
+def as_list(names: Any) -> list[Any]:
     if names is None:
         return []
-    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+    return [names] if isinstance(names, str) or not np.iterable(names) else list(names)
 
 
 def is_name(labels: Any) -> bool:

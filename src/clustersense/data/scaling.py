@@ -107,10 +107,11 @@ def _number_scales(space: str, columns: Sequence[Column], chunks: Chunks) -> lis
     if space == "log":
         scales = [_with_log(*parts) for parts in zip(scales, columns, summaries, strict=True)]
         summaries = _summarise(scales, columns, chunks)
+    # A spread may underflow. The raw space never divides by it, and keeps an array's columns.
     return [
         _calibrate(space, scale, summary)
         for scale, summary in zip(scales, summaries, strict=True)
-        if summary.high > summary.low and summary.deviation > 0
+        if summary.high > summary.low and (space == "raw" or summary.deviation > 0)
     ]
 
 

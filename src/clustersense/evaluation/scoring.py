@@ -9,6 +9,7 @@ import numpy as np
 
 from clustersense import pitfalls
 from clustersense.arrays import Floats, Ints, read_only
+from clustersense.data.checks import check_distance_rows
 from clustersense.data.dataset import Dataset
 from clustersense.data.labels import Label
 from clustersense.data.loading import Options, require_labels
@@ -21,7 +22,7 @@ from clustersense.metrics.catalog import INDICES
 from clustersense.metrics.distinctiveness import Profile, Scoring
 from clustersense.results import Basis, FrozenMap, Plottable, TableResult, keyed, records
 from clustersense.stats.crosstab import CrossTable, cross_table
-from clustersense.stats.measures import Metric
+from clustersense.stats.measures import Metric, is_precomputed
 from clustersense.stats.moments import dataset_moments
 
 INTERNAL = ("silhouette", "jsd", "davies_bouldin", "calinski_harabasz", "dunn", "dbcv", "inertia")
@@ -99,6 +100,9 @@ def evaluate(
     scikit-learn's, or "precomputed"; it applies to silhouette, Dunn and DBCV. Above 50,000 rows the
     silhouette is estimated, with an interval, unless `exact` is set.
     """
+    if is_precomputed(metric):
+        check_distance_rows(data, "The data")
+        check_distance_rows(options.get("space"), "space")
     dataset = load_anywhere(data, require_labels(labels), reference, **options)
     is_distance_matrix = metric == "precomputed" and dataset.space_name != "given"
     has_features = dataset.seen and not is_distance_matrix

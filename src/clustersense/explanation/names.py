@@ -25,7 +25,7 @@ def name_clusters(
         name if name and names.count(name) == 1 else f"{name or 'No clear profile'} ({label})"
         for name, label in zip(names, labels, strict=True)
     ]
-    for position, name in _positions(labels, given or {}).items():
+    for position, name in _positions(labels, {} if given is None else given).items():
         names[position] = name
     return names
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from clustersense.arrays import Ints
-from clustersense.data.checks import whole_number
+from clustersense.data.checks import as_path, whole_number
 from clustersense.data.files import write_table
 from clustersense.data.labels import Label
 from clustersense.data.sources import Library
@@ -120,8 +120,9 @@ class Explanation(TableResult, Plottable):
 
     def save_profile(self, path: str | os.PathLike[str]) -> Path:
         """Write the profile table as .csv, .xlsx or .parquet."""
-        write_table(self.profile_table("pyarrow"), path, inputs=self.findings.excerpt.inputs)
-        return Path(path)
+        file = as_path("path", path)
+        write_table(self.profile_table("pyarrow"), file, inputs=self.findings.excerpt.inputs)
+        return file
 
     def _examples(self, rows: Sequence[Ints]) -> Mapping[Label, tuple[Example, ...]]:
         if not (self.quotes_rows and rows):

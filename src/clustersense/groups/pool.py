@@ -86,10 +86,11 @@ class Pool:
     def _mixtures(self, covariance: str) -> Fits:
         points = families.mixture_space(self.points)
         name = "Gaussian mixture" if covariance == "full" else "tied Gaussian mixture"
+        spreads = points.std(axis=0)
         # Whitening finds groups that lie across the direction of greatest spread.
         for start, most in (
             (points, 10 if covariance == "full" else 8),
-            (points / points.std(axis=0), 5),
+            (points / np.where(spreads > 0, spreads, 1), 5),
         ):
             cut = families.kmeans(start, self.seed, restarts=int(start is not points))
             for k in [

@@ -12,7 +12,7 @@ from clustersense.arrays import Flags, Floats, Ints
 from clustersense.data.checks import whole_number
 from clustersense.data.dataset import Dataset
 from clustersense.errors import unknown_name
-from clustersense.stats.bins import Bins, count_bins, fit_bins, with_equal_widths
+from clustersense.stats.bins import Bins, check_bin_counts, count_bins, fit_bins, with_equal_widths
 from clustersense.stats.divergence import Divergence, divergence
 from clustersense.stats.remote_edges import refit_to_all_rows
 from clustersense.workers import ONE_CORE, Workers
@@ -31,7 +31,7 @@ class Scoring:
     bins: int | None = None
 
     def __post_init__(self) -> None:
-        if self.penalty is not None and self.penalty not in PENALTIES:
+        if self.penalty is not None and str(self.penalty) not in PENALTIES:
             raise unknown_name("penalty", self.penalty, PENALTIES)
         for name, least in (("top", 1), ("full_size", 1), ("bins", 2)):
             if getattr(self, name) is not None:
@@ -67,7 +67,10 @@ class Profile:
             if dataset.has_all_rows
             else refit_to_all_rows(bins, dataset.rows.table, dataset.chunks)
         )
-        bins = bins if equal_width is None else with_equal_widths(bins, equal_width)
+        if equal_width is not None:
+            cut = sum(len(feature.edges) > 1 for feature in bins.features)
+            check_bin_counts(k, cut, cut * equal_width)  # before the edges themselves fill memory
+            bins = with_equal_widths(bins, equal_width)
         counts = dataset.chunks.total(lambda rows: count_bins(rows.table, rows.codes, k, bins))
         return cls(bins, counts, test, dataset.workers)
 

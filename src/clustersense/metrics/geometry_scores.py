@@ -12,7 +12,7 @@ from clustersense.errors import InputError
 from clustersense.metrics import internal
 from clustersense.stats.density import cluster_density
 from clustersense.stats.distances import RowDistances, row_distances
-from clustersense.stats.measures import Metric, choose_measure
+from clustersense.stats.measures import Metric, choose_measure, is_precomputed
 from clustersense.stats.moments import Moments, moments
 from clustersense.stats.squares import has_shortcut, squared_row_distances
 from clustersense.workers import Workers
@@ -113,11 +113,11 @@ def cluster_codes(labels: Any, n_rows: int) -> Ints:
 
 
 def _points(X: Any, metric: Metric) -> Points:
+    if is_precomputed(metric):
+        return check_distances(X, "X")
     if metric == "gower":
         dataset = load(X, space="gower")
         return dataset.space.distance_points(dataset.rows)
-    if metric == "precomputed":
-        return check_distances(X, "X")
     return as_points(X, gaps=metric == "nan_euclidean")
 
 

@@ -73,15 +73,19 @@ def read_recipes(candidates: Any, ks: Sequence[int] | None) -> list[Recipe]:
     recipes: list[Recipe] = []
     for recipe in _expand(candidates, ks):
         recipes.append(recipe)
-        if len(recipes) > limits.MAX_CANDIDATES:
-            raise InputError(
-                f"There are more than {limits.MAX_CANDIDATES:,} candidates. Use a coarser grid."
-            )
+        _check_count(len(recipes))
     if not recipes:
         raise InputError(
             "candidates is empty. Give estimators, or leave it out for the built-in pool."
         )
     return recipes
+
+
+def _check_count(candidates: int) -> None:
+    if candidates > limits.MAX_CANDIDATES:
+        raise InputError(
+            f"There are more than {limits.MAX_CANDIDATES:,} candidates. Use a coarser grid."
+        )
 
 
 def _expand(candidates: Any, ks: Sequence[int] | None) -> Iterator[Recipe]:
@@ -127,7 +131,9 @@ def _from_grid(estimator: Any, grid: Any, ks: Sequence[int] | None) -> Iterator[
     as_clusterer(estimator)
     parameter = k_parameter(estimator)
     try:
-        for settings in grid if isinstance(grid, ParameterGrid) else ParameterGrid(grid):
+        grid = grid if isinstance(grid, ParameterGrid) else ParameterGrid(grid)
+        _check_count(len(grid))
+        for settings in grid:
             sweep = (
                 [{parameter: k} for k in ks]
                 if ks and parameter and parameter not in settings
@@ -140,7 +146,7 @@ def _from_grid(estimator: Any, grid: Any, ks: Sequence[int] | None) -> Iterator[
                     else type(model).__name__
                 )
                 yield Recipe(name, as_clusterer(model))
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"The grid for {type(estimator).__name__} cannot be used: {error}"
         ) from None

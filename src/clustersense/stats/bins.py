@@ -131,13 +131,17 @@ def locate(edges: Floats, values: Floats) -> Ints:
     return located
 
 
+def check_bin_counts(k: int, n_features: int, n_bins: int) -> None:
+    if (k + 1) * n_bins > limits.MAX_BIN_COUNTS:
+        raise InputError(
+            f"{k:,} clusters × {n_features:,} features need more than the limit of "
+            f"{limits.MAX_BIN_COUNTS:,} bin counts. Pass fewer columns, clusters or bins."
+        )
+
+
 def count_bins(table: Table, codes: Ints, k: int, bins: Bins) -> Ints:
     """Rows per cluster and bin. One more row of counts, the last, is for rows in no cluster."""
-    if (k + 1) * int(bins.starts[-1]) > limits.MAX_BIN_COUNTS:
-        raise InputError(
-            f"{k:,} clusters × {len(bins.features):,} features need more than the limit of "
-            f"{limits.MAX_BIN_COUNTS:,} bin counts. Pass fewer columns or fewer clusters."
-        )
+    check_bin_counts(k, len(bins.features), int(bins.starts[-1]))
     counts = np.zeros((k + 1, bins.starts[-1]), dtype=np.int32)
     groups = np.where(codes < 0, k, codes).astype(np.int64, copy=False)
     for column, feature, start in zip(table.columns, bins.features, bins.starts, strict=False):

@@ -99,11 +99,15 @@ class Measure:
         return np.asarray(distances)
 
 
-def choose_measure(metric: Metric, points: Points, **options: Any) -> tuple[Measure, Points]:
-    """The measure, and the points prepared for it. Precomputed distances go by row number."""
+def is_precomputed(metric: Metric) -> bool:
     if not (isinstance(metric, str) or callable(metric)):
         raise InputError(f"metric must be a name or a function; got {metric!r}.")
-    if metric == "precomputed":
+    return metric == "precomputed"
+
+
+def choose_measure(metric: Metric, points: Points, **options: Any) -> tuple[Measure, Points]:
+    """The measure, and the points prepared for it. Precomputed distances go by row number."""
+    if is_precomputed(metric):
         return Measure(metric, matrix=points), np.arange(points.shape[0])[:, None]
     if not options and not sparse.issparse(points):
         options = _fitted_options(metric, points)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from clustersense.arrays import Array
+from clustersense.data.checks import as_path
 from clustersense.data.excerpt import Excerpt
 from clustersense.data.labels import row_labels
 from clustersense.data.loading import Names, Options
@@ -20,7 +21,7 @@ from clustersense.groups.projection import Projection, project
 from clustersense.groups.survey import Survey
 from clustersense.metrics.distinctiveness import Scoring
 from clustersense.results import Plottable, TableResult, reporting
-from clustersense.stats.measures import Metric
+from clustersense.stats.measures import Metric, is_precomputed
 from clustersense.summary.labelling import Origin, find_labels
 from clustersense.summary.trust import Trust, assess
 from clustersense.tracking.segments import HasSegments
@@ -48,7 +49,7 @@ class Report(TableResult, Plottable, HasSegments):
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the report, whole or not at all. The extension is .html, .md or .json."""
-        reporting().save(self, Path(path))
+        reporting().save(self, as_path("path", path))
         return Path(path)
 
     def _fields(self) -> dict[str, Any]:
@@ -103,7 +104,7 @@ def report(
     that should make them. The other arguments are those of `explain` and `evaluate`.
     """
     scoring = Scoring(top)
-    if metric == "precomputed":
+    if is_precomputed(metric):
         raise InputError(
             "A report needs the points themselves. For precomputed distances, use evaluate."
         )

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from clustersense import words
 from clustersense.arrays import Floats, Ints, Points
+from clustersense.data.checks import as_path
 from clustersense.data.excerpt import Excerpt
 from clustersense.data.files import check_output, write_whole
 from clustersense.data.labels import Label
@@ -62,11 +63,12 @@ class Segments:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        return cls(**storage.read(Path(path)), inputs=(Path(path).absolute(),))
+        file = as_path("path", path)
+        return cls(**storage.read(file), inputs=(file.absolute(),))
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write a versioned JSON file. It holds no code, so it is safe to open."""
-        check_output(path, inputs=self.inputs, suffixes=[".json"])
+        check_output(as_path("path", path), inputs=self.inputs, suffixes=[".json"])
         write_whole(path, storage.to_text(vars(self)).encode(), inputs=self.inputs)
         return Path(path)
 
@@ -146,10 +148,10 @@ def fit_segments(excerpt: Excerpt) -> Segments:
 
 def _stored_bins(profile: Profile) -> Bins:
     """Coarser than the fine ones, for the features that differ most. A category gains "new"."""
-    features, strongest = (
-        profile.bins.features,
-        np.argsort(-profile.divergence.jsd.max(axis=0), kind="stable"),
-    )
+    features = profile.bins.features
+    if not features:  # an embedding, beside a table of identifiers
+        return profile.bins
+    strongest = np.argsort(-profile.divergence.jsd.max(axis=0), kind="stable")
     tracked = sorted(
         [at for at in strongest.tolist() if features[at].kind != "term"][:_MOST_TRACKED]
     )

@@ -1,0 +1,128 @@
+"""Whatever comes in, the outcome is a result that can be shown, or an InputError."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import clustersense as cs
+from tests.robustness.cases import LABELS, SEEDS, VERBS, answer, awkward_case, check_views, examples
+from tests.support.tables import blobs, customers
+
+SHARED = ["features", "ignore", "roles", "feature_names", "space", "noise", "seed", "n_jobs"]
+ARGUMENTS = {
+    "evaluate": [*SHARED, "reference", "metric"],
+    "explain": ["outcomes", "text", "top", "names", "identify_by", "penalty", "full_size", "bins"],
+    "choose_k": ["k", "clusterer", "min_size", "references", "resamples"],
+    "stability": ["k", "clusterer", "resamples"],
+    "check_structure": ["clusterer", "references"],
+    "segment": ["k", "min_size"],
+    "tune": ["candidates", "alpha", "k", "min_size"],
+}
+ODD_VALUES = [
+    -1,
+    0,
+    2.5,
+    np.nan,
+    np.inf,
+    "",
+    "what",
+    b"x",
+    [],
+    [None],
+    [[1]],
+    {"spend": 1},
+    np.array(2),
+    np.ones((2, 2)),
+    object(),
+]
+
+
+@pytest.mark.parametrize("verb", ["evaluate", "explain", "assign"])
+@examples(30)
+@given(seed=SEEDS)
+def test_quick_verbs_answer_or_refuse(verb, seed):
+    data, labels, space = awkward_case(seed)
+    if (result := answer(VERBS[verb], data, labels, space=space)) is not None:
+        check_views(result, drawn=seed % 16 == 1)
+
+
+@pytest.mark.parametrize("verb", sorted(VERBS.keys() - {"evaluate", "explain", "assign"}))
+@examples(8)
+@given(seed=SEEDS)
+def test_slow_verbs_answer_or_refuse(verb, seed):
+    data, labels, space = awkward_case(seed)
+    if (result := answer(VERBS[verb], data, labels, space=space, n_jobs=1)) is not None:
+        check_views(result, drawn=seed % 8 == 1)
+
+
+@examples(40)
+@given(seed=SEEDS)
+def test_compare_answers_or_refuses(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.integers(1, 12)
+    first, second = (LABELS[kind](rng, n) for kind in rng.choice(list(LABELS), 2))
+    if (result := answer(cs.compare, first, second)) is not None:
+        check_views(result, drawn=seed % 16 == 1)
+
+
+@pytest.mark.parametrize("method", ["segment", "tune"])
+@examples(8)
+@given(seed=SEEDS)
+def test_a_fitted_segmenter_labels_every_row(method, seed):
+    data, _, space = awkward_case(seed)
+    if (model := answer(cs.Segmenter(method, space=space, n_jobs=1).fit, data)) is not None:
+        predicted = model.predict(data)
+        assert predicted.shape == model.labels_.shape == (data.shape[0],)
+        assert set(predicted) <= set(range(model.n_clusters_))
+
+
+@examples(20)
+@given(seed=SEEDS)
+def test_saved_segments_label_rows_as_before(tmp_path_factory, seed):
+    data, labels, space = awkward_case(seed)
+    if (segments := answer(cs.Segments.from_labels, data, labels, space=space)) is not None:
+        path = segments.save(tmp_path_factory.mktemp("saved") / "segments.json")
+        embedding = None if isinstance(space, str) else space
+        before, after = (cs.assign(s, data, space=embedding) for s in (segments, path))
+        assert after.labels.tolist() == before.labels.tolist()
+
+
+@pytest.mark.parametrize(
+    ("verb", "argument"), [(verb, name) for verb, names in ARGUMENTS.items() for name in names]
+)
+def test_odd_arguments_are_used_or_refused(verb, argument):
+    table = customers(12)
+    labels = table.pop("segment")
+    for value in ODD_VALUES:
+        if (result := answer(VERBS[verb], table, labels, **{argument: value})) is not None:
+            check_views(result)
+
+
+@pytest.mark.parametrize("value", [None, *ODD_VALUES], ids=lambda value: type(value).__name__)
+def test_what_is_neither_data_nor_labels_is_refused(value):
+    table = customers(12)
+    segments = cs.Segments.from_labels(table, "segment")
+    for call, arguments in [
+        (cs.evaluate, (value, table["segment"])),
+        (cs.explain, (table, value)),
+        (cs.compare, (table["segment"], value)),
+        (cs.assign, (value, table)),
+        (cs.assign, (segments, value)),
+        (cs.Segments.load, (value,)),
+        (segments.save, (value,)),
+    ]:
+        with pytest.raises(cs.InputError):
+            call(*arguments)
+
+
+@pytest.mark.parametrize("verb", ["evaluate", "assign", "choose_k"])
+def test_an_array_may_have_a_column_whose_spread_underflows(verb):
+    points, labels = blobs(24)
+    check_views(VERBS[verb](points * [1, 1, 1e-315], labels))
+
+
+def test_segments_may_rest_on_an_embedding_alone(tmp_path):
+    points, labels = blobs(60, apart=20)
+    table = {"id": [f"row {row}" for row in range(60)]}
+    path = cs.Segments.from_labels(table, labels, space=points).save(tmp_path / "segments.json")
+    assert cs.assign(path, table, space=points).labels.tolist() == labels.tolist()
