@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from scipy import sparse
 
 import clustersense as cs
 from tests.robustness.cases import LABELS, SEEDS, VERBS, answer, awkward_case, check_views, examples
@@ -126,3 +127,14 @@ def test_segments_may_rest_on_an_embedding_alone(tmp_path):
     table = {"id": [f"row {row}" for row in range(60)]}
     path = cs.Segments.from_labels(table, labels, space=points).save(tmp_path / "segments.json")
     assert cs.assign(path, table, space=points).labels.tolist() == labels.tolist()
+
+
+def test_a_sparse_column_of_gaps_is_constant():
+    points, labels = blobs(24)
+    assert cs.explain(sparse.csr_array(points * [1, 1, np.nan]), labels).roles["x2"] == "constant"
+
+
+def test_a_category_in_an_array_stays_out_of_the_raw_space():
+    points, labels = blobs(24)
+    result = cs.evaluate(np.c_[points, np.arange(24) % 2 * 50], labels, roles={"x3": "category"})
+    assert result.scores["inertia"] == pytest.approx(cs.metrics.inertia(points, labels))

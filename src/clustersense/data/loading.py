@@ -150,7 +150,9 @@ def _space_of(
     name, embedding = read_space(space, source)
     if embedding is None and not columns and table.sparse and table.sparse.kind == "term":
         return "terms", term_space(table.sparse)
-    return name, _ready_made(source, columns) if name == "raw" else embedding
+    if name == "raw" and all(column.kind == "number" for column in table.columns):
+        return name, _ready_made(source, columns)
+    return name, embedding
 
 
 def as_list(names: Any) -> list[Any]:

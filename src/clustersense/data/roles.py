@@ -90,6 +90,8 @@ def _read_matrix(source: Source, names: Sequence[str]) -> Reading:
     if sparse.issparse(matrix):
         whole = Table(source.n_rows, sparse=SparseColumns(tuple(names), "number", matrix))
         constant = (matrix.max(axis=0) - matrix.min(axis=0)).toarray().ravel() == 0
+        gaps = np.bincount(matrix.indices[np.isnan(matrix.data)], minlength=len(names))
+        constant |= gaps == source.n_rows
     else:
         columns = (Column(name, "number", matrix[:, at]) for at, name in enumerate(names))
         whole = Table(source.n_rows, tuple(columns))

@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.cluster import hierarchy
 from scipy.linalg import qr
 from scipy.sparse.linalg import eigsh
+from scipy.spatial.distance import pdist
 from sklearn import config_context
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.mixture import GaussianMixture
@@ -26,7 +27,7 @@ _SPECTRAL_AXES = 24
 
 
 def ward(points: Floats, seed: int = 0, restarts: int = 0) -> Cut:
-    tree = hierarchy.ward(points)
+    tree = hierarchy.ward(pdist(points))  # SciPy warns of points that look like distances
     return lambda k: np.asarray(hierarchy.fcluster(tree, k, "maxclust") - 1)
 
 

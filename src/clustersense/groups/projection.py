@@ -46,7 +46,7 @@ def _principal_components(points: Points, seed: int) -> tuple[Floats, float]:
 
     count = min(2, *(size - sparse.issparse(points) for size in points.shape))
     spread = points.max(axis=0) - points.min(axis=0)
-    if count < 1 or spread.max() == 0:
+    if count < 1 or spread.max() ** 2 == 0:  # a tiny spread has no variance
         return np.empty((points.shape[0], 0)), 0.0
     solver = "arpack" if sparse.issparse(points) else "randomized"
     analysis = PCA(count, svd_solver=solver, random_state=seed % 2**32)

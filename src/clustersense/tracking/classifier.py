@@ -113,11 +113,7 @@ def _by_prototypes(per_cluster: int, used: Flags, points: Points, codes: Ints) -
 
 
 def _by_regression(points: Points, codes: Ints) -> Classifier:
-    units = (
-        np.ones(points.shape[1])
-        if sparse.issparse(points)
-        else points.std(axis=0) + (np.ptp(points, axis=0) == 0)
-    )
+    units = np.ones(points.shape[1]) if sparse.issparse(points) else _units(points)
     model = LogisticRegression(C=100, max_iter=200).fit(
         points if sparse.issparse(points) else points / units, codes
     )
@@ -125,6 +121,12 @@ def _by_regression(points: Points, codes: Ints) -> Classifier:
     if len(weights) == 1:  # two classes share one line
         weights, offsets = np.vstack([-weights, weights]), np.append(-offsets, offsets)
     return Classifier("logistic regression", weights, offsets, model.classes_)
+
+
+def _units(points: Floats) -> Floats:
+    """Rounding can give a constant column a spread, and take a tiny column's away."""
+    spreads = points.std(axis=0)
+    return np.asarray(spreads + ((np.ptp(points, axis=0) == 0) | (spreads == 0)))
 
 
 def prototypes(points: Points, codes: Ints, most: int, least_rows: int) -> tuple[Floats, Ints]:
