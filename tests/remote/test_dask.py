@@ -139,7 +139,7 @@ def test_resamples_spread_through_joblib(client):
     assert spread.to_dict() == cs.stability(X, "kmeans", k=3, resamples=6).to_dict()
 
 
-def test_a_worker_that_dies_midway_is_survived(table, tmp_path):
+def test_a_worker_that_dies_midway_is_survived(table, client, tmp_path):
     marker, pieces = (
         tmp_path / "died",
         [table[start : start + 3000] for start in range(0, len(table), 3000)],
@@ -153,3 +153,4 @@ def test_a_worker_that_dies_midway_is_survived(table, tmp_path):
 
     assert_same_as_in_memory(dd.from_map(piece, range(len(pieces)), meta=table[:0]), table)
     assert marker.exists()
+    client.wait_for_workers(2, timeout=60)  # closing a cluster in mid-restart can hang
