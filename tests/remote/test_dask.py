@@ -33,7 +33,7 @@ def client():
 @pytest.fixture(autouse=True)
 def on_the_cluster(client, monkeypatch):
     monkeypatch.setattr(opening, "SAMPLE_ROWS", 3000)
-    with dask.config.set(scheduler=client):
+    with client.as_current(), dask.config.set(scheduler="dask.distributed"):
         yield
 
 

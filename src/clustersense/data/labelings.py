@@ -22,7 +22,7 @@ def load_labelings(
     a: Any, b: Any, data: Any, noise: Label
 ) -> tuple[Labeling, Labeling, Library | None]:
     if data is not None:
-        source = with_index_of(open_source(data), a)
+        source = with_index_of(open_source(data, strict=False), a)
         first = Labeling(*read_labels(source, a, noise, "a"))
         return first, Labeling(*read_labels(source, b, noise, "b")), source.library
     if is_name(a) or is_name(b):

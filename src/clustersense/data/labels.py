@@ -128,7 +128,7 @@ def _one_dimensional(values: Any, argument: str) -> Any:
         return values.ravel().tolist()
     array = array.ravel()
     if array.dtype.kind == "U":
-        return pa.chunked_array([pa.array(array, pa.large_string())])
+        return pa.chunked_array([pa.array(array).cast(pa.large_string())])
     if array.dtype.kind == "M":
         array = array.astype("datetime64[us]")
     return array if array.dtype.kind in "iubf" else array.tolist()

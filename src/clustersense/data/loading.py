@@ -214,11 +214,15 @@ def check_clusters(partition: Partition) -> None:
         )
 
 
-def read_space(space: Any, source: Source) -> tuple[str, Points | None]:
-    if isinstance(space, os.PathLike) or (
+def opened_if_a_file(space: Any) -> Any:
+    is_file = isinstance(space, os.PathLike) or (
         isinstance(space, str) and space.lower().endswith(".npy")
-    ):
-        space = read_embedding(space)
+    )
+    return read_embedding(space) if is_file else space
+
+
+def read_space(space: Any, source: Source) -> tuple[str, Points | None]:
+    space = opened_if_a_file(space)
     if not isinstance(space, str) and space is not None:
         embedding = as_points(align(space, source.index, "space"), "space")
         check_length("space", embedding.shape[0], source.n_rows)

@@ -1,13 +1,19 @@
 """The one door for a verb's data, wherever it is held."""
 
-import os
 from dataclasses import replace
 from typing import Any, Unpack
 
 from clustersense.data.checks import whole_number
 from clustersense.data.dataset import Dataset
-from clustersense.data.files import read_embedding
-from clustersense.data.loading import Names, Options, as_list, check_clusters, is_name, load
+from clustersense.data.loading import (
+    Names,
+    Options,
+    as_list,
+    check_clusters,
+    is_name,
+    load,
+    opened_if_a_file,
+)
 from clustersense.data.remote import is_remote
 from clustersense.errors import InputError
 
@@ -37,11 +43,7 @@ def load_anywhere(
         raise InputError("text= needs a table in memory. Pass a sample of this one.")
     from clustersense.data.remote.opening import Sample, open_remote
 
-    space = options.get("space", "auto")
-    if isinstance(space, os.PathLike) or (
-        isinstance(space, str) and space.lower().endswith(".npy")
-    ):
-        space = read_embedding(space)
+    space = opened_if_a_file(options.get("space", "auto"))
     named = {
         role: given
         for role, given in (("reference", reference), ("labels", labels))

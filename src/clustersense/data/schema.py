@@ -55,7 +55,9 @@ class Schema:
         return cls(tuple(fields), None if dataset.source.matrix is None else dataset.source.names)
 
     def open(self, data: Any) -> Source:
-        source = open_source(data, roles={field.name: field.kind for field in self.fields})
+        source = open_source(
+            data, roles={field.name: field.kind for field in self.fields}, strict=False
+        )
         if source.matrix is None or self.array_names is None:
             return source
         if len(source.names) != len(self.array_names):

@@ -12,10 +12,10 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from clustersense import limits
 from clustersense.arrays import Array, Points
 from clustersense.data.checks import as_matrix
 from clustersense.data.files import DataFile, read_file
+from clustersense.data.files.source import check_width
 from clustersense.data.remote import is_remote
 from clustersense.errors import InputError, unknown_name
 
@@ -102,7 +102,9 @@ def open_source(
     names: Sequence[str] | None = None,
     roles: Mapping[str, str] | None = None,
     ignore: Collection[str] = (),
+    strict: bool = True,
 ) -> Source:
+    """Without `strict`, a file's ambiguous columns stay text: for callers that use only a few."""
     if isinstance(data, Source):
         return data
     if is_remote(data):
@@ -111,7 +113,7 @@ def open_source(
             "not a Dask table or a folder. Pass a sample."
         )
     if isinstance(data, str | os.PathLike):
-        data = DataFile(data)
+        data = DataFile(data, strict=strict)
     is_file = isinstance(data, DataFile)
     source = _from_file(data, roles or {}, ignore) if is_file else _from_memory(data)
     if source.n_rows == 0:
@@ -222,11 +224,7 @@ def _with_names(source: Source, names: Sequence[str]) -> Source:
 
 
 def _check_names(names: Sequence[str]) -> None:
-    if len(names) > limits.MAX_TABLE_COLUMNS:
-        raise InputError(
-            f"The table has {len(names):,} columns; the limit is {limits.MAX_TABLE_COLUMNS:,}. "
-            "Pass fewer, or a sparse matrix."
-        )
+    check_width(len(names))
     _check_unique(names)
 
 
