@@ -111,7 +111,9 @@ class _Opaque:
 
 
 def _call(shared: _Opaque, *arguments: Any) -> Any:
-    return shared.work(*arguments)
+    outcome = shared.work(*arguments)
+    pa.default_memory_pool().release_unused()  # Arrow hoards, and Dask pauses a worker that looks full
+    return outcome
 
 
 def _is_cut_alike(data: Any, other: Any) -> bool:
@@ -167,7 +169,13 @@ def _row_groups(folder: Path) -> list[Any]:
 def _read_group(reader: _Opaque, schema: pa.Schema) -> pa.Table:
     names = [name for name in schema.names if name not in _INDEX_COLUMNS]
     try:
-        table = reader.work(schema=schema, columns=names, use_threads=False)
+        table = reader.work(
+            schema=schema,
+            columns=names,
+            fragment_scan_options=parquet.ParquetFragmentScanOptions(pre_buffer=False),
+            use_threads=False,
+            memory_pool=pa.system_memory_pool(),
+        )
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"A Parquet file is damaged: {error}") from None
     return pa.table({name: simplified(table[name]) for name in names})
