@@ -20,6 +20,7 @@ from clustersense.metrics.distinctiveness import Profile, Scoring
 from clustersense.results import Basis, keyed
 from clustersense.stats.divergence import Divergence
 
+_EXACT_MEDIAN_ROWS = 1_000_000  # an exact median fetches its whole bin, which must stay small
 _LOW_JSD = 0.25
 _GOOD_RULE = 0.75
 _MOST_CLUSTERS_FOR_COMBINATIONS = 60
@@ -71,8 +72,13 @@ def explain_dataset(
         raise no_usable_feature(dataset.set_aside)
     partition, findings = dataset.partition, _findings(dataset, scoring)
     labels, profile, accounts = partition.labels, findings.profile, findings.accounts
+    is_vast = dataset.remote is not None and partition.n_rows > _EXACT_MEDIAN_ROWS
     differences = give_reasons(
-        accounts, findings.fine, findings.twins, scoring.top or 3, dataset.chunks
+        accounts,
+        findings.fine,
+        findings.twins,
+        scoring.top or 3,
+        None if is_vast else dataset.chunks,
     )
     sentences = [
         cluster_sentence(
