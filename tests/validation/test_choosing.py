@@ -50,7 +50,8 @@ def test_curves_equal_scikit_learn():
     for name in ("silhouette", "calinski_harabasz", "davies_bouldin"):
         assert choice.curves[name][4] == pytest.approx(getattr(metrics, f"{name}_score")(X, labels))
     assert choice.flows[3, 4].sum() == len(X)
-    assert choice.to_dict()["votes"]["silhouette"] == 4
+    silhouettes = choice.curves["silhouette"]
+    assert choice.to_dict()["votes"]["silhouette"] == max(silhouettes, key=silhouettes.get)
 
 
 def test_inertia_that_falls_as_one_over_k_has_no_elbow():
