@@ -10,9 +10,9 @@ from clustersense.arrays import Array, Flags, Floats
 
 MOST_CONDITIONS = 4
 _BEAM = 8
-_RECALL_WEIGHT = 0.6  # β² of the F-score: a rule should above all be right
-_PRICE = 0.004  # what a further condition must earn
-_PRICE_OF_OR = 0.008
+_RECALL_WEIGHT = 0.7  # β² of the F-score: a rule should above all be right
+_PRICE = 0.008  # what a further condition must earn
+_PRICE_OF_OR = 0.02
 
 Term: TypeAlias = tuple[int, ...]  # conditions that must all hold
 
