@@ -1,7 +1,7 @@
 """The commands that give rows their segments."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
@@ -24,6 +24,11 @@ from clustersense.cli.options import (
     k_values,
 )
 from clustersense.cli.output import check_outputs, emit, open_table, save_segments_of, write_rows
+
+if TYPE_CHECKING:
+    from clustersense.data.sources import Source
+    from clustersense.search.natural import Segmentation
+    from clustersense.search.tuning import Tuning
 
 
 @app.command(sort_key=8)
@@ -51,12 +56,7 @@ def segment(
         min_size=5 if min_size is None else min_size,
         **common.options(),
     )
-    emit(
-        result,
-        json,
-        save_segments and save_segments_of(result, save_segments),
-        write_rows(source, {"segment": result.labels}, output),
-    )
+    _deliver(result, source, json, output, save_segments)
 
 
 @app.command(sort_key=9)
@@ -93,12 +93,7 @@ def tune(
         min_size=min_size or 0,
         **common.options(),
     )
-    emit(
-        result,
-        json,
-        save_segments and save_segments_of(result, save_segments),
-        write_rows(source, {"segment": result.labels}, output),
-    )
+    _deliver(result, source, json, output, save_segments)
 
 
 @app.command(sort_key=10)
@@ -124,3 +119,14 @@ def assign(
         json,
         write_rows(source, {"segment": result.labels, "fits_segment": result.fits}, output),
     )
+
+
+def _deliver(
+    result: "Segmentation | Tuning",
+    source: "Source",
+    as_json: bool,
+    rows: Path | None,
+    segments: Path | None,
+) -> None:
+    saved = segments and save_segments_of(result, segments)
+    emit(result, as_json, saved, write_rows(source, {"segment": result.labels}, rows))

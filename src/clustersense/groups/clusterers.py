@@ -37,6 +37,11 @@ class Clusterer:
     most_rows: int | None = None  # it is fitted on a sample of a larger table
     estimator: Any = None
 
+    @property
+    def needs_k(self) -> bool:
+        """A built-in family must be told its k. An estimator carries its own."""
+        return self.takes_k and self.estimator is None
+
     def sweep(
         self,
         points: Points,

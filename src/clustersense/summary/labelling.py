@@ -31,10 +31,9 @@ def find_labels(
 ) -> tuple[Dataset, Origin]:
     dataset = survey.dataset
     if clusterer:
-        needs_k = clusterer.takes_k and clusterer.estimator is None
         k = (
             choose_for_dataset(dataset, range(2, 13), clusterer, structure=structure).k
-            if needs_k
+            if clusterer.needs_k
             else None
         )
         return dataset.with_labels(fit_dataset(dataset, clusterer, k)), Origin(

@@ -93,7 +93,7 @@ def _clusterer_to_refit(dataset: Dataset, given: Clusterer | None) -> tuple[Clus
 
 
 def _stability(dataset: Dataset, clusterer: Clusterer) -> Stability | Failure:
-    k = dataset.partition.k if clusterer.takes_k and clusterer.estimator is None else None
+    k = dataset.partition.k if clusterer.needs_k else None
     return assess_stability(dataset, clusterer, k, _RESAMPLES, every_row=False)
 
 

@@ -18,7 +18,13 @@ from clustersense.stats.crosstab import cross_table
 from clustersense.stats.distances import shared_row_distances
 from clustersense.stats.measures import Measure
 from clustersense.stats.moments import moments
-from clustersense.validation.sweep import Sweep, bootstrap_rows, failure_warning, restarts_for
+from clustersense.validation.sweep import (
+    Sweep,
+    bootstrap_rows,
+    failure_warning,
+    in_place,
+    restarts_for,
+)
 from clustersense.workers import Workers, spawn_seeds
 
 RESAMPLE_ROWS = 3000
@@ -138,14 +144,8 @@ def _cluster_resample(
 ) -> list[Ints | Failure]:
     """Codes for all the rows, with −1 for those that were not drawn."""
     rows = bootstrap_rows(len(points), seed)
-
-    def in_place(codes: Ints) -> Ints:
-        placed = np.full(len(points), -1)
-        placed[rows] = codes
-        return placed
-
     fits = clusterer.sweep(points[rows], ks, seed, restarts_for(clusterer, len(rows)))
-    return [fit if isinstance(fit, Failure) else in_place(fit) for fit in fits]
+    return [fit if isinstance(fit, Failure) else in_place(fit, rows, len(points)) for fit in fits]
 
 
 def _mixture_criteria(points: Floats, codes: Ints) -> tuple[float, float] | None:

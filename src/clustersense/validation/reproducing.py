@@ -13,6 +13,7 @@ from clustersense.groups.axes import dense, unit_scale
 from clustersense.groups.clusterers import BUILT_IN, Clusterer, Failure
 from clustersense.metrics.pairs import adjusted_rand
 from clustersense.stats.crosstab import cross_table
+from clustersense.validation.sweep import in_place
 
 LEAST_ARI = 0.75
 _SAMPLE_ROWS = 5000
@@ -43,27 +44,17 @@ def best_family(dataset: Dataset) -> Reproduction:
 def _refits(points: Floats, codes: Ints, seed: int) -> Iterator[tuple[str, Ints]]:
     """k-means and mixtures have many solutions, so they start from the labels and must stay."""
     members, k = np.flatnonzero(codes >= 0), int(codes.max()) + 1
-
-    def in_place(member_codes: Ints) -> Ints:
-        placed = np.full(len(codes), -1)
-        placed[members] = member_codes
-        return placed
-
     compact = unit_scale(points[members])
-    yield (
-        "kmeans",
-        in_place(families.lloyd(compact, families.centroids(compact, codes[members]), 5).labels_),
-    )
+    by_centres = families.lloyd(compact, families.centroids(compact, codes[members]), 5).labels_
+    yield "kmeans", in_place(by_centres, members, len(codes))
     with suppress(ValueError):  # too few distinct rows for a covariance
         flat = families.mixture_space(points[members])
-        yield "gmm", in_place(families.fit_mixture(flat, codes[members], steps=15).predict(flat))
+        by_mixture = families.fit_mixture(flat, codes[members], steps=15).predict(flat)
+        yield "gmm", in_place(by_mixture, members, len(codes))
+    shuffled = np.random.default_rng(seed).permutation(len(codes))
     for name in ("ward", "hdbscan", "spectral"):
-        family = BUILT_IN[name]
-        rows = np.random.default_rng(seed).permutation(len(codes))[
-            : None if name == "ward" else 2000
-        ]
-        fit = family.fit(points[np.sort(rows)], k, seed)
+        rows = np.sort(shuffled if name == "ward" else shuffled[:2000])
+        fit = BUILT_IN[name].fit(points[rows], k, seed)
         if not isinstance(fit, Failure):
-            placed = np.full(len(codes), -2)  # a row that was not drawn is left out of the table
-            placed[np.sort(rows)] = fit
-            yield name, placed
+            # A row that was not drawn is left out of the table, where noise, at −1, is kept.
+            yield name, in_place(fit, rows, len(codes), elsewhere=-2)

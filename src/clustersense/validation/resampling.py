@@ -89,7 +89,7 @@ def stability(
     """
     chosen, resamples = as_clusterer(clusterer), whole_number("resamples", resamples, 1)
     dataset = load(data, **options)
-    if k is None and chosen.takes_k and chosen.estimator is None:
+    if k is None and chosen.needs_k:
         k = choose_for_dataset(dataset, range(2, 13), chosen).k
     labelled = dataset.with_labels(fit_dataset(dataset, chosen, k))
     result = assess_stability(labelled, chosen, k, resamples, every_row=True)

@@ -55,6 +55,13 @@ def bootstrap_rows(n_rows: int, seed: int) -> Ints:
     return np.unique(np.random.default_rng(seed).integers(n_rows, size=n_rows))
 
 
+def in_place(codes: Ints, rows: Ints, n_rows: int, elsewhere: int = -1) -> Ints:
+    """The codes of some rows, as codes for all of them."""
+    placed = np.full(n_rows, elsewhere)
+    placed[rows] = codes
+    return placed
+
+
 def restarts_for(clusterer: Clusterer, n_rows: int) -> int:
     """Built-in refits restart on small tables, where a poor start matters and costs little."""
     return 3 if clusterer.estimator is None and n_rows <= _SMALL_TABLE else 0

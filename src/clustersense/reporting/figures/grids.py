@@ -19,14 +19,12 @@ def jsd_grid(explanation: Explanation) -> Figure:
     labels = list(explanation.sizes)[:_MOST_CLUSTERS]
     features = grid_features(explanation, labels)
     jsd = np.array([[explanation.jsd[label][name] for label in labels] for name in features])
-    figure = _grid(jsd, features, [words.cluster_name(label) for label in labels], 1, "{:.2f}")
+    figure = _grid(jsd, features, [words.cluster_name(label) for label in labels])
     figure.suptitle("JSD, inside against outside", fontsize=FONT_SIZE + 1)
     return figure
 
 
-def _grid(
-    values: Array, rows: Sequence[str], columns: Sequence[str], darkest: float, style: str
-) -> Figure:
+def _grid(values: Array, rows: Sequence[str], columns: Sequence[str]) -> Figure:
     # As narrow as the names allow, so that fifty clusters still fit.
     letters = 8 if max(map(len, columns)) <= 12 else 18
     figure = canvas(
@@ -34,10 +32,10 @@ def _grid(
         0.7 + tallest(columns, letters) + (0.1 + tallest(rows, 30)) * len(rows),
     )
     axes = tidy(figure.add_subplot())
-    axes.pcolormesh(values, cmap="Blues", vmin=0, vmax=darkest, edgecolor="white")
+    axes.pcolormesh(values, cmap="Blues", vmin=0, vmax=1, edgecolor="white")
     for (row, column), value in np.ndenumerate(values):
-        ink = "white" if value > 0.6 * darkest else palette.INK
-        text = style.format(value)
+        ink = "white" if value > 0.6 else palette.INK
+        text = f"{value:.2f}"
         axes.text(
             column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=FONT_SIZE - 1
         )
