@@ -13,7 +13,7 @@ from sklearn.mixture import GaussianMixture
 
 import clustersense as cs
 from benchmarks.timing import best_time, print_table
-from clustersense.arrays import Floats
+from clustersense._utils.arrays import Floats
 
 REFERENCES = RESAMPLES = 20  # the defaults of choose_k
 

@@ -21,7 +21,7 @@ import clustersense as cs
 from benchmarks.jsd_accuracy import PAIRS, labels_of, true_jsd
 from benchmarks.tables import mixed
 from benchmarks.timing import print_table
-from clustersense.arrays import Array
+from clustersense._utils.arrays import Array
 
 Row = tuple[str, str, str]
 

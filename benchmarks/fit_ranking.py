@@ -15,16 +15,16 @@ from joblib import Memory, Parallel, delayed
 
 from benchmarks import problems
 from benchmarks.networks import fit_network, listwise, logistic
-from clustersense.arrays import Floats, Ints
-from clustersense.data.loading import load
-from clustersense.groups import ranking
-from clustersense.groups.cloud import make_cloud
-from clustersense.groups.evidence import Inspected, Inspection
-from clustersense.groups.ranking import FINALISTS, Network
-from clustersense.metrics.pairs import adjusted_rand
-from clustersense.stats.crosstab import cross_table
-from clustersense.threads import fitting
-from clustersense.workers import ONE_CORE
+from clustersense._clustering import ranking
+from clustersense._clustering.features import Inspected, Inspection
+from clustersense._clustering.ranking import FINALISTS, Network
+from clustersense._clustering.smoothed import smooth_sample
+from clustersense._load import load
+from clustersense._stats.crosstab import cross_table
+from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.threads import fitting
+from clustersense._utils.workers import ONE_CORE
+from clustersense.metrics._pairs import adjusted_rand
 
 # Seeds count from 0 here, and from 100,000 in the benchmarks.
 PROBLEMS = {"grouped": 1500, "structureless": 900, "unequal": 300}
@@ -46,7 +46,7 @@ class Example(NamedTuple):
 def make_example(kind: str, seed: int) -> Example:
     problem = getattr(problems, kind)(seed)
     with fitting():
-        cloud = make_cloud(load(problem.data, n_jobs=1))
+        cloud = smooth_sample(load(problem.data, n_jobs=1))
         pool = ranking.inspect_pool(cloud, ranking.default_pool(cloud, 0, ONE_CORE))
     truth = problem.truth[cloud.positions]
     aris = [adjusted_rand(cross_table(truth, proposal.codes)) for proposal in pool.proposals]
@@ -122,14 +122,14 @@ def fit_structure(
     return fit_network(sets, logistic, **settings), np.sort(unseen)
 
 
-def fit_judges(examples: Sequence[Example]) -> ranking.Judges:
+def fit_judges(examples: Sequence[Example]) -> ranking.RankingModel:
     border = fit_border(examples)
     measures = [measure(example, border) for example in examples]
     candidate = fit_candidate(examples, measures)
-    return ranking.Judges(border, candidate, *fit_structure(examples, measures, candidate))
+    return ranking.RankingModel(border, candidate, *fit_structure(examples, measures, candidate))
 
 
-def save(judges: ranking.Judges) -> None:
+def save(judges: ranking.RankingModel) -> None:
     text = json.dumps(
         asdict(judges), default=lambda array: array.round(4).tolist(), separators=(",", ":")
     )

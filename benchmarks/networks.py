@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.special import expit
 
-from clustersense.arrays import Floats, Ints
-from clustersense.groups.ranking import Network
+from clustersense._clustering.ranking import Network
+from clustersense._utils.arrays import Floats, Ints
 
 # From outputs, targets and the first row of each problem, to the loss's slope at each output.
 Slope = Callable[[Floats, Floats, Ints], Floats]

@@ -17,8 +17,8 @@ import clustersense as cs
 from benchmarks import labelled, problems
 from benchmarks.labelled import Labelled
 from benchmarks.timing import print_table
-from clustersense.arrays import Floats, Ints
-from clustersense.data.loading import load
+from clustersense._load import load
+from clustersense._utils.arrays import Floats, Ints
 
 UNSEEN_SEEDS = range(100_000, 100_100)
 PEER_KS = range(2, 13)

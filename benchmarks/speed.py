@@ -16,7 +16,7 @@ from sklearn.datasets import make_blobs
 import clustersense as cs
 from benchmarks.timing import best_time, peak_memory, print_table
 from clustersense import metrics as ours
-from clustersense.arrays import Floats, Ints
+from clustersense._utils.arrays import Floats, Ints
 
 
 class Race(NamedTuple):

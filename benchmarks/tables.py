@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from clustersense.arrays import Floats, Ints
+from clustersense._utils.arrays import Floats, Ints
 
 Rng = np.random.Generator
 

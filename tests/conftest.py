@@ -4,7 +4,7 @@ import pytest
 import xlsxwriter
 from scipy import sparse
 
-from clustersense.cli import main
+from clustersense._cli import main
 
 
 def _arrow(table, _):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks.problems import blobs, clouds, records, shapes, uneven
-from clustersense.arrays import Ints
+from clustersense._utils.arrays import Ints
 
 FAMILIES = {
     "blobs": blobs.scattered,

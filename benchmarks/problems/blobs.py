@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.problems.parts import log_uniform, rotation, sizes, spoil, stack
 from benchmarks.tables import Rng
-from clustersense.arrays import Floats, Ints
+from clustersense._utils.arrays import Floats, Ints
 
 
 def scattered(rng: Rng, n: int) -> tuple[Floats, Ints]:

@@ -7,7 +7,7 @@ from benchmarks import tables
 from benchmarks.problems import shapes
 from benchmarks.problems.parts import log_uniform, rotation
 from benchmarks.tables import Rng
-from clustersense.arrays import Floats
+from clustersense._utils.arrays import Floats
 
 
 def width(rng: Rng) -> int:

@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 from scipy.stats import special_ortho_group
 
 from benchmarks.tables import Rng
-from clustersense.arrays import Floats, Ints
+from clustersense._utils.arrays import Floats, Ints
 
 
 def log_uniform(rng: Rng, low: float, high: float) -> float:

@@ -6,7 +6,7 @@ from scipy import stats
 
 from benchmarks.problems.parts import log_uniform, sizes
 from benchmarks.tables import MESSY_KINDS, Rng, messy_column
-from clustersense.arrays import Floats, Ints
+from clustersense._utils.arrays import Floats, Ints
 
 
 def latent_classes(rng: Rng, n: int, width: int, k: int) -> tuple[Floats, Ints]:

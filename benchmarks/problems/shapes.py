@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 
 from benchmarks.problems.parts import log_uniform, rotation, sizes, spoil, stack
 from benchmarks.tables import Rng
-from clustersense.arrays import Floats, Ints
+from clustersense._utils.arrays import Floats, Ints
 
 
 def _polar(radius: Floats | float, angle: Floats) -> Floats:

@@ -5,7 +5,7 @@ from scipy import stats
 
 from benchmarks.problems.parts import log_uniform, rotation, sizes, stack
 from benchmarks.tables import Rng
-from clustersense.arrays import Floats, Ints
+from clustersense._utils.arrays import Floats, Ints
 
 
 def near_and_far(rng: Rng, n: int) -> tuple[Floats, Ints]:

@@ -1,5 +1,5 @@
 """`python -m clustersense`."""
 
-from clustersense.cli import main
+from clustersense._cli import main
 
 raise SystemExit(main())

@@ -138,7 +138,7 @@ def python(*arguments, **environment):
 def test_import_and_help_load_nothing_heavy():
     out = python(
         "-c",
-        "import sys, clustersense.cli as cli; cli.main(['--help']); cli.main(['report', '--help']);"
+        "import sys, clustersense._cli as cli; cli.main(['--help']); cli.main(['report', '--help']);"
         "print({'numba', 'sklearn', 'matplotlib'} & set(sys.modules))",
     )
     assert "--labels" in out
@@ -154,3 +154,16 @@ def test_an_ascii_locale(file):
     )  # fmt: skip
     assert "casual" in out
     assert "fidèle 顧客" in page.read_text(encoding="utf-8")
+
+
+def test_advice_is_spelt_for_whoever_made_the_call(run, tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("Sales\n\nspend,visits,segment\n1,2,a\n2,3,a\n8,9,b\n9,8,b\n")
+    assert "pass --header-line 3." in run("evaluate", path, "--labels", "segment")[2]
+    assert "pass DataFile(header_line=3)." in cs.evaluate(path, "segment").warnings[0]
+
+    path.write_text("unit price,segment\n1,a\n2,a\nn.k.,b\n9,b\n")
+    refusal = run("evaluate", path, "--labels", "segment")[2]
+    assert "--missing n.k." in refusal
+    assert "--role 'unit price=category'" in refusal
+    assert "DataFile" not in refusal

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import clustersense as cs
-from clustersense.data.loading import load
+from clustersense._load import load
 from tests.support.checks import exactly, warnings_about
 from tests.support.tables import customers
 

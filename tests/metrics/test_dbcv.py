@@ -7,8 +7,8 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_circles
 
 import clustersense as cs
+from clustersense._stats import density
 from clustersense.metrics import dbcv_score
-from clustersense.stats import density
 from tests.support.checks import warnings_about
 from tests.support.tables import blobs
 

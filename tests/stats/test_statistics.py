@@ -3,10 +3,10 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from clustersense.stats.crosstab import cross_table
-from clustersense.stats.distances import row_distances, shared_row_distances
-from clustersense.stats.measures import Measure
-from clustersense.stats.moments import moments
+from clustersense._stats.crosstab import cross_table
+from clustersense._stats.distances import row_distances, shared_row_distances
+from clustersense._stats.measures import Measure
+from clustersense._stats.moments import moments
 from tests.support.checks import exactly
 from tests.support.tables import blobs
 

@@ -1,6 +1,6 @@
 """One number from arrays: a drop-in for the clustering scores in `sklearn.metrics`, and more."""
 
-from clustersense.metrics.agreement_scores import (
+from clustersense.metrics._agreement_scores import (
     adjusted_mutual_info_score,
     adjusted_rand_score,
     completeness_score,
@@ -15,8 +15,8 @@ from clustersense.metrics.agreement_scores import (
     v_measure_score,
     variation_of_information,
 )
-from clustersense.metrics.feature_scores import hybrid_score, hybrid_scorer, jsd_score
-from clustersense.metrics.geometry_scores import (
+from clustersense.metrics._feature_scores import hybrid_score, hybrid_scorer, jsd_score
+from clustersense.metrics._geometry_scores import (
     calinski_harabasz_score,
     davies_bouldin_score,
     dbcv_score,

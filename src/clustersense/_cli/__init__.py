@@ -1,0 +1,50 @@
+"""The command line: arguments in, result out."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import CycloptsError
+
+from clustersense._cli import describing, segmenting, validating  # noqa: F401  (they add the commands)
+from clustersense._cli.app import announcing_waits, app, on_cluster
+from clustersense._cli.flags import as_flag
+from clustersense._cli.output import tell
+from clustersense._utils.errors import InputError
+from clustersense._utils.notices import spell_out
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    code = _run(arguments)
+    if code == INTERRUPTED and arguments is None:
+        os._exit(code)  # an orderly exit can abort while worker threads are still in native code
+    return code
+
+
+def _run(arguments: Sequence[str] | None) -> int:
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")  # a legacy console lacks some characters
+    try:
+        command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+        scheduler = getattr(bound.kwargs.get("common"), "scheduler", bound.kwargs.get("scheduler"))
+        with announcing_waits(), on_cluster(scheduler):
+            command(*bound.args, **bound.kwargs)
+        sys.stdout.flush()
+    except InputError as error:
+        return _refuse(spell_out(error.parts, as_flag))
+    except CycloptsError as error:
+        return _refuse(str(error))
+    except KeyboardInterrupt:
+        tell("Interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _refuse(message: str) -> int:
+    tell("Error: " + " ".join(message.splitlines()))
+    return BAD_INPUT

@@ -1,0 +1,185 @@
+"""The commands for a table that has labels."""
+
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import clustersense as cs
+from clustersense._cli.app import app
+from clustersense._cli.arguments import (
+    Exact,
+    Family,
+    File,
+    Json,
+    Key,
+    Labels,
+    LabelsColumn,
+    Metric,
+    Page,
+    ProfileTable,
+    Reference,
+    SavedSegments,
+)
+from clustersense._cli.options import (
+    DEFAULT_COMMON,
+    DEFAULT_DESCRIBING,
+    DEFAULT_READING,
+    Common,
+    Describing,
+    Reading,
+    labels_from,
+    noise_label,
+)
+from clustersense._cli.output import check_outputs, emit, emit_contrast, save_segments_of, tell
+
+
+@app.command(sort_key=0)
+def demo(*, output: Page = Path("penguins.html"), json: Json = False) -> None:
+    """Write the report on the bundled Palmer penguins, by default to penguins.html."""
+    check_outputs([], page=output)
+    with as_file(files("clustersense._cli") / "penguins.csv") as path:
+        measurements = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
+        result = cs.report(path, "species", features=measurements, title="Palmer penguins")
+        emit(result, json, output and result.save(output))
+
+
+@app.command(sort_key=1)
+def report(
+    file: File,
+    /,
+    *,
+    labels: Annotated[
+        str | None,
+        Parameter(
+            help="The column of clusters, or a file of them. Without it, segments are found."
+        ),
+    ] = None,
+    key: Key = None,
+    labels_column: LabelsColumn = None,
+    reference: Reference = None,
+    clusterer: Family = None,
+    output: Page = None,
+    title: Annotated[str | None, Parameter(help="The report's heading.")] = None,
+    metric: Metric = "euclidean",
+    exact: Exact = False,
+    profile: ProfileTable = None,
+    save_segments: SavedSegments = None,
+    json: Json = False,
+    describing: Describing = DEFAULT_DESCRIBING,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """Explain and score the clusters, on one page that you can send on."""
+    check_outputs([file, labels or file], page=output, table=profile, segments=save_segments)
+    result = cs.report(
+        reading.of(file),
+        labels_from(labels, key, labels_column),
+        reference=reference,
+        clusterer=clusterer,
+        metric=metric,
+        exact=exact,
+        title=title,
+        **describing.options(),
+        **common.options(),
+    )
+    written = [
+        save_segments and save_segments_of(result, save_segments),
+        profile and result.explanation.save_profile(profile),
+        output and result.save(output),
+    ]
+    emit(result, json, *written)
+    if not output and not json:
+        tell("This is the summary. For the whole page, add -o report.html.")
+
+
+@app.command(sort_key=2)
+def evaluate(
+    file: File,
+    /,
+    *,
+    labels: Labels,
+    key: Key = None,
+    labels_column: LabelsColumn = None,
+    reference: Reference = None,
+    metric: Metric = "euclidean",
+    exact: Exact = False,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """How good is this clustering?"""
+    emit(
+        cs.evaluate(
+            reading.of(file),
+            labels_from(labels, key, labels_column),
+            reference=reference,
+            metric=metric,
+            exact=exact,
+            **common.options(),
+        ),
+        json,
+    )
+
+
+@app.command(sort_key=3)
+def explain(
+    file: File,
+    /,
+    *,
+    labels: Labels,
+    key: Key = None,
+    labels_column: LabelsColumn = None,
+    versus: Annotated[
+        tuple[str, str] | None, Parameter(help="Two clusters: print only what tells them apart.")
+    ] = None,
+    profile: ProfileTable = None,
+    penalty: Annotated[
+        str,
+        Parameter(
+            show_default=True,
+            help="How the score marks small clusters down: linear, sigmoid, log or none.",
+        ),
+    ] = "linear",
+    full_size: Annotated[
+        int | None, Parameter(help="The size at which the linear penalty ends.")
+    ] = None,
+    bins: Annotated[int | None, Parameter(help="Use this many equal-width bins.")] = None,
+    json: Json = False,
+    describing: Describing = DEFAULT_DESCRIBING,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """What makes each cluster distinct?"""
+    check_outputs([file, labels], table=profile)
+    result = cs.explain(
+        reading.of(file),
+        labels_from(labels, key, labels_column),
+        penalty=penalty,
+        full_size=full_size,
+        bins=bins,
+        **describing.options(),
+        **common.options(),
+    )
+    written = profile and result.save_profile(profile)
+    if versus:
+        emit_contrast(result, versus, json, written)
+    else:
+        emit(result, json, written)
+
+
+@app.command(sort_key=4)
+def compare(
+    file: File,
+    first: Annotated[str, Parameter(help="The column of reference labels.")],
+    second: Annotated[str, Parameter(help="The column of labels to compare with them.")],
+    /,
+    *,
+    noise: Annotated[str, Parameter(help='The label of rows in no cluster, or "none".')] = "auto",
+    json: Json = False,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """How far do two labelings agree?"""
+    table = reading.of(file, strict=False)
+    emit(cs.compare(first, second, data=table, noise=noise_label(noise)), json)

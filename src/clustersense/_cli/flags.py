@@ -1,0 +1,28 @@
+"""How a message spells an option for someone who typed a command."""
+
+import shlex
+from collections.abc import Mapping
+
+from clustersense._utils.notices import Option
+
+_FLAGS = {"roles": "role", "names": "name", "outcomes": "outcome", "column": "labels-column"}
+_NEGATIONS = {"day_first": "--month-first", "quote_rows": "--no-rows"}
+
+
+def as_flag(option: Option) -> str:
+    flag = "--" + _FLAGS.get(option.name, option.name.replace("_", "-"))
+    if option.value is ... or option.value is True:
+        return flag
+    if option.value is False:
+        return _NEGATIONS[option.name]
+    return f"{flag} {shlex.quote(_as_typed(option.value))}"
+
+
+def _as_typed(value: object) -> str:
+    if value is None:
+        return "none"
+    if isinstance(value, Mapping):
+        return ",".join(f"{key}={item}" for key, item in value.items())
+    if isinstance(value, list):
+        return ",".join(map(str, value))
+    return str(value)

@@ -1,0 +1,151 @@
+"""Groups of options that several commands share. They mirror the Python arguments."""
+
+import csv
+import re
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
+
+import clustersense as cs
+from clustersense import _defaults as defaults
+
+if TYPE_CHECKING:
+    from clustersense._load import Options
+
+
+@Parameter(name="*", group=Group("Reading the file", sort_key=3))
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    sheet: str | None = None
+    """The Excel sheet, by name or by position from 1."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, for numbers that read both ways, such as 1.234."""
+    day_first: Annotated[bool | None, Parameter(negative="--month-first")] = None
+    """How to read 01/02/2024."""
+    missing: tuple[str, ...] = ()
+    """One more word that means "missing" among numbers or dates."""
+    delimiter: str | None = None
+    """The character between cells, or "tab"."""
+    header_line: int | None = None
+    """The line that holds the column names; 0 if none does."""
+    footer_rows: int | None = None
+    """How many rows at the end are not data."""
+
+    def of(self, file: str, *, strict: bool = True) -> "cs.DataFile":
+        return cs.DataFile(file, strict=strict, **asdict(self))
+
+
+@Parameter(name="*", group=Group("Columns and space", sort_key=2))
+@dataclass(frozen=True, kw_only=True)
+class Common:
+    features: tuple[str, ...] = ()
+    """The columns to cluster on, or that the clusterer saw, with commas between."""
+    ignore: tuple[str, ...] = ()
+    """Columns to leave out altogether, with commas between."""
+    role: tuple[str, ...] = ()
+    """COLUMN=ROLE, where ROLE is number, category, date, identifier or text."""
+    space: str = "auto"
+    """Where distances are taken: standard (the default), raw, log, gower, or a .npy file."""
+    noise: str = "auto"
+    """The label of rows in no cluster, or "none". By default it is -1."""
+    seed: int = 0
+    """The seed of every random draw. By default, 0."""
+    n_jobs: int | None = None
+    """How many cores to use. By default, all."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler to run on."""
+    progress: Annotated[bool | None, Parameter(negative="--no-progress")] = None
+    """Show progress bars. By default, only in a terminal."""
+
+    def options(self) -> "Options":
+        return {
+            "features": column_names(self.features) or None,
+            "ignore": column_names(self.ignore),
+            "roles": pairs("--role", self.role),
+            "space": self.space,
+            "noise": noise_label(self.noise),
+            "seed": self.seed,
+            "n_jobs": self.n_jobs,
+            "progress": sys.stderr.isatty() if self.progress is None else self.progress,
+        }
+
+
+@Parameter(name="*", group=Group("Describing the clusters", sort_key=1))
+@dataclass(frozen=True, kw_only=True)
+class Describing:
+    outcome: tuple[str, ...] = ()
+    """A column that the clustering did not see, such as churn, to compare between clusters."""
+    text: tuple[str, ...] = ()
+    """A free-text column, whose words become features."""
+    top: int = defaults.TOP_FEATURES
+    """How many features describe and score each cluster. By default, 3."""
+    name: tuple[str, ...] = ()
+    """LABEL=NAME, to replace a suggested name."""
+    no_rows: bool = False
+    """Quote no rows of the data."""
+    identify_by: str | None = None
+    """An identifier column to quote with the example rows. By default none is."""
+
+    def options(self) -> dict[str, Any]:
+        return {
+            "outcomes": column_names(self.outcome),
+            "text": column_names(self.text),
+            "top": self.top,
+            "names": pairs("--name", self.name),
+            "quote_rows": not self.no_rows,
+            "identify_by": self.identify_by,
+        }
+
+
+def column_names(values: tuple[str, ...]) -> list[str]:
+    """Split at commas. A name that holds one goes in double quotes, as in a CSV file."""
+    return [
+        name.strip()
+        for value in values
+        for row in csv.reader([value], skipinitialspace=True)
+        for name in row
+    ]
+
+
+def pairs(option: str, values: tuple[str, ...]) -> dict[str, str]:
+    for value in values:
+        if "=" not in value:
+            raise cs.InputError(f"{option} takes NAME=VALUE; got {value!r}.")
+    return dict(value.rsplit("=", 1) for value in values)
+
+
+def k_values(text: str) -> Iterable[int]:
+    """From "4", "2-8" or "3,5,8"."""
+    if span := re.fullmatch(r"\s*(\d+)\s*(?:-|:|\.\.)\s*(\d+)\s*", text):
+        return range(int(span[1]), int(span[2]) + 1)
+    try:
+        return [int(part) for part in text.split(",")]
+    except ValueError:
+        raise cs.InputError(
+            f"--k takes a number, a range or a list, such as 4, 2-8 or 3,5,8; got {text!r}."
+        ) from None
+
+
+def labels_from(
+    labels: str | None, key: str | None, column: str | None
+) -> "str | cs.LabelFile | None":
+    if key is None and column is None:
+        return labels
+    if labels is None:
+        raise cs.InputError(
+            "--key and --labels-column are about a file of labels. Name it with --labels."
+        )
+    return cs.LabelFile(labels, key=key, column=column)
+
+
+def noise_label(text: str) -> str | int | None:
+    with suppress(ValueError):
+        return int(text)
+    return None if text.lower() == "none" else text
+
+
+DEFAULT_READING, DEFAULT_COMMON, DEFAULT_DESCRIBING = Reading(), Common(), Describing()

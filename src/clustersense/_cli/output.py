@@ -1,0 +1,104 @@
+"""Results go to standard output, and everything else to standard error.
+
+The imports are late, so that `--help` loads nothing heavy.
+"""
+
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from clustersense._cli.flags import as_flag
+from clustersense._utils.errors import InputError
+from clustersense._utils.words import visible
+
+if TYPE_CHECKING:
+    from clustersense._assign.segments import HasSegments
+    from clustersense._data.sources import Source
+    from clustersense._explain.result import Explanation
+    from clustersense._io import DataFile
+    from clustersense._load import Options
+    from clustersense._results.result import Result
+
+
+def tell(message: str) -> None:
+    print(visible(message), file=sys.stderr)
+
+
+def emit(result: "Result", as_json: bool, *written: Path | None) -> None:
+    from rich.console import Console
+
+    from clustersense import _render
+
+    if as_json:
+        print(_render.to_json_text(result))
+    else:
+        _render.show(result, Console(width=None if sys.stdout.isatty() else 120))
+    _tell_of(result, written)
+
+
+def _tell_of(result: "Result", written: Iterable[Path | None]) -> None:
+    from rich.console import Console
+
+    from clustersense import _render
+
+    sys.stdout.flush()
+    _render.show_warnings(result, Console(stderr=True), as_flag)
+    for path in filter(None, written):
+        tell(f"Wrote {path}")
+
+
+def emit_contrast(
+    explanation: "Explanation", pair: Sequence[str], as_json: bool, *written: Path | None
+) -> None:
+    from clustersense._results.result import FORMAT, to_json
+
+    labels = {str(label): label for label in explanation.sizes}
+    contrast = explanation.contrast(*(labels.get(name, name) for name in pair))
+    print(
+        json.dumps({"format": FORMAT, **to_json(contrast.summary())})
+        if as_json
+        else visible(contrast.sentence)
+    )
+    _tell_of(explanation, written)
+
+
+def check_outputs(
+    inputs: Sequence[str | Path],
+    *,
+    page: Path | None = None,
+    table: Path | None = None,
+    segments: Path | None = None,
+) -> None:
+    """Fail before the work, not after it."""
+    from clustersense._io import TABLE_SUFFIXES, check_output
+    from clustersense._render import SUFFIXES
+
+    for path, suffixes in ((page, SUFFIXES), (table, TABLE_SUFFIXES), (segments, [".json"])):
+        if path:
+            check_output(path, inputs=inputs, suffixes=suffixes)
+    if page and segments and page.resolve() == segments.resolve():
+        raise InputError(f"The report and the segments cannot both be written to {page}.")
+
+
+def open_table(file: "DataFile", options: "Options") -> "Source":
+    """Read the file once, keeping its cells as they were written."""
+    from clustersense._load import open_with
+
+    return open_with(file, options)
+
+
+def write_rows(source: "Source", added: Mapping[str, Any], path: Path | None) -> Path | None:
+    from clustersense._data.labelled_rows import write_labelled_rows
+
+    for note in write_labelled_rows(source, added, path) if path else []:
+        tell(note)
+    return path
+
+
+def save_segments_of(result: "HasSegments", path: Path) -> Path:
+    result.segments.save(path)
+    for message in (f"Saved {result.segments}", *result.segments.warnings):
+        tell(message)
+    return path

@@ -1,0 +1,133 @@
+"""The commands that give rows their segments."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+import clustersense as cs
+from clustersense import _defaults as defaults
+from clustersense._cli.app import app
+from clustersense._cli.arguments import (
+    FileInMemory,
+    Json,
+    KValues,
+    LabelledRows,
+    MinSize,
+    SavedSegments,
+)
+from clustersense._cli.options import (
+    DEFAULT_COMMON,
+    DEFAULT_READING,
+    Common,
+    Reading,
+    column_names,
+    k_values,
+)
+from clustersense._cli.output import check_outputs, emit, open_table, save_segments_of, write_rows
+
+if TYPE_CHECKING:
+    from clustersense._data.sources import Source
+    from clustersense._segment.segment import Segmentation
+    from clustersense._segment.tune import Tuning
+
+
+@app.command(sort_key=8)
+def segment(
+    file: FileInMemory,
+    /,
+    *,
+    k: Annotated[
+        str | None,
+        Parameter(alias="-k", help="Limit the number of segments, such as 4, 2-8 or 3,5,8."),
+    ] = None,
+    min_size: MinSize = None,
+    output: LabelledRows = None,
+    save_segments: SavedSegments = None,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """What are the natural groups?"""
+    check_outputs([file], table=output, segments=save_segments)
+    source = open_table(reading.of(file), common.options())
+    result = cs.segment(
+        source,
+        k=k_values(k) if k else None,
+        min_size=defaults.SEGMENT_MIN_SIZE if min_size is None else min_size,
+        **common.options(),
+    )
+    _deliver(result, source, json, output, save_segments)
+
+
+@app.command(sort_key=9)
+def tune(
+    file: FileInMemory,
+    /,
+    *,
+    alpha: Annotated[
+        float,
+        Parameter(
+            show_default=True, help="The weight of the JSD score against silhouette, from 0 to 1."
+        ),
+    ] = defaults.ALPHA,
+    k: KValues = "2-12",
+    clusterer: Annotated[
+        tuple[str, ...],
+        Parameter(help="Try only this family: kmeans, gmm, ward, spectral or hdbscan."),
+    ] = (),
+    min_size: MinSize = defaults.TUNE_MIN_SIZE,
+    output: LabelledRows = None,
+    save_segments: SavedSegments = None,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """Which clustering is both compact and explainable?"""
+    check_outputs([file], table=output, segments=save_segments)
+    source = open_table(reading.of(file), common.options())
+    result = cs.tune(
+        source,
+        column_names(clusterer) or None,
+        alpha=alpha,
+        k=k_values(k),
+        min_size=min_size or 0,
+        **common.options(),
+    )
+    _deliver(result, source, json, output, save_segments)
+
+
+@app.command(sort_key=10)
+def assign(
+    segmentation: Annotated[Path, Parameter(help="A file written by --save-segments.")],
+    file: FileInMemory,
+    /,
+    *,
+    space: Annotated[
+        Path | None, Parameter(help="The new rows' embedding, if the segments were made in one.")
+    ] = None,
+    output: LabelledRows = None,
+    json: Json = False,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """Label new rows with saved segments, and see whether those have drifted."""
+    check_outputs([file, segmentation], table=output)
+    segments = cs.Segments.load(segmentation)
+    source = segments.schema.open(reading.of(file, strict=False))
+    result = cs.assign(segments, source, space=space)
+    emit(
+        result,
+        json,
+        write_rows(source, {"segment": result.labels, "fits_segment": result.fits}, output),
+    )
+
+
+def _deliver(
+    result: "Segmentation | Tuning",
+    source: "Source",
+    as_json: bool,
+    rows: Path | None,
+    segments: Path | None,
+) -> None:
+    saved = segments and save_segments_of(result, segments)
+    emit(result, as_json, saved, write_rows(source, {"segment": result.labels}, rows))

@@ -1,0 +1,73 @@
+"""Does one column have a valley: a stretch that is sparser than a stretch on either side?
+
+A multiscale scan over spacings, after Dümbgen and Walther (2008).
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from clustersense._stats.jit import kernel
+from clustersense._utils.arrays import Floats
+
+LEAST_VALUES = 12
+_SIMULATIONS = 150
+
+
+def valley_chance(values: Floats) -> float:
+    """The chance of a valley this clear in a flat distribution, the likeliest one to show one."""
+    if len(values) < LEAST_VALUES:
+        return 1.0
+    clarity = _clearest_valley(np.sort(values))
+    centre, scale = _flat_gumbel(round(2 ** (round(4 * math.log2(len(values))) / 4)))
+    return -math.expm1(-math.exp(min(50, -(clarity - centre) / scale)))
+
+
+@lru_cache(maxsize=64)
+def _flat_gumbel(n: int) -> tuple[float, float]:
+    """The largest of many scores follows a Gumbel law, which reaches further than the draws do."""
+    samples = np.sort(np.random.default_rng(0).uniform(size=(_SIMULATIONS, n)))
+    draws = np.array([_clearest_valley(sample) for sample in samples])
+    scale = float(draws.std() * math.sqrt(6) / math.pi)
+    return float(draws.mean() - np.euler_gamma * scale), scale
+
+
+@kernel
+def _clearest_valley(ordered: Floats) -> float:
+    """Over windows of 1, 2, 4, … spacings: the weaker of the contrasts with its two sides."""
+    n = len(ordered) - 1
+    least_side = max(4, n // 50)
+    n_sides = int(math.log2(max(n / least_side, 1))) + 1
+    # The cube root of the mean spacing in the densest window that ends, or starts, by each value.
+    left, right = np.full((n_sides, n + 1), np.inf), np.full((n_sides, n + 1), np.inf)
+    for level in range(n_sides):
+        size = least_side << level
+        for start in range(n - size + 1):
+            width = np.cbrt((ordered[start + size] - ordered[start]) / size)
+            left[level, start + size] = min(left[level, start + size - 1], width)
+            right[level, start] = width
+        for start in range(n - size - 1, -1, -1):
+            right[level, start] = min(right[level, start], right[level, start + 1])
+    best, size = -5.0, 1
+    while size + 2 * least_side <= n:
+        for start in range(least_side, n - size - least_side + 1, max(1, size // 8)):
+            width = np.cbrt((ordered[start + size] - ordered[start]) / size)
+            before = after = -np.inf
+            for level in range(n_sides):
+                side = least_side << level
+                before = max(before, _contrast(width, size, left[level, start], side, n))
+                after = max(after, _contrast(width, size, right[level, start + size], side, n))
+            best = max(best, min(before, after))
+        size *= 2
+    return best
+
+
+@kernel
+def _contrast(sparse: float, n_sparse: int, dense: float, n_dense: int, n: int) -> float:
+    """Paulson's normal score for a ratio of mean spacings, less what searching gains by chance."""
+    if dense == np.inf or sparse == 0:
+        return -np.inf
+    a, b = 1 / (9 * n_sparse), 1 / (9 * n_dense)
+    score = ((1 - b) * sparse - (1 - a) * dense) / math.sqrt(a * dense**2 + b * sparse**2)
+    return score - math.sqrt(2 * math.log(n / n_sparse) + 2 * math.log(n / n_dense))

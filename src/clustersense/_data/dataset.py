@@ -1,0 +1,139 @@
+"""The Dataset: checked rows, their partition, and the space that they live in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from clustersense._data.labels import Label, Partition, partition_rows
+from clustersense._data.rows import CHUNK_ROWS, Chunks, LocalChunks, Remote, Rows
+from clustersense._data.sampling import random_state, shuffle_by_content, stratified_rows
+from clustersense._data.sources import Source
+from clustersense._data.space import Space, SpaceKind
+from clustersense._utils.arrays import Floats, Ints, Points, spans
+from clustersense._utils.errors import InputError
+from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.workers import Workers
+
+_REASONS = {
+    "identifier": "an identifier",
+    "text": "free text",
+    "terms": "text, whose words are features",
+    "constant": "the same in every row",
+    "unsupported": "neither numbers, dates nor text",
+    "labels": "the labels",
+    "reference": "the reference labels",
+    "outcome": "an outcome",
+    "ignored": "ignored",
+}
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Everything that a question is asked of. The layers above trust it."""
+
+    source: Source
+    rows: Rows
+    partition: Partition
+    reference: Partition | None
+    roles: Mapping[str, str]
+    features: tuple[str, ...] | None  # the columns that the clusterer saw, if the user said
+    space_kind: SpaceKind
+    seed: int
+    workers: Workers
+    notices: tuple[Notice, ...] = ()
+    labels_given: bool = True
+    remote: Remote | None = None  # if set, `rows` is only a sample, with every cluster in it
+    row_numbers: Ints | None = None  # where in the remote table those rows are
+
+    @property
+    def has_all_rows(self) -> bool:
+        return len(self.rows) == self.partition.n_rows
+
+    @property
+    def random_state(self) -> int:
+        return random_state(self.seed)
+
+    @property
+    def chunks(self) -> Chunks:
+        return self.remote or LocalChunks(self.rows, self.workers)
+
+    @cached_property
+    def seen(self) -> tuple[str, ...]:
+        """The features that the clusterer saw, or is assumed to have seen."""
+        table = self.rows.table
+        if self.features is None:
+            return table.names
+        chosen = set(self.features)
+        return tuple(name for name in table.names if table.source_column(name) in chosen)
+
+    @property
+    def set_aside(self) -> dict[str, str]:
+        """The columns that are no features, each with the reason."""
+        return {name: _REASONS[role] for name, role in self.roles.items() if role in _REASONS}
+
+    @cached_property
+    def space(self) -> Space:
+        return self.space_kind.fit(self.space_kind, self)
+
+    def sample(self, size: int, *, clustered: bool = False) -> Rows:
+        """About `size` rows, with every cluster among them."""
+        return self.rows.take(self.sample_positions(size, clustered=clustered))
+
+    def sample_positions(self, size: int, *, clustered: bool = False) -> Ints:
+        codes = self.rows.codes
+        if not clustered or codes.min() >= 0:
+            return stratified_rows(codes, size, self.seed)
+        members = np.flatnonzero(codes >= 0)
+        return members[stratified_rows(codes[members], size, self.seed)]
+
+    def shuffled_positions(self, size: int) -> Ints:
+        """At most `size` random rows. The table's row order and its units make no difference."""
+
+        def along_a_fixed_direction(block: slice) -> Floats:
+            points = self.space.points(self.rows.take(block))
+            direction = np.random.default_rng(0).uniform(1, 2, points.shape[1])
+            if sparse.issparse(points):
+                return np.asarray(points @ direction)
+            return np.asarray((points * direction).sum(axis=1))  # BLAS rounds by a row's place
+
+        places = self.workers.map(along_a_fixed_direction, spans(len(self.rows), CHUNK_ROWS // 4))
+        return shuffle_by_content([np.concatenate(list(places))], self.seed)[:size]
+
+    def subset(self, positions: Ints) -> Self:
+        """Some rows, which hold every cluster, as a dataset of their own."""
+        rows = self.rows.take(positions)
+        sizes = np.bincount(rows.codes + 1, minlength=self.partition.k + 1)
+        partition = Partition(self.partition.labels, sizes[1:], int(sizes[0]))
+        return replace(self, rows=rows, partition=partition, remote=None, row_numbers=None)
+
+    def in_space(self, kind: SpaceKind, embedding: Points) -> Self:
+        return replace(self, rows=replace(self.rows, embedding=embedding), space_kind=kind)
+
+    def at_hand(self) -> Self:
+        """A remote table's sample as the whole dataset, for work that labels every row."""
+        if self.remote is None:
+            return self
+        local = replace(self.subset(np.arange(len(self.rows))), reference=None)
+        if self.has_all_rows:
+            return local
+        fact = f"This rests on a sample of {len(self.rows):,} of the table's {self.partition.n_rows:,} rows."
+        return replace(local, notices=(*self.notices, Notice(Topic.SAMPLE, fact)))
+
+    def with_labels(self, labels: Ints, noise: Label = -1) -> Self:
+        codes, partition = partition_rows(labels, noise)
+        return replace(self, rows=replace(self.rows, codes=codes), partition=partition)
+
+    def with_features(self, features: tuple[str, ...]) -> Self:
+        return replace(self, rows=replace(self.rows, embedding=None), features=features)
+
+
+def no_usable_feature(reasons: Mapping[str, str]) -> InputError:
+    listed = "; ".join(f"{name!r}: {reason}" for name, reason in list(reasons.items())[:8])
+    return InputError(
+        f"There is no usable feature ({listed or 'the table has no columns'}). "
+        "Give at least one number, date or category that varies."
+    )

@@ -1,0 +1,137 @@
+"""Labels beside their rows: from a column, by position, or matched by a pandas index."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import narwhals as nw
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._data.checks import check_length
+from clustersense._data.labels import Label, Partition, partition_rows
+from clustersense._data.sources import Library, Source, open_source
+from clustersense._utils.arrays import Ints
+from clustersense._utils.errors import InputError
+from clustersense._utils.notices import Option
+
+
+class Labeling(NamedTuple):
+    codes: Ints
+    partition: Partition
+
+
+def load_labelings(
+    a: Any, b: Any, data: Any, noise: Label
+) -> tuple[Labeling, Labeling, Library | None]:
+    if data is not None:
+        source = with_index_of(open_source(data, strict=False), a)
+        first = Labeling(*read_labels(source, a, noise, "a"))
+        return first, Labeling(*read_labels(source, b, noise, "b")), source.library
+    if is_name(a) or is_name(b):
+        raise InputError("To compare columns by name, pass their table as data=.")
+    index, other_index = pandas_index(a), pandas_index(b)
+    if index is not None and other_index is not None and not index.equals(other_index):
+        check_length("b", len(other_index), len(index), of="a")
+        b = reorder(b, index, "b")
+    first, second = (
+        Labeling(*partition_rows(a, noise, "a")),
+        Labeling(*partition_rows(b, noise, "b")),
+    )
+    check_length("b", len(second.codes), len(first.codes), of="a")
+    if len(first.codes) == 0:
+        raise InputError("The labelings have no rows.")
+    return first, second, _library_of(a)
+
+
+def _library_of(labels: Any) -> Any:
+    if not nw.dependencies.is_into_series(labels):
+        return None
+    return nw.from_native(labels, series_only=True).implementation.value
+
+
+def is_name(labels: Any) -> bool:
+    return isinstance(labels, str | int | np.integer)
+
+
+def names_column(source: Source, labels: Any) -> bool:
+    """A tuple or a float may be a pandas column's name too."""
+    if isinstance(labels, tuple) and len(labels) == source.n_rows:
+        return False
+    return is_name(labels) or (isinstance(labels, tuple | float) and str(labels) in source.names)
+
+
+def require_labels(labels: Any) -> Any:
+    if labels is None:
+        raise InputError("labels is missing. Give a column name, or one label per row.")
+    return labels
+
+
+def read_labels(source: Source, labels: Any, noise: Label, argument: str) -> tuple[Ints, Partition]:
+    if names_column(source, labels):
+        name = source.name(labels)
+        return partition_rows(source.native(name), noise, f"Column {name!r}")
+    codes, partition = partition_rows(align(labels, source.index, argument), noise, argument)
+    check_length(argument, len(codes), source.n_rows)
+    return codes, partition
+
+
+def check_clusters(partition: Partition) -> None:
+    if partition.k == 0:
+        raise InputError(
+            "No row is in a cluster: every label is noise or missing. "
+            "If −1 is a real cluster, pass ",
+            Option("noise", None),
+            ".",
+        )
+    if partition.k > defaults.MAX_CLUSTERS:
+        raise InputError(
+            f"The labels have {partition.k:,} distinct values; the limit is "
+            f"{defaults.MAX_CLUSTERS:,} clusters. Is this an identifier rather than the labels?"
+        )
+
+
+def align(values: Any, index: Any, argument: str) -> Any:
+    """Put pandas labels in the order of a pandas table. Anything else goes by position."""
+    own = pandas_index(values)
+    if index is None or own is None or own.equals(index):
+        return values
+    check_length(argument, len(own), len(index))
+    if not _is_default(own):
+        return reorder(values, index, argument)
+    if _is_default(index.sort_values() if index.dtype.kind in "iu" else index):
+        raise InputError(
+            f"The table's rows have been reordered, and {argument} has a default 0…n−1 index. "
+            f"To match by position, pass {argument}.to_numpy(); "
+            f"to match by index, pass {argument}.loc[table.index]."
+        )
+    return values
+
+
+def with_index_of(source: Source, labels: Any) -> Source:
+    """Rows that have no index take their labels', so that a second labeling aligns with the first."""
+    index = pandas_index(labels)
+    if source.index is not None or index is None or len(index) != source.n_rows:
+        return source
+    return replace(source, index=index)
+
+
+def reorder(values: Any, index: Any, argument: str) -> Any:
+    """Pandas labels in the order of `index`."""
+    positions = values.index.get_indexer(index) if values.index.is_unique else None
+    if positions is None or not index.is_unique or (positions < 0).any():
+        raise InputError(
+            f"The index of {argument} does not match the other's row for row. "
+            f"Align them first or, to match by position, pass {argument}.to_numpy()."
+        )
+    return values.iloc[positions]
+
+
+def pandas_index(values: Any) -> Any:
+    is_pandas = nw.dependencies.is_pandas_series(values) or nw.dependencies.is_pandas_dataframe(
+        values
+    )
+    return values.index if is_pandas else None
+
+
+def _is_default(index: Any) -> bool:
+    return index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))

@@ -1,0 +1,213 @@
+"""Labels of any hashable type become a Partition: cluster numbers 0…k−1, and −1 for no cluster."""
+
+from collections.abc import Hashable, Mapping, Set
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+import narwhals as nw
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clustersense._data.columns import is_text, plain
+from clustersense._data.sources import is_gap
+from clustersense._utils.arrays import Array, Ints, read_only
+from clustersense._utils.errors import InputError
+
+Label: TypeAlias = Hashable
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The clusters' labels and sizes, and how many rows belong to none."""
+
+    labels: tuple[Label, ...]
+    sizes: Ints
+    n_noise: int = 0
+    n_unassigned: int = 0
+
+    @property
+    def k(self) -> int:
+        return len(self.labels)
+
+    @property
+    def n_clustered(self) -> int:
+        return int(self.sizes.sum())
+
+    @property
+    def n_rows(self) -> int:
+        return self.n_clustered + self.n_noise + self.n_unassigned
+
+    @property
+    def coverage(self) -> float:
+        return self.n_clustered / self.n_rows
+
+
+def partition_rows(
+    values: Any, noise: Label = "auto", argument: str = "labels"
+) -> tuple[Ints, Partition]:
+    """Each row's cluster number, and the partition."""
+    codes, labels = encode(values, argument)
+    counts = np.bincount(codes + 1, minlength=len(labels) + 1)
+    partition, renumber = partition_from_counts(labels, counts[1:], int(counts[0]), noise)
+    return read_only(renumber[codes] if partition.n_noise else codes), partition
+
+
+def row_labels(codes: Ints, partition: Partition) -> Array:
+    """Each row's label again. A row in no cluster gets −1 among whole numbers, else None."""
+    labels = partition.labels
+    is_whole = all(type(label) is int and abs(label) < 2**63 for label in labels)
+    if is_whole and (-1 not in labels or partition.coverage == 1):
+        return read_only(np.array([*labels, -1])[codes])
+    return read_only(np.fromiter([*labels, None], dtype=object)[codes])
+
+
+def partition_from_counts(
+    labels: list[Label], counts: Ints, n_unassigned: int, noise: Label
+) -> tuple[Partition, Ints]:
+    """The partition, and each label's cluster number; one more entry serves the code −1."""
+    noise_labels = _noise_labels(labels, noise)
+    is_cluster = np.array([label not in noise_labels for label in labels], dtype=bool)
+    renumber = np.append(np.where(is_cluster, np.cumsum(is_cluster) - 1, -1), -1)
+    clusters = tuple(label for label in labels if label not in noise_labels)
+    n_noise = int(counts[~is_cluster].sum())
+    return Partition(clusters, counts[is_cluster], n_noise, n_unassigned), renumber
+
+
+def _noise_labels(labels: list[Label], noise: Label) -> list[Label]:
+    if not isinstance(noise, Hashable):
+        raise InputError(f"noise must be one label, or None; got {noise!r}.")
+    if noise is None or (noise != "auto" and noise in labels):
+        return [noise]
+    if noise != "auto":
+        return [label for label in labels if str(label) == str(noise)]
+    is_a_sign = len(labels) == 2 and set(labels) in ({-1, 1}, {"-1", "1"})
+    return [] if is_a_sign else [-1, "-1"]
+
+
+def strict_codes(values: Any, argument: str) -> tuple[Ints, int]:
+    """Codes and their number, for `metrics`: every label is a cluster, and none may be missing."""
+    codes, labels = encode(values, argument)
+    if codes.min(initial=0) < 0:
+        raise InputError(
+            f"{argument} is missing in row {codes.argmin()} (counting from 0). "
+            "Drop such rows, or use clustersense.evaluate or compare, which leave them out."
+        )
+    return codes, len(labels)
+
+
+def encode(values: Any, argument: str) -> tuple[Ints, list[Label]]:
+    """Each row's position among the sorted distinct labels (−1 if missing), and those labels."""
+    values = _one_dimensional(values, argument)
+    if isinstance(values, pa.ChunkedArray):
+        levels = values.unique().drop_null().sort()
+        codes = pc.index_in(values, value_set=levels).fill_null(-1).to_numpy()
+        return codes.astype(np.int64), levels.to_pylist()
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iubf":
+        return _encode_numbers(values, argument)
+    return _encode_objects(values, argument)
+
+
+def _one_dimensional(values: Any, argument: str) -> Any:
+    """A NumPy array of numbers, an Arrow array of text, or a list of anything else."""
+    if isinstance(values, pa.Array):
+        values = pa.chunked_array([values])
+    if nw.dependencies.is_into_dataframe(values) and values.shape[1] == 1:
+        values = nw.from_native(values)[:, 0].to_native()
+    if nw.dependencies.is_into_series(values):
+        return _from_series(nw.from_native(values, series_only=True))
+    if isinstance(values, str | bytes | Mapping | Set) or not hasattr(values, "__len__"):
+        raise InputError(f"{argument} must have one value per row; got {type(values).__name__}.")
+    if not hasattr(values, "__array__"):
+        return list(values)
+    array = np.asarray(values)
+    if array.ndim != 1 and array.shape[1:] != (1,):
+        raise InputError(f"{argument} must have one value per row; its shape is {array.shape}.")
+    if np.ma.is_masked(values):
+        return values.ravel().tolist()
+    array = array.ravel()
+    if array.dtype.kind == "U":
+        return pa.chunked_array([pa.array(array).cast(pa.large_string())])
+    if array.dtype.kind == "M":
+        array = array.astype("datetime64[us]")
+    return array if array.dtype.kind in "iubf" else array.tolist()
+
+
+def _from_series(series: nw.Series[Any]) -> Any:
+    if series.dtype == nw.Int128 or _has_object_levels(series.to_native()):
+        return series.to_list()
+    if series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
+        return series.to_numpy()
+    if series.dtype in (nw.String, nw.Categorical, nw.Enum):
+        try:
+            cells = series.to_arrow()
+        except pa.ArrowException:  # pandas calls a column text after seeing only its first rows
+            return series.to_list()
+        cells = plain(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells]))
+        if is_text(cells.type):
+            return cells
+    return series.to_list()
+
+
+def _has_object_levels(native: Any) -> bool:
+    """A pandas category of anything but text, such as the intervals that `qcut` gives."""
+    if not nw.dependencies.is_pandas_series(native) or native.dtype.name != "category":
+        return False
+    return not all(isinstance(level, str) for level in native.cat.categories)
+
+
+def _encode_numbers(values: Array, argument: str) -> tuple[Ints, list[Label]]:
+    if values.dtype.kind == "i" and len(values):
+        low, high = int(values.min()), int(values.max())
+        if high - low <= len(values):
+            return _encode_small_range(values.astype(np.int64, copy=False), low)
+    present = ~np.isnan(values)
+    distinct, positions = np.unique(values[present], return_inverse=True)
+    codes = np.full(len(values), -1)
+    codes[present] = positions
+    labels = distinct.tolist()
+    return codes, [_plain(x, argument) for x in labels] if values.dtype.kind == "f" else labels
+
+
+def _encode_small_range(values: Ints, low: int) -> tuple[Ints, list[Label]]:
+    """Counting is many times faster than sorting."""
+    offsets = values - low if low else values
+    occurs = np.bincount(offsets) > 0
+    codes = offsets if occurs.all() else (np.cumsum(occurs) - 1)[offsets]
+    return codes, list((np.flatnonzero(occurs) + low).tolist())
+
+
+def _encode_objects(values: list[Any], argument: str) -> tuple[Ints, list[Label]]:
+    try:
+        seen = {value: _plain(value, argument) for value in set(values) if not is_gap(value)}
+    except TypeError as error:
+        raise InputError(f"{argument} must be hashable values, one per row: {error}.") from None
+    labels = sort_labels(set(seen.values()))
+    position = {label: code for code, label in enumerate(labels)}
+    code_of = {value: position[label] for value, label in seen.items()}
+    return np.array([code_of.get(value, -1) for value in values], dtype=np.int64), labels
+
+
+def sort_labels(labels: Set[Any]) -> list[Label]:
+    try:
+        return sorted(labels)
+    except TypeError:
+        return sorted(labels, key=lambda label: (type(label).__name__, str(label)))
+
+
+def _plain(value: Any, argument: str) -> Label:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, Decimal) and value.is_finite() and value == int(value):
+        return int(value)
+    if isinstance(value, Decimal | np.floating):
+        value = float(value)
+    if not isinstance(value, float):
+        return value  # type: ignore[no-any-return]
+    if value.is_integer():
+        return int(value)
+    raise InputError(
+        f"{argument} holds measurements such as {value:g}, not cluster labels. "
+        "Pass whole numbers or names."
+    )

@@ -1,0 +1,25 @@
+"""Tables that stay where they are: Dask tables and arrays, and folders of Parquet files.
+
+Statistics are computed per partition and merged. Only a bounded sample ever comes to the caller.
+Nothing here imports Dask until such a table is given.
+"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from clustersense._io import DataFile
+
+
+def is_dask(data: Any) -> bool:
+    return hasattr(data, "__dask_graph__")
+
+
+def as_folder(data: Any) -> Path | None:
+    path = data.path if isinstance(data, DataFile) else data
+    is_folder = isinstance(path, str | os.PathLike) and str(path) and os.path.isdir(path)  # noqa: PTH112  (never raises)
+    return Path(path) if is_folder else None
+
+
+def is_remote(data: Any) -> bool:
+    return is_dask(data) or as_folder(data) is not None

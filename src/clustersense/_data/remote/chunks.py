@@ -1,0 +1,64 @@
+"""All the rows of a remote table, as chunks that statistics can be computed on."""
+
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from clustersense._data.checks import as_points
+from clustersense._data.remote.labelings import RemoteLabeling
+from clustersense._data.remote.parts import Part, Parts
+from clustersense._data.rows import LocalChunks, Rows, Statistic
+from clustersense._data.schema import Schema
+from clustersense._utils.workers import ONE_CORE
+
+
+@dataclass(frozen=True)
+class PartReader:
+    """Reads a partition exactly as the sample was read."""
+
+    features: Schema
+    outcomes: Schema
+    labels: RemoteLabeling
+    reference: RemoteLabeling | None
+
+    def __call__(self, part: Part) -> Rows | None:
+        if len(part["data"]) == 0:
+            return None
+        source = self.features.open(part["data"])
+        return Rows(
+            self.features.read(source, required=()),
+            self.labels.codes(part),
+            as_points(part["space"], "space") if "space" in part else None,
+            self.reference.codes(part) if self.reference else None,
+            self.outcomes.read(source, required=()) if self.outcomes.fields else None,
+        )
+
+
+@dataclass(frozen=True)
+class RemoteChunks:
+    parts: Parts
+    read: PartReader
+
+    def total(
+        self,
+        statistic: Callable[[Rows], Statistic],
+        merge: Callable[[Statistic, Statistic], Statistic] = operator.add,
+        title: str = "",
+    ) -> Statistic:
+        read = self.read
+
+        def on_part(part: Part) -> Any:
+            rows = read(part)
+            return None if rows is None else LocalChunks(rows, ONE_CORE).total(statistic, merge)
+
+        def merge_present(first: Any, second: Any) -> Any:
+            return second if first is None else first if second is None else merge(first, second)
+
+        outcome: Statistic = self.parts.total(on_part, merge_present)
+        return outcome
+
+    def one_by_one(self) -> Iterator[Rows]:
+        for number in range(len(self.parts)):
+            if (rows := self.parts.one(self.read, number)) is not None:
+                yield rows

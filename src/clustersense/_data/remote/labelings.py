@@ -1,0 +1,103 @@
+"""Labels across partitions: counted once, then numbered alike everywhere."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from clustersense._data.checks import check_length
+from clustersense._data.labelings import is_name
+from clustersense._data.labels import Label, Partition, encode, partition_from_counts, sort_labels
+from clustersense._data.remote import is_remote
+from clustersense._data.remote.parts import Part, Parts
+from clustersense._data.sources import open_source
+from clustersense._utils.arrays import Ints
+from clustersense._utils.errors import InputError
+
+
+@dataclass(frozen=True)
+class LabelReader:
+    """Finds one labeling in a partition: a column of its data, or an input of its own."""
+
+    argument: str
+    column: Any = None
+
+    def values(self, part: Part) -> Any:
+        size = len(next(iter(part.values())))
+        if size == 0 or (self.column is None and self.argument not in part):
+            return np.zeros(size, dtype=np.int64)
+        if self.column is not None:
+            source = open_source(part["data"])
+            return source.native(source.name(self.column))
+        check_length(
+            f"a partition of {self.argument}", len(part[self.argument]), size, of="the data's"
+        )
+        return part[self.argument]
+
+    def count(self, part: Part) -> Counter[Label]:
+        """None stands for a missing label."""
+        codes, labels = encode(self.values(part), self.argument)
+        return Counter(
+            dict(
+                zip(
+                    [None, *labels],
+                    np.bincount(codes + 1, minlength=len(labels) + 1).tolist(),
+                    strict=True,
+                )
+            )
+        )
+
+
+@dataclass(frozen=True)
+class RemoteLabeling:
+    reader: LabelReader
+    partition: Partition
+    code_of: Mapping[Label, int]
+
+    @classmethod
+    def of(cls, reader: LabelReader, counts: Sequence[Counter[Label]], noise: Label) -> Self:
+        totals: Counter[Label] = Counter()
+        for own in counts:
+            totals.update(own)
+        if totals.total() == 0:
+            raise InputError("The data has no rows.")
+        labels = sort_labels(totals.keys() - {None})
+        sizes = np.array([totals[label] for label in labels], dtype=np.int64)
+        partition, renumber = partition_from_counts(labels, sizes, totals[None], noise)
+        return cls(reader, partition, dict(zip([*labels, None], renumber.tolist(), strict=True)))
+
+    def codes(self, part: Part) -> Ints:
+        codes, labels = encode(self.reader.values(part), self.reader.argument)
+        if not self.code_of.keys() >= set(labels):
+            raise InputError(
+                "The data changed between passes. Persist it, or write it to Parquet first."
+            )
+        return np.asarray(np.array([self.code_of[label] for label in [*labels, None]])[codes])
+
+    def group_sizes(self, counts: Counter[Label]) -> Ints:
+        """One partition's rows in no cluster, and then in each."""
+        groups = [self.code_of[label] + 1 for label in counts]
+        return np.bincount(groups, list(counts.values()), self.partition.k + 1).astype(np.int64)
+
+
+def open_labelings(
+    inputs: Mapping[str, Any], labelings: Mapping[str, Any], noise: Label
+) -> tuple[Parts, list[RemoteLabeling], Ints]:
+    """The partitions, the labelings, and the first labeling's group sizes in each partition."""
+    own_inputs = {
+        name: given for name, given in labelings.items() if given is not None and not is_name(given)
+    }
+    everything = {**inputs, **own_inputs}
+    parts = Parts.of(dict(sorted(everything.items(), key=lambda entry: not is_remote(entry[1]))))
+    readers = [
+        LabelReader(name, given if is_name(given) else None) for name, given in labelings.items()
+    ]
+    counts = list(
+        zip(*parts.each(lambda part: [reader.count(part) for reader in readers]), strict=True)
+    )
+    opened = [
+        RemoteLabeling.of(reader, own, noise) for reader, own in zip(readers, counts, strict=True)
+    ]
+    return parts, opened, np.array([opened[0].group_sizes(own) for own in counts[0]])

@@ -1,0 +1,91 @@
+"""Rows with their clusters, and the way to reach all of them: chunk by chunk."""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any, Protocol, Self, TypeVar
+
+import numpy as np
+
+from clustersense._data.table import Table
+from clustersense._utils.arrays import Ints, Points, RowIndex, spans
+from clustersense._utils.workers import Workers
+
+CHUNK_ROWS = 32_768
+
+Statistic = TypeVar("Statistic")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some rows of the data. `codes` are cluster numbers, with −1 for a row in no cluster."""
+
+    table: Table
+    codes: Ints
+    embedding: Points | None = None  # coordinates that came ready-made
+    reference: Ints | None = None
+    outcomes: Table | None = None
+    texts: Mapping[str, Any] = field(default_factory=dict)  # Arrow columns, to quote and to search
+
+    def __len__(self) -> int:
+        return self.table.n_rows
+
+    def take(self, rows: RowIndex) -> Self:
+        return type(self)(
+            self.table.take(rows),
+            self.codes[rows],
+            None if self.embedding is None else self.embedding[rows],
+            None if self.reference is None else self.reference[rows],
+            None if self.outcomes is None else self.outcomes.take(rows),
+            {
+                name: cells[rows] if isinstance(rows, slice) else cells.take(rows)
+                for name, cells in self.texts.items()
+            },
+        )
+
+    def clustered(self) -> Self:
+        return (
+            self if self.codes.min(initial=0) >= 0 else self.take(np.flatnonzero(self.codes >= 0))
+        )
+
+
+class Chunks(Protocol):
+    """All the rows, wherever they are held."""
+
+    def total(
+        self,
+        statistic: Callable[[Rows], Statistic],
+        merge: Callable[[Statistic, Statistic], Statistic] = ...,
+        title: str = "",
+    ) -> Statistic:
+        """Compute a statistic on each chunk and merge the results, by default by adding them."""
+
+
+class Remote(Chunks, Protocol):
+    def one_by_one(self) -> Iterator[Rows]:
+        """Fetch one partition at a time."""
+
+
+@dataclass(frozen=True)
+class LocalChunks:
+    rows: Rows
+    workers: Workers
+
+    def total(
+        self,
+        statistic: Callable[[Rows], Statistic],
+        merge: Callable[[Statistic, Statistic], Statistic] = operator.add,
+        title: str = "",
+    ) -> Statistic:
+        if len(self.rows) <= CHUNK_ROWS:
+            return statistic(self.rows)
+        chunks = spans(len(self.rows), CHUNK_ROWS)
+        return reduce(
+            merge, self.workers.map(lambda c: statistic(self.rows.take(c)), chunks, title)
+        )
+
+
+def add_each(first: Iterable[Any], second: Iterable[Any]) -> list[Any]:
+    """Merge two lists of statistics, pair by pair."""
+    return [a + b for a, b in zip(first, second, strict=True)]

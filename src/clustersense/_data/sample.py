@@ -1,0 +1,59 @@
+"""A result's own copy of some rows, for the questions that it answers only when asked."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._data.dataset import Dataset
+from clustersense._data.labels import Partition
+from clustersense._data.rows import Chunks
+from clustersense._data.sampling import shuffle_by_content
+from clustersense._utils.arrays import Floats, Ints
+
+_KEY_COLUMNS = 50
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Being a copy, it neither changes with the caller's table nor keeps that table alive."""
+
+    dataset: Dataset
+    positions: Ints  # in the whole table
+    whole: Partition
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        source, positions = dataset.source, dataset.sample_positions(defaults.KEPT_ROWS)
+        shape_only = None if source.matrix is None else np.empty((0, len(source.names)))
+        bare = replace(source, frame=None, matrix=shape_only, index=None, as_written=None)
+        numbers = positions if dataset.row_numbers is None else dataset.row_numbers[positions]
+        return cls(replace(dataset.subset(positions), source=bare), numbers, dataset.partition)
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return self.dataset.source.inputs
+
+    @property
+    def all_rows(self) -> Chunks | None:
+        """The rows, if they are the whole table."""
+        return self.dataset.chunks if len(self.positions) == self.whole.n_rows else None
+
+    @cached_property
+    def weights(self) -> Floats:
+        """How many rows of the table each one stands for: small clusters are sampled more."""
+        groups, whole = self.dataset.rows.codes + 1, self.whole
+        sizes = np.append(whole.n_rows - whole.n_clustered, whole.sizes)
+        return np.asarray(sizes[groups] / np.bincount(groups)[groups])
+
+    @cached_property
+    def shuffled(self) -> Ints:
+        """The rows in a random order that does not depend on their order in the table."""
+        table = self.dataset.rows.table
+        keys = [column.values for column in table.columns[:_KEY_COLUMNS]]
+        if table.sparse:
+            keys += [table[name].values for name in table.sparse.names[:_KEY_COLUMNS]]
+        return shuffle_by_content(keys or [np.arange(table.n_rows)], self.dataset.seed)

@@ -1,0 +1,64 @@
+"""Every random choice of rows, and the seeds behind it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._utils.arrays import Array, Ints
+
+
+def spawn_seeds(seed: int, count: int, purpose: str) -> list[int]:
+    """A seed for each task, so that the order in which tasks run cannot matter."""
+    parent = np.random.SeedSequence([seed, *purpose.encode()])
+    return [int(child.generate_state(1)[0]) for child in parent.spawn(count)]
+
+
+def random_state(seed: int) -> int:
+    """The seed in the 32 bits that scikit-learn takes."""
+    return seed % 2**32
+
+
+def random_rows(n_rows: int, size: int, seed: int) -> Ints:
+    """At most `size` different row numbers, in random order."""
+    return np.random.default_rng(seed).permutation(n_rows)[:size]
+
+
+def bootstrap_rows(n_rows: int, seed: int) -> Ints:
+    """A bootstrap sample with each drawn row kept once, as repeats would look like clusters."""
+    return np.unique(np.random.default_rng(seed).integers(n_rows, size=n_rows))
+
+
+def order_by_content(keys: Sequence[Array]) -> Ints:
+    """Row numbers sorted by the first key, then by the next: the same however the rows came."""
+    return np.lexsort(keys[::-1])
+
+
+def shuffle_by_content(keys: Sequence[Array], seed: int) -> Ints:
+    """Row numbers in a random order that does not depend on the order in which the rows came."""
+    order = order_by_content(keys)
+    return order[random_rows(len(order), len(order), seed)]
+
+
+def stratified_rows(codes: Ints, size: int, seed: int) -> Ints:
+    """About `size` sorted row numbers, in proportion to the clusters but with some of each."""
+    if len(codes) <= size:
+        return np.arange(len(codes))
+    quotas = quotas_for(np.bincount(codes + 1), size, least=defaults.LEAST_SAMPLED_PER_CLUSTER)
+    return np.sort(np.concatenate(draw_by_group(codes + 1, quotas, seed)))
+
+
+def quotas_for(sizes: Ints, total: int, *, least: int) -> Ints:
+    """How many rows to draw from each group: in proportion, but `least` or all of a small one."""
+    least = min(least, max(2, total // len(sizes)))
+    in_proportion = np.round(sizes * (total / sizes.sum()))
+    return np.asarray(np.minimum(sizes, np.maximum(least, in_proportion)), dtype=np.int64)
+
+
+def draw_by_group(groups: Ints, quotas: Ints, seed: int) -> list[Ints]:
+    """For each group, its quota of row numbers, in random order."""
+    rng = np.random.default_rng(seed)
+    narrow = groups.astype(np.min_scalar_type(len(quotas)))  # small integers sort in linear time
+    ends = np.cumsum(np.bincount(groups, minlength=len(quotas)))
+    members = np.split(np.argsort(narrow, kind="stable"), ends[:-1])
+    return [rng.choice(rows, n, replace=False) for rows, n in zip(members, quotas, strict=True)]

@@ -1,0 +1,59 @@
+"""What a space must offer. `_spaces/` has one file for each kind."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from clustersense._data.rows import Rows
+from clustersense._utils.arrays import Ints, Points
+
+if TYPE_CHECKING:
+    from clustersense._data.dataset import Dataset
+
+
+class Space(Protocol):
+    """Where distances are taken: a way to turn rows into points, fitted to one table."""
+
+    @property
+    def kind(self) -> "SpaceKind": ...
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that make up the space; none if its points came ready-made."""
+
+    @property
+    def left_out(self) -> Mapping[str, str]:
+        """The other columns, each with the reason."""
+
+    @property
+    def owners(self) -> Ints:
+        """For each coordinate of `points`, the position of the column that it comes from."""
+
+    def points(self, rows: Rows) -> Points:
+        """Euclidean coordinates, which clusterers work on."""
+
+    def distance_points(self, rows: Rows) -> Points:
+        """What the kind's metric takes distances between."""
+
+
+@dataclass(frozen=True)
+class SpaceKind:
+    """What is known of a space before it is fitted."""
+
+    name: str
+    description: (
+        str  # ends the sentence "Distances use these columns, …" or "Distances are taken …"
+    )
+    fit: Callable[["SpaceKind", "Dataset"], Space]
+    own_metric: str | None = None  # None: Euclidean, or whichever metric the user asks for
+    has_columns: bool = True
+    keeps_units: bool = False  # so that one column can drown the others
+
+    @property
+    def metric(self) -> str:
+        return self.own_metric or "euclidean"
+
+    @property
+    def has_centres(self) -> bool:
+        """Whether the mean of some rows is a place in the space."""
+        return self.own_metric is None

@@ -1,0 +1,122 @@
+"""The checked table that every layer above works on."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+
+from clustersense._utils.arrays import Array, Flags, Floats, Points, RowIndex
+
+Kind: TypeAlias = Literal["number", "date", "category", "term"]
+Level: TypeAlias = str | int | float | bool
+
+
+class Term(NamedTuple):
+    """A word of a text column, as a feature."""
+
+    word: str
+    column: str
+
+    @property
+    def name(self) -> str:
+        return f"“{self.word}” in {self.column}"
+
+
+@dataclass(frozen=True)
+class Column:
+    """One feature, in the user's own units.
+
+    Numbers have NaN for a gap. Dates are seconds since 1970. A category holds positions in
+    `levels`, with -1 for a gap. A term is 1 where a text contains it, and 0 elsewhere.
+    """
+
+    name: str
+    kind: Kind
+    values: Array
+    levels: tuple[Level, ...] = ()
+    term: Term | None = None
+
+    @property
+    def is_category(self) -> bool:
+        return self.kind == "category"
+
+    def numbers(self) -> Floats:
+        return np.ascontiguousarray(self.values, dtype=np.float64)
+
+    def missing(self) -> Flags:
+        return np.asarray(self.values < 0 if self.is_category else np.isnan(self.values))
+
+    def take(self, rows: RowIndex) -> Self:
+        return type(self)(self.name, self.kind, self.values[rows], self.levels, self.term)
+
+
+@dataclass(frozen=True)
+class SparseColumns:
+    """Many mostly-zero features in one CSR array, which is never made dense."""
+
+    names: tuple[str, ...]
+    kind: Kind
+    matrix: Points
+    terms: Mapping[str, Term] = field(default_factory=dict)  # by name, if they are words
+
+    @cached_property
+    def by_column(self) -> Points:
+        return self.matrix.tocsc()
+
+    def column(self, position: int) -> Column:
+        stored = slice(*self.by_column.indptr[position : position + 2])
+        values = np.zeros(self.matrix.shape[0])
+        values[self.by_column.indices[stored]] = self.by_column.data[stored]
+        name = self.names[position]
+        return Column(name, self.kind, values, term=self.terms.get(name))
+
+
+@dataclass(frozen=True)
+class Table:
+    """Features by name. Dense columns come first, then sparse ones."""
+
+    n_rows: int
+    columns: tuple[Column, ...] = ()
+    sparse: SparseColumns | None = None
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        dense = tuple(column.name for column in self.columns)
+        return dense + self.sparse.names if self.sparse else dense
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    def __getitem__(self, name: str) -> Column:
+        position = self.positions[name]
+        if self.sparse and position >= len(self.columns):
+            return self.sparse.column(position - len(self.columns))
+        return self.columns[position]
+
+    def take(self, rows: RowIndex) -> Self:
+        count = len(range(self.n_rows)[rows] if isinstance(rows, slice) else rows)
+        sparse = self.sparse and replace(self.sparse, matrix=self.sparse.matrix[rows])
+        return type(self)(count, tuple(column.take(rows) for column in self.columns), sparse)
+
+    def without_terms(self) -> Self:
+        """Words describe clusters, but stay out of the space."""
+        return replace(self, sparse=None) if self.sparse and self.sparse.terms else self
+
+    def source_column(self, feature: str) -> str:
+        """The user's column that a feature comes from: itself, unless it is a word."""
+        term = self.sparse.terms.get(feature) if self.sparse else None
+        return term.column if term else feature
+
+    def select(self, names: Iterable[str]) -> Self:
+        """These features alone, in the table's order."""
+        wanted = set(names)
+        columns = tuple(column for column in self.columns if column.name in wanted)
+        sparse = self.sparse
+        if sparse and not wanted.issuperset(sparse.names):
+            kept = [position for position, name in enumerate(sparse.names) if name in wanted]
+            kept_names = tuple(sparse.names[position] for position in kept)
+            sparse = replace(sparse, names=kept_names, matrix=sparse.matrix[:, kept])
+        return type(self)(self.n_rows, columns, sparse if sparse and sparse.names else None)

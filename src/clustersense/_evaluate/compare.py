@@ -1,0 +1,157 @@
+"""How far do two labelings of the same rows agree?"""
+
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from clustersense._data.labelings import is_name, load_labelings, require_labels
+from clustersense._data.labels import Label, Partition
+from clustersense._data.remote import is_dask, is_remote
+from clustersense._data.sources import Library
+from clustersense._evaluate.story import Change, tell_story
+from clustersense._results.result import FrozenMap, Plottable, Result, keyed
+from clustersense._stats.crosstab import CrossTable
+from clustersense._stats.crosstab import cross_table as count_pairs
+from clustersense._utils import words
+from clustersense._utils.arrays import Ints
+from clustersense._utils.errors import InputError
+from clustersense._utils.notices import Notice, Option, Topic
+from clustersense._utils.workers import Workers
+from clustersense.metrics._indices import AGREEMENT_FORMULAS
+
+_EXACT_MATCHING_CELLS = 4_000_000
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Comparison(Result, Plottable):
+    """The first labeling is the reference."""
+
+    scores: Mapping[str, float]
+    coverage: float
+    """The share of rows that are in a cluster in both labelings. Only those are compared."""
+    first: tuple[Label, ...]
+    second: tuple[Label, ...]
+    table: CrossTable
+
+    @cached_property
+    def _matched(self) -> tuple[Ints, Ints]:
+        return match_clusters(self.table)
+
+    @property
+    def matches(self) -> Mapping[Label, Label]:
+        """Each first label's partner among the second, chosen so that most rows agree."""
+        rows, columns = self._matched
+        return keyed([self.first[row] for row in rows], [self.second[column] for column in columns])
+
+    @property
+    def column_order(self) -> list[int]:
+        """The second labels' positions, with partners in the order of the first labels."""
+        return list(dict.fromkeys([*self._matched[1].tolist(), *range(len(self.second))]))
+
+    @cached_property
+    def story(self) -> tuple[Change, ...]:
+        """Which clusters held, split or merged on the way from the first labeling to the second."""
+        return tell_story(self.table, self.first, self.second)
+
+    @cached_property
+    def cross_table(self) -> Mapping[Label, Mapping[Label, int]]:
+        """`cross_table[a][b]` is the number of rows with both labels. Empty cells are absent."""
+        cells: dict[Label, dict[Label, int]] = {label: {} for label in self.first}
+        for first, second, rows in zip(*self._columns().values(), strict=True):
+            cells[first][second] = rows
+        return keyed(cells, map(FrozenMap, cells.values()))
+
+    def _columns(self) -> dict[str, Sequence[Any]]:
+        return {
+            "first": [self.first[row] for row in self.table.rows.tolist()],
+            "second": [self.second[column] for column in self.table.columns.tolist()],
+            "rows": self.table.counts.tolist(),
+        }
+
+    def _fields(self) -> dict[str, Any]:
+        cells = zip(*self._columns().values(), strict=True)
+        return {
+            "scores": self.scores,
+            "coverage": self.coverage,
+            "story": self.story,
+            "matches": [{"label": a, "match": b} for a, b in self.matches.items()],
+            "cross_table": [{"label": a, "other": b, "rows": rows} for a, b, rows in cells],
+        }
+
+
+def compare(
+    a: Any, b: Any, *, data: Any = None, noise: Label = "auto", n_jobs: int | None = None
+) -> Comparison:
+    """How far do two labelings of the same rows agree?
+
+    `a`, the reference, and `b` each have one label per row, or name a column of `data`.
+    Two pandas labelings are aligned by their index.
+    """
+    if is_remote(data) or (data is None and (is_dask(a) or is_dask(b))):
+        return _compare_remote(a, b, data, noise)
+    first, second, library = load_labelings(a, b, data, noise)
+    shape = first.partition.k, second.partition.k
+    table = count_pairs(first.codes, second.codes, shape, Workers(n_jobs))
+    return comparison(table, first.partition, second.partition, library)
+
+
+def _compare_remote(a: Any, b: Any, data: Any, noise: Label) -> Comparison:
+    from clustersense._data.remote.labelings import open_labelings
+
+    if data is None and (is_name(a) or is_name(b)):
+        raise InputError("To compare columns by name, pass their table as data=.")
+    inputs = {} if data is None else {"data": data}
+    parts, (first, second), _ = open_labelings(
+        inputs, {"a": require_labels(a), "b": require_labels(b)}, noise
+    )
+    shape = first.partition.k, second.partition.k
+    table = parts.total(
+        lambda part: count_pairs(first.codes(part), second.codes(part), shape), operator.add
+    )
+    return comparison(table, first.partition, second.partition, None)
+
+
+def comparison(
+    table: CrossTable, first: Partition, second: Partition, library: Library | None
+) -> Comparison:
+    if table.total == 0:
+        raise InputError(
+            "No row is in a cluster in both labelings, so there is nothing to compare. "
+            "If −1 is a real cluster, pass ",
+            Option("noise", None),
+            ".",
+        )
+    left_out = first.n_rows - table.total
+    note = (
+        f"The comparison leaves out {words.count(left_out, 'row')} "
+        f"({words.percent(left_out / first.n_rows)}) with a noise or missing label on either side."
+    )
+    return Comparison(
+        scores=FrozenMap({name: formula(table) for name, formula in AGREEMENT_FORMULAS.items()}),
+        coverage=table.total / first.n_rows,
+        first=first.labels,
+        second=second.labels,
+        table=table,
+        notices=(Notice(Topic.LABELS, note),) if left_out else (),
+        library=library,
+    )
+
+
+def match_clusters(table: CrossTable) -> tuple[Ints, Ints]:
+    """Pair rows with columns one to one, so that the pairs share as many rows as possible."""
+    if table.shape[0] * table.shape[1] <= _EXACT_MATCHING_CELLS:
+        dense = table.dense()
+        rows, columns = linear_sum_assignment(dense, maximize=True)
+        return rows[dense[rows, columns] > 0], columns[dense[rows, columns] > 0]
+    # Too large for that: pair the clusters that are each other's largest overlap.
+    largest_first = np.argsort(-table.counts, kind="stable")
+    by_row, by_column = (
+        np.unique(side[largest_first], return_index=True)[1] for side in (table.rows, table.columns)
+    )
+    cells = np.sort(largest_first[np.intersect1d(by_row, by_column)])
+    return table.rows[cells], table.columns[cells]

@@ -1,0 +1,90 @@
+"""One feature's distribution on the two sides of a comparison."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import rel_entr
+
+from clustersense._stats.bins import FeatureBins
+from clustersense._utils.arrays import Flags, Floats, Ints
+from clustersense.metrics._jsd import Profile
+
+
+class Side(NamedTuple):
+    """A cluster's rows or, if not `inside`, all the others."""
+
+    cluster: int
+    inside: bool = True
+
+    def holds(self, codes: Ints) -> Flags:
+        return np.asarray((codes == self.cluster) == self.inside)
+
+    def counts(self, profile: Profile, bins: slice = slice(None)) -> Ints:
+        own = profile.counts[self.cluster, bins]
+        return own if self.inside else profile.totals[bins] - own
+
+
+@dataclass(frozen=True)
+class Sides:
+    feature: FeatureBins
+    sides: tuple[Side, Side]
+    counts: Ints  # side × bin
+
+    @classmethod
+    def of(cls, profile: Profile, position: int, cluster: int, other: int | None = None) -> Self:
+        """A cluster against another or, by default, against all other rows."""
+        sides = Side(cluster), Side(cluster, inside=False) if other is None else Side(other)
+        counts = np.array([side.counts(profile, profile.bins.span(position)) for side in sides])
+        return cls(profile.bins.features[position], sides, counts)
+
+    @cached_property
+    def shares(self) -> Floats:
+        return np.asarray(self.counts / self.counts.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def present(self) -> Floats:
+        """Shares among the rows that have a value. The missing bin holds 0."""
+        counts = self.counts * (np.arange(self.counts.shape[1]) > 0)
+        return np.asarray(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+
+    @cached_property
+    def above(self) -> Floats:
+        """Among the rows that have a value, the share above each edge."""
+        below = np.cumsum(self.counts[:, 1:], axis=1)
+        return np.asarray(1 - below[:, 1::2] / np.maximum(below[:, -1:], 1))
+
+    @cached_property
+    def occupied(self) -> Ints:
+        """The bins, other than the missing one, that hold a row."""
+        return np.flatnonzero(self.present.sum(axis=0))
+
+    @property
+    def is_discrete(self) -> bool:
+        """Whether every row lies on a level or an edge, so that each bin is one value."""
+        return self.feature.kind == "category" or not (self.occupied % 2).any()
+
+    @property
+    def zero_bin(self) -> int | None:
+        at = np.flatnonzero(self.feature.edges == 0)
+        return 2 + 2 * int(at[0]) if len(at) and self.feature.kind != "date" else None
+
+    def share_in(self, bins: Sequence[int]) -> Floats:
+        return np.asarray(self.counts[:, list(bins)].sum(axis=1) / self.counts.sum(axis=1))
+
+    def value(self, bin_: int) -> float:
+        """The edge on which a bin lies or, for one between edges, the edge below."""
+        return float(self.feature.edges[max(bin_ // 2 - 1, 0)])
+
+
+def binary_jsd(shares: Floats) -> Floats:
+    """The uncorrected divergence of yes against no, from each side's share of yes."""
+    both = np.array([shares, 1 - shares])
+    return np.asarray(rel_entr(both, both.mean(axis=1, keepdims=True)).sum(axis=(0, 1)) / np.log(4))
+
+
+def plain_jsd(shares: Floats) -> float:
+    """The uncorrected divergence between two rows of shares, in bits."""
+    return float(rel_entr(shares, shares.mean(axis=0)).sum() / np.log(4))

@@ -1,0 +1,118 @@
+"""Dates as people write them, as timestamps without a zone (in UTC where one was given)."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from clustersense._io.cells import count, glimpse, matches
+
+TIMESTAMP = pa.timestamp("us")
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = rf"({'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+_DAY = r"(\d\d?)(?:st|nd|rd|th|\.)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
+_TIME = (
+    r"(?:(?:t|,? +| at )(?P<hour>\d\d?):(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d)(?:[.,](?P<micro>\d{1,6})\d*)?)? ?(?P<half>[ap]m)?"
+    r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?)?"
+)
+_YEAR_LAST = r"(\d\d?)[-/](\d\d?)[-/](\d{4}|\d\d)"
+# Each spelling of the day, and how to rewrite it as year-month-day.
+_SPELLINGS = {
+    r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)": r"\1-\2-\3",
+    r"(\d\d?)\. ?(\d\d?)\. ?(\d{4})": r"\3-\2-\1",
+    r"([0-3]\d)\.([01]\d)\.(\d\d)": r"\3-\2-\1",  # stricter, or version 1.2.10 would be a date
+    rf"{_DAY}[-/ ]?{_MONTH},?[-/ ]?(\d{{4}}|\d\d)": r"\3-\2-\1",
+    rf"{_MONTH}[- ]{_DAY},?[- ](\d{{4}})": r"\3-\1-\2",
+}
+# These are numbers or names too, so they are dates only when the user says so.
+_TERSE_SPELLINGS = {
+    r"(\d{4})(\d\d)(\d\d)": r"\1-\2-\3",
+    r"(\d{4})[-/](\d\d?)": r"\1-\2-1",
+    r"(\d\d?)[-/](\d{4})": r"\2-\1-1",
+    rf"{_MONTH}[- ](\d{{4}})": r"\2-\1-1",
+    r"(\d{4})": r"\1-1-1",
+}
+DATE = f"{_WEEKDAY}(?:{'|'.join([*_SPELLINGS, _YEAR_LAST])}){_TIME}"
+
+
+def is_date(cell: str) -> bool:
+    return re.fullmatch(DATE, cell, re.IGNORECASE) is not None
+
+
+def evident_day_first(text: pa.ChunkedArray) -> bool | None:
+    """The order that these dates prove, if any: 13/02/2024 proves one, and 01/02/2024 does not."""
+    days = count(matches(text, r"(1[3-9]|2\d|3[01])[-/]\d\d?[-/]\d\d.*"))
+    months = count(matches(text, r"\d\d?[-/](1[3-9]|2\d|3[01])[-/]\d\d.*"))
+    return days >= months if days or months else None
+
+
+def needs_order(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    return matches(text, _WEEKDAY + _YEAR_LAST + _TIME)
+
+
+def iso_dates(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """The quick path: the column as timestamps if it is in ISO 8601, else None."""
+    for kind in TIMESTAMP, pa.timestamp("us", "UTC"):
+        try:
+            glimpse(text).cast(kind)  # a cast that fails is slow, so fail on a few
+            return text.cast(kind).cast(TIMESTAMP)
+        except pa.ArrowInvalid:
+            continue
+    return None
+
+
+def parse_dates(text: pa.ChunkedArray, *, day_first: bool, terse: bool) -> pa.ChunkedArray:
+    """Timestamps, with null for what is no date."""
+    distinct = pc.unique(text).drop_null()
+    spellings = _SPELLINGS | {_YEAR_LAST: r"\3-\2-\1" if day_first else r"\3-\1-\2"}
+    rewritten = _year_first(distinct, spellings | (_TERSE_SPELLINGS if terse else {}))
+    parts = pc.extract_regex(rewritten, rf"^@(?P<year>\d+)-(?P<month>\w+)-(?P<day>\d+)@{_TIME}$")
+    days, real_day = _days(parts)
+    times, real_time = _times(parts)
+    stamps = pa.array(days + times, TIMESTAMP, mask=~(real_day & real_time))
+    return pa.chunked_array([stamps]).take(pc.index_in(text, distinct))
+
+
+def _year_first(text: pa.Array, spellings: dict[str, str]) -> pa.Array:
+    """Each day as @year-month-day@: the signs keep later spellings from matching it again."""
+    text = pc.utf8_lower(text)
+    for spelling, rewrite in spellings.items():
+        rest = spelling.count("(") - spelling.count("(?") + 1
+        pattern = rf"^{_WEEKDAY}{spelling}($|[t, ].*)"
+        text = pc.replace_substring_regex(text, pattern, rf"@{rewrite}@\{rest}")
+    return text
+
+
+def _integers(text: pa.Array) -> NDArray[np.int64]:
+    return np.asarray(pc.ascii_lpad(text.fill_null(""), 1, "0").cast(pa.int64()))
+
+
+def _days(parts: pa.Array) -> tuple[NDArray[np.datetime64], NDArray[np.bool_]]:
+    year, day = (_integers(pc.struct_field(parts, name)) for name in ("year", "day"))
+    year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)  # as POSIX does
+    month_names = [*_MONTHS, *(f"{n:0{width}}" for width in (1, 2) for n in range(1, 13))]
+    position = pc.index_in(pc.struct_field(parts, "month"), pa.array(month_names))
+    known = np.asarray(position.fill_null(-1))
+    months = ((year - 1970) * 12 + known % 12).astype("datetime64[M]")
+    days = months + (day - 1).astype("timedelta64[D]")
+    return days, (known >= 0) & (days.astype("datetime64[M]") == months)
+
+
+def _times(parts: pa.Array) -> tuple[NDArray[np.timedelta64], NDArray[np.bool_]]:
+    hour, minute, second, zone_hour, zone_minute = (
+        _integers(pc.struct_field(parts, name))
+        for name in ("hour", "minute", "second", "zone_hour", "zone_minute")
+    )
+    am, pm, west = (
+        np.asarray(pc.equal(pc.struct_field(parts, name), value).fill_null(False))
+        for name, value in [("half", "am"), ("half", "pm"), ("sign", "-")]
+    )
+    real = (hour < 24) & (minute < 60) & (second <= 60)
+    hour = np.where(am | pm, hour % 12 + 12 * pm, hour)
+    zone = (zone_hour * 60 + zone_minute) * np.where(west, -1, 1)
+    micro = _integers(pc.ascii_rpad(pc.struct_field(parts, "micro"), 6, "0"))
+    return (((hour * 60 + minute - zone) * 60 + second) * 10**6 + micro).astype("m8[us]"), real

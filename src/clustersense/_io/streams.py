@@ -1,0 +1,81 @@
+"""The bytes of a file, unpacked and within the size limits, and their text."""
+
+import gzip
+import io
+import re
+import sys
+import zlib
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from clustersense import _defaults as defaults
+from clustersense._utils.errors import InputError
+
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+def read_bytes(path: str) -> bytes:
+    """The content of a file or of standard input ("-"), with gzip undone."""
+    try:
+        raw = _standard_input() if path == "-" else Path(path).expanduser().read_bytes()
+    except FileNotFoundError:
+        raise InputError("There is no such file.") from None
+    except IsADirectoryError:
+        raise InputError("This is a folder. Name a file in it.") from None
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"It cannot be read: {getattr(error, 'strerror', error)}.") from error
+    return _gunzip(raw) if raw.startswith(_GZIP_MAGIC) else raw
+
+
+def check_unpacked_size(size: int) -> None:
+    if size > defaults.MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"The file unpacks to more than the limit of {defaults.MAX_UNPACKED_BYTES:,} bytes. "
+            "Save fewer rows or columns."
+        )
+
+
+def check_width(columns: int) -> None:
+    if columns > defaults.MAX_TABLE_COLUMNS:
+        raise InputError(
+            f"The table has {columns:,} columns, and the limit is {defaults.MAX_TABLE_COLUMNS:,}. "
+            "Each row should be one item, and each column one feature."
+        )
+
+
+def _standard_input() -> bytes:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise OSError(0, "nothing is piped in")
+    return sys.stdin.buffer.read()
+
+
+def _gunzip(packed: bytes) -> bytes:
+    try:
+        # gzip does not record its true size, so measure it first without keeping the bytes.
+        with gzip.open(io.BytesIO(packed)) as stream:
+            while stream.read(2**20):
+                check_unpacked_size(stream.tell())
+        return gzip.decompress(packed)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"The gzip file is damaged or cut short ({error}).") from error
+
+
+def decode(raw: bytes) -> str:
+    # Tables are not prose: the checks for "mess" and for a language would turn good files down.
+    match = from_bytes(
+        raw,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=float("inf"),
+        language_threshold=float("inf"),
+        preemptive_behaviour=False,
+    ).best()
+    text = "\0" if match is None else str(match).lstrip("\ufeff")
+    if "\0" in text or re.match(r'(?i)\s*(<(!doctype|html|\?xml|table)|\{\s*"|\[\s*[\[{])', text):
+        raise InputError("This is not a table. Save it as CSV in UTF-8, as Parquet or as Excel.")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    ends_well = re.fullmatch(r"\w\n", text[-2:])  # then spare a large file two copies
+    return text if ends_well else text.rstrip("\n \x1a") + "\n"

@@ -1,0 +1,20 @@
+"""Results become text, HTML, Markdown and figures here. This layer computes nothing.
+
+`pages/` lays each result out as plain blocks, and one renderer per format draws the blocks.
+"""
+
+from clustersense._render.html import to_notebook
+from clustersense._render.plots import plot
+from clustersense._render.saving import SUFFIXES, save, to_json_text
+from clustersense._render.terminal import show, show_warnings, to_text
+
+__all__ = [
+    "SUFFIXES",
+    "plot",
+    "save",
+    "show",
+    "show_warnings",
+    "to_json_text",
+    "to_notebook",
+    "to_text",
+]

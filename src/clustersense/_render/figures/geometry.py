@@ -1,0 +1,51 @@
+"""The silhouette plot and the two-dimensional projection."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from clustersense._clustering.projection import Projection
+from clustersense._evaluate.evaluate import Evaluation
+from clustersense._render import palette
+from clustersense._render.figures.canvas import canvas, name_axis, name_ticks, tallest, tidy
+from clustersense._utils import words
+
+_MOST_CLUSTERS = 60
+
+
+def silhouette_plot(evaluation: Evaluation) -> Figure:
+    """One band per cluster, its rows sorted from best to worst."""
+    names = [words.cluster_name(label) for label in evaluation.sizes][:_MOST_CLUSTERS]
+    figure = canvas(4.4, max(3.6, 0.5 + (0.02 + tallest(names)) * len(names)))
+    axes = tidy(figure.add_subplot(), "bottom")
+    scored = ~np.isnan(evaluation.silhouettes)
+    widths, codes = evaluation.silhouettes[scored], evaluation.codes[scored]
+    for cluster in np.unique(codes[codes < len(names)]).tolist():
+        outline = np.quantile(widths[codes == cluster], np.linspace(1, 0, 60))
+        heights = cluster + np.linspace(-0.43, 0.43, 60)
+        axes.fill_betweenx(heights, outline, color=palette.colour(cluster), linewidth=0)
+    axes.axvline(0, color=palette.OUTSIDE, linewidth=0.8)
+    if scored.any():
+        axes.axvline(
+            evaluation.scores["silhouette"], color=palette.INK, linestyle="--", linewidth=1
+        )
+    axes.set(xlim=(min(-0.1, widths.min(initial=0) - 0.03), 1), ylim=(len(names) - 0.5, -0.5))
+    name_ticks(axes.yaxis, range(len(names)), names)
+    name_axis(axes.xaxis, "Silhouette (dashed: the average)")
+    return figure
+
+
+def projection_plot(projection: Projection) -> Figure:
+    figure = canvas(4.4, 3.6)
+    axes = tidy(figure.add_subplot(), "bottom", "left")
+    size = 4 if len(projection.codes) < 500 else 2.8
+    clusters, counts = np.unique(projection.codes, return_counts=True)
+    for cluster in clusters[np.argsort(-counts, kind="stable")].tolist():  # small ones on top
+        x, y = projection.points[projection.codes == cluster].T
+        style = {"color": palette.colour(cluster), "markersize": size, "markeredgewidth": 0}
+        axes.plot(x, y, palette.marker(cluster), alpha=0.7, **style)  # type: ignore[arg-type]
+    across, up = projection.axes or ("Main direction of variation", "Second direction")
+    name_axis(axes.xaxis, across)
+    name_axis(axes.yaxis, up)
+    if projection.axes is None:
+        axes.set(xticks=[], yticks=[])
+    return figure

@@ -1,0 +1,64 @@
+"""Blocks as Markdown. A figure is replaced by its description."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from clustersense._render import blocks
+from clustersense._render.blocks import Cell
+from clustersense._utils import words
+
+_SYNTAX = re.compile(r"[\\`*\[\]|#$~{}]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= )|:(?=//)|@")
+
+
+def to_markdown(title: str, page: Sequence[blocks.Block]) -> str:
+    return "\n\n".join([f"# {_escape(title)}", *_paragraphs(page, depth=2)]) + "\n"
+
+
+def _paragraphs(page: Iterable[blocks.Block], depth: int) -> Iterator[str]:
+    for block in page:
+        match block:
+            case blocks.Text(text, "code"):
+                fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+                yield f"{fence}\n{words.visible(text)}\n{fence}"
+            case blocks.Text(text, "heading"):
+                yield f"**{_escape(text)}**"
+            case blocks.Text(text) | blocks.Picture(_, text):
+                yield _escape(text)
+            case blocks.Bullets(items, style) if style != "legend":
+                yield "\n".join(f"- {_cell(item)}" for item in items)
+            case blocks.Table():
+                yield _table(block)
+            case blocks.Shares():
+                yield _table(_as_table(block))
+            case blocks.Group(_, title, children):
+                yield from [f"{'#' * depth} {_cell(title)}"] if title else []
+                yield from _paragraphs(children, depth + bool(title))
+
+
+def _cell(cell: Cell) -> str:
+    detail = f": {cell.detail}" if "(" in cell.detail else f" ({cell.detail})"
+    return _escape(cell.text + detail if cell.detail else cell.text)
+
+
+def _table(table: blocks.Table) -> str:
+    rule = ["--:" if table.is_numeric(column) else "---" for column in range(len(table.headers))]
+    lines = [list(map(_cell, table.headers)), rule, *(list(map(_cell, row)) for row in table.rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _as_table(shares: blocks.Shares) -> blocks.Table:
+    rows = [
+        [Cell(label), *(Cell(words.percent(share), value=share) for share in sides)]
+        for label, *sides in shares.rows
+    ]
+    return blocks.Table(blocks.cells("Value", "In this cluster", "Other rows"), rows)
+
+
+def _escape(text: str) -> str:
+    escaped = _SYNTAX.sub(_backslash, words.visible(text))
+    return re.sub(r"&(?=#?\w+;|\\#)", "&amp;", escaped).replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _backslash(match: re.Match[str]) -> str:
+    is_inside_sentence = match[0] in ".)" and not match.string[: match.start()].isdigit()
+    return match[0] if is_inside_sentence else "\\" + match[0]

@@ -1,0 +1,147 @@
+"""The parts of an explanation that people act on: contrasts, outcomes, rules and example rows."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from clustersense._data.labels import Label
+from clustersense._explain.examples import Example
+from clustersense._explain.outcomes import Outcome
+from clustersense._explain.result import Explanation
+from clustersense._render.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Group,
+    Table,
+    Text,
+    cells,
+    note,
+    section,
+)
+from clustersense._render.pages.common import cluster_cell, score_cell
+from clustersense._render.selection import shown_clusters
+from clustersense._utils import words
+
+
+def sections(explanation: Explanation) -> Iterator[Block]:
+    if explanation.contrasts:
+        yield _contrasts(explanation)
+    if explanation.outcomes:
+        yield outcomes(explanation)
+    if len(explanation.sizes) > 1:
+        yield _rules(explanation)
+    if explanation.typical:
+        yield _examples(explanation)
+
+
+def _contrasts(explanation: Explanation) -> Group:
+    sentences: dict[frozenset[Label], Cell] = {}
+    for at, label in shown_clusters(explanation).items():
+        contrast = explanation.contrasts[label]
+        sentences.setdefault(
+            frozenset([label, contrast.other]), Cell(contrast.sentence, cluster=at)
+        )
+    return section(
+        "How does each differ from its nearest neighbour?",
+        Bullets(list(sentences.values()), "marked"),
+        note("A pair that are each other's nearest is listed once."),
+    )
+
+
+def outcomes(explanation: Explanation) -> Group:
+    blocks: list[Block] = []
+    for name, by_cluster in explanation.outcomes.items():
+        blocks += [Text(name, "heading"), _outcome_table(explanation, by_cluster)]
+    method = note(
+        "The clustering did not see these columns, so a difference is evidence that the segments matter. "
+        "Ranges are 95% intervals. An effect of 0.2 is small, and 0.8 large. "
+        "The tests allow for the number of comparisons, and compare amounts by their ranks."
+    )
+    return section("Do they differ in outcomes?", *blocks, method)
+
+
+def _outcome_table(explanation: Explanation, by_cluster: Mapping[Label, Outcome]) -> Table:
+    rows = [
+        [cluster_cell(label, at), *_outcome_cells(by_cluster[label])]
+        for at, label in shown_clusters(explanation).items()
+    ]
+    kind = next(iter(by_cluster.values())).kind
+    return Table(
+        cells("Cluster", kind.capitalize(), "Other rows", "Effect", "Beyond chance?"), rows
+    )
+
+
+def _outcome_cells(outcome: Outcome) -> list[Cell]:
+    def figure(value: float) -> str:
+        return (
+            "–"
+            if value != value
+            else words.percent(value)
+            if outcome.kind == "share"
+            else words.number(value)
+        )
+
+    low, high = map(figure, outcome.interval)
+    return [
+        Cell(
+            figure(outcome.value),
+            f"{low} to {high}" if outcome.rows > 1 else "",
+            value=outcome.value,
+        ),
+        Cell(figure(outcome.others), value=outcome.others),
+        score_cell(outcome.effect_size),
+        Cell("yes" if outcome.differs else "no", words.p_value(outcome.p_value)),
+    ]
+
+
+def _rules(explanation: Explanation) -> Group:
+    panels: list[Block] = []
+    for at, label in shown_clusters(explanation).items():
+        rule = explanation.findings.rule(at)
+        blocks: list[Block] = [Text("No short rule finds these rows clearly better than chance.")]
+        if rule.is_informative:
+            precision = "{} to {}".format(*map(words.percent, rule.precision_interval))
+            quality = (
+                f"{words.percent(rule.precision)} of the rows that it finds are in this cluster ({precision}), "
+                f"and it finds {words.percent(rule.coverage)} of the cluster."
+            )
+            blocks = [Text(f"Rows where {rule.words}."), Text(rule.sql, "code"), note(quality)]
+        panels.append(Group("panel", cluster_cell(label, at), blocks))
+    return section(
+        "How do I find them in a database?",
+        Text(
+            "Each rule is tested on rows that it was not made from. "
+            "A missing value fails a condition, unless the condition says otherwise."
+        ),
+        *panels,
+    )
+
+
+def _examples(explanation: Explanation) -> Group:
+    groups = []
+    for at, label in shown_clusters(explanation).items():
+        rows = [_example_row("typical", example) for example in explanation.typical[label]]
+        rows += [
+            _example_row(f"near {words.cluster_name(e.neighbour)}", e)
+            for e in explanation.borderline[label]
+        ]
+        table = Table(cells("Row", *explanation.typical[label][0].values), rows)
+        groups.append(Group("details", cluster_cell(label, at), [table]))
+    return section(
+        "What do their rows look like?",
+        Text(
+            "These rows are quoted from the data: each cluster's most typical, and those nearest "
+            "to another cluster. Rows are counted from 1."
+        ),
+        *groups,
+    )
+
+
+def _example_row(kind: str, example: Example) -> list[Cell]:
+    return [Cell(str(example.row + 1), kind), *map(_value_cell, example.values.values())]
+
+
+def _value_cell(value: Any) -> Cell:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return Cell(words.number(value, 6), value=value)
+    return Cell("(missing)" if value is None else str(value))

@@ -1,0 +1,34 @@
+"""The layout of a structure check."""
+
+from collections.abc import Iterator
+
+from clustersense._render.blocks import Block, Bullets, Cell, Text, note, section
+from clustersense._render.pages.common import sample_sentence, space_sentence
+from clustersense._utils import words
+from clustersense._validate.check_structure import Structure
+
+
+def brief(structure: Structure) -> Iterator[Block]:
+    yield Text(headline(structure), "lead")
+    yield findings(structure)
+    yield note(
+        space_sentence(structure.basis) + sample_sentence(structure.rows_used, structure.basis)
+    )
+
+
+def full(structure: Structure) -> Iterator[Block]:
+    yield section("Are there natural groups?", *brief(structure))
+
+
+def headline(structure: Structure) -> str:
+    chance = words.p_value(structure.p_value)
+    if structure.found:
+        return f"The table has natural groups ({chance})."
+    return f"No natural groups were found ({chance}). Any clusters are cuts through one cloud, or too faint to detect."
+
+
+def findings(structure: Structure) -> Bullets:
+    tests = zip(structure.evidence, structure.tests.items(), strict=True)
+    return Bullets(
+        [Cell(finding, f"{name} test, {words.p_value(p)}") for finding, (name, p) in tests]
+    )

@@ -1,0 +1,76 @@
+"""The layout of an evaluation."""
+
+from collections.abc import Iterable, Iterator
+
+from clustersense._evaluate.evaluate import INTERNAL, Evaluation
+from clustersense._render.blocks import Block, Cell, Group, Table, note, panel, section
+from clustersense._render.pages import compare as agreement
+from clustersense._render.pages.common import picture, score_cell, score_table, space_sentence
+from clustersense._spaces import SPACES
+from clustersense._utils import words
+
+
+def brief(evaluation: Evaluation) -> Iterator[Block]:
+    yield table(evaluation, evaluation.scores, meanings=False)
+    yield note(scope(evaluation))
+
+
+def full(evaluation: Evaluation) -> Iterator[Block]:
+    yield score_section(evaluation, *silhouette_panel(evaluation))
+    if evaluation.comparison:
+        yield from agreement.full(evaluation.comparison)
+
+
+def score_section(evaluation: Evaluation, *more: Block) -> Group:
+    return section(
+        "How good are the clusters?",
+        table(evaluation, INTERNAL, meanings=True),
+        note(f"The readings are rules of thumb. {scope(evaluation)}"),
+        *more,
+    )
+
+
+def table(evaluation: Evaluation, names: Iterable[str], *, meanings: bool) -> Table:
+    values = {name: _value(evaluation, name) for name in names}
+    return score_table(values, evaluation.reading, meanings=meanings)
+
+
+def _value(evaluation: Evaluation, name: str) -> Cell:
+    value = evaluation.scores[name]
+    if name not in evaluation.intervals:
+        return score_cell(value)
+    low, high = evaluation.intervals[name]
+    return Cell(f"≈ {value:.3f}", f"estimated: {low:.3f} to {high:.3f}", value=value)
+
+
+def scope(evaluation: Evaluation) -> str:
+    clustered = sum(evaluation.sizes.values())
+    rows = f"{words.count(len(evaluation.sizes), 'cluster')} with {words.count(clustered, 'row')}"
+    if evaluation.coverage < 1:
+        rows += f", {words.percent(evaluation.coverage)} of the table"
+    if evaluation.metric == "precomputed":
+        return f"{rows}. The distances were given."
+    metric = (
+        ""
+        if evaluation.metric == SPACES[evaluation.space].metric
+        else f" Metric: {evaluation.metric}."
+    )
+    return f"{rows}. {space_sentence(evaluation.basis)}{metric}"
+
+
+def silhouette_panel(evaluation: Evaluation) -> list[Block]:
+    if "silhouette" in evaluation.undefined:
+        return []
+    scores = evaluation.cluster_silhouettes
+    best, worst = (words.cluster_name(pick(scores, key=scores.__getitem__)) for pick in (max, min))
+    description = f"Silhouette plot. {best} fits its rows best, and {worst} least well."
+    return [
+        panel(
+            "How well each row fits its cluster",
+            picture("geometry.silhouette_plot", description, evaluation),
+            note(
+                "Each band is a cluster's rows, from best fit to worst. Near 1, a row is well inside "
+                "its cluster; near 0, on a border; below 0, closer to another cluster."
+            ),
+        )
+    ]

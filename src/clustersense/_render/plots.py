@@ -1,0 +1,39 @@
+"""The figure that each result's `.plot()` returns."""
+
+from typing import TYPE_CHECKING
+
+from clustersense._evaluate.compare import Comparison
+from clustersense._evaluate.evaluate import Evaluation
+from clustersense._explain.result import Explanation
+from clustersense._report.report import Report
+from clustersense._results.result import Plottable
+from clustersense._segment.segment import Segmentation
+from clustersense._segment.tune import Tuning
+from clustersense._validate.choose_k import Choice
+from clustersense._validate.stability import Stability
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def plot(result: Plottable) -> "Figure":
+    from clustersense._render.figures import choosing, flows, frontier, geometry, grids
+
+    match result:
+        case Evaluation():
+            return geometry.silhouette_plot(result)
+        case Explanation():
+            return grids.jsd_grid(result)
+        case Comparison():
+            return flows.comparison_plot(result)
+        case Choice():
+            return choosing.choice_plot(result)
+        case Stability():
+            return choosing.jaccard_plot(result)
+        case Segmentation():
+            return geometry.projection_plot(result.projection)
+        case Tuning():
+            return frontier.frontier_plot(result)
+        case Report():
+            return grids.jsd_grid(result.explanation)
+    raise TypeError(f"{type(result).__name__} has no plot.")

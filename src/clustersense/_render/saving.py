@@ -1,0 +1,27 @@
+"""Writing a report to a file."""
+
+import json
+from pathlib import Path
+
+from clustersense._io import check_output, write_whole
+from clustersense._render.html import to_html
+from clustersense._render.markdown import to_markdown
+from clustersense._render.pages import full
+from clustersense._report.report import Report
+from clustersense._results.result import Result
+
+SUFFIXES = (".html", ".htm", ".md", ".json")
+
+
+def save(report: Report, path: Path) -> None:
+    check_output(path, inputs=report.sample.inputs, suffixes=SUFFIXES)
+    suffix = path.suffix.lower()
+    if suffix == ".json":
+        text = to_json_text(report) + "\n"
+    else:
+        text = (to_markdown if suffix == ".md" else to_html)(report.title, full(report))
+    write_whole(path, text.encode(), inputs=report.sample.inputs)
+
+
+def to_json_text(result: Result) -> str:
+    return json.dumps(result.to_dict(), indent=1, allow_nan=False)

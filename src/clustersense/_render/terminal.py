@@ -1,0 +1,76 @@
+"""Blocks as terminal text. Everything passes through rich's Text, so nothing is read as markup."""
+
+import io
+from collections.abc import Iterable, Iterator
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table as RichTable
+from rich.text import Text as RichText
+
+from clustersense._render import blocks
+from clustersense._render.pages import brief
+from clustersense._results.result import Result
+from clustersense._utils.notices import Spelling, in_python
+from clustersense._utils.words import visible
+
+_STYLES = {"lead": "bold", "heading": "bold", "note": "dim"}
+
+
+def show(result: Result, console: Console) -> None:
+    for index, block in enumerate(brief(result)):
+        if index:
+            console.print()
+        for part in _render(block):
+            console.print(part, soft_wrap=isinstance(part, RichText) and not console.is_terminal)
+
+
+def show_warnings(result: Result, console: Console, spell: Spelling = in_python) -> None:
+    for notice in result.notices:
+        warning = notice.message(spell)
+        console.print(RichText.assemble(("Warning: ", "yellow"), visible(warning)), soft_wrap=True)
+
+
+def to_text(result: Result) -> str:
+    text = io.StringIO()
+    console = Console(file=text, width=100, force_terminal=False, force_jupyter=False)
+    show(result, console)
+    if result.warnings:
+        console.print()
+        show_warnings(result, console)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def _render(block: blocks.Block) -> Iterator[RenderableType]:
+    match block:
+        case blocks.Text(text, style):
+            yield RichText(visible(text), _STYLES.get(style, ""))
+        case blocks.Bullets(items):
+            yield from (RichText.assemble("- ", _cell(item)) for item in items)
+        case blocks.Table():
+            yield _table(block)
+        case blocks.Group(_, title, children):
+            yield from [_cell(title, "bold")] if title else []
+            yield from _each(children)
+
+
+def _each(children: Iterable[blocks.Block]) -> Iterator[RenderableType]:
+    for child in children:
+        yield from _render(child)
+
+
+def _cell(cell: blocks.Cell, style: str = "") -> RichText:
+    return RichText.assemble(
+        (visible(cell.text), style), (cell.detail and f" ({visible(cell.detail)})", "dim")
+    )
+
+
+def _table(table: blocks.Table) -> RichTable:
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column, header in enumerate(table.headers):
+        drawn.add_column(
+            _cell(header), justify="right" if table.is_numeric(column) else "left", overflow="fold"
+        )
+    for row in table.rows:
+        drawn.add_row(*map(_cell, row))
+    return drawn

@@ -1,0 +1,128 @@
+"""Warnings about the classic ways in which a clustering, or a score of it, misleads."""
+
+import numpy as np
+
+from clustersense._data.labels import Partition
+from clustersense._data.space import Space
+from clustersense._utils import words
+from clustersense._utils.arrays import Floats
+from clustersense._utils.notices import Notice, Option, Topic
+from clustersense.metrics._jsd import Profile, Scoring
+
+MUCH_NOISE = 0.2
+
+
+def about_partition(partition: Partition) -> list[Notice]:
+    return [*_tiny_clusters(partition), *_rows_in_no_cluster(partition)]
+
+
+def _tiny_clusters(partition: Partition) -> list[Notice]:
+    typical = partition.n_clustered / partition.k
+    least = max(min(10, typical / 2), min(0.01 * partition.n_clustered, typical / 10), 2)
+    tiny = [
+        f"{words.cluster_name(label)} ({words.count(size, 'row')})"
+        for label, size in zip(partition.labels, partition.sizes.tolist(), strict=True)
+        if size < least
+    ]
+    if not tiny:
+        return []
+    fact = (
+        f"Tiny clusters: {words.listing(tiny)}. These are often outliers rather than segments, "
+        "and they can flatter the scores."
+    )
+    return [Notice(Topic.LABELS, fact)]
+
+
+def _rows_in_no_cluster(partition: Partition) -> list[Notice]:
+    facts = []
+    if partition.n_noise >= MUCH_NOISE * partition.n_rows:
+        facts.append(
+            f"{words.percent(partition.n_noise / partition.n_rows)} of the rows are noise. Distance "
+            "scores cover only the rest, so they look better than the clustering as a whole."
+        )
+    if partition.n_unassigned:
+        rows = words.count(partition.n_unassigned, "row")
+        facts.append(f"The label is missing in {rows}, which count as belonging to no cluster.")
+    return [Notice(Topic.LABELS, fact) for fact in facts]
+
+
+def about_features(profile: Profile, scoring: Scoring) -> list[Notice]:
+    return [*_copies_of_labels(profile), *_marked_down(profile, scoring)]
+
+
+def _copies_of_labels(profile: Profile) -> list[Notice]:
+    """Columns in which each cluster has one value of its own."""
+    if len(profile.sizes) < 2:
+        return []
+    counts, starts = profile.counts[:-1], profile.bins.starts
+    in_commonest_bins = sum(np.maximum.reduceat(row, starts[:-1]) for row in counts)
+    copies = [
+        repr(profile.bins.names[feature])
+        for feature in np.flatnonzero(in_commonest_bins >= 0.99 * profile.sizes.sum()).tolist()
+        if len(set(counts[:, profile.bins.span(feature)].argmax(axis=1))) == len(counts)
+    ]
+    if not copies:
+        return []
+    fact = (
+        f"A copy of the labels: {words.listing(copies)}. Such a column sets every cluster apart "
+        "without explaining anything."
+    )
+    advice = ("Unless the clusters were made from it, leave it out with ", Option("ignore"), ".")
+    return [Notice(Topic.COLUMNS, fact, advice)]
+
+
+def _marked_down(profile: Profile, scoring: Scoring) -> list[Notice]:
+    weights = scoring.weights(profile.sizes, profile.n_rows)
+    if scoring.penalty != "linear" or not profile.has_outside or weights.mean() > 0.9:
+        return []
+    small = weights[weights < 1]
+    fact = (
+        f"The JSD score is marked down for {words.count(len(small), 'small cluster')}: "
+        f"they count for {words.percent(small.mean())} of their value on average."
+    )
+    advice = (
+        "The size penalty suits up to about 20 clusters; ",
+        Option("full_size"),
+        " or ",
+        Option("penalty", None),
+        " relaxes it.",
+    )
+    return [Notice(Topic.SCORES, fact, advice)]
+
+
+def dominant_column(space: Space, variances: Floats) -> list[Notice]:
+    """`variances` has one entry per coordinate."""
+    if not space.kind.keeps_units or len(space.columns) < 2 or not variances.sum() > 0:
+        return []
+    shares = np.bincount(space.owners, variances) / variances.sum()
+    top = int(shares.argmax())
+    dwarfs_the_rest = shares[top] > max(0.5, 25 * np.median(np.delete(shares, top)))
+    if shares[top] < 0.9 and not dwarfs_the_rest:
+        return []
+    fact = (
+        f"Column {space.columns[top]!r} holds {words.percent(shares[top])} of the variance, so it "
+        "dominates the distances and every score built on them."
+    )
+    advice = ("If the columns have different units, use ", Option("space", "standard"), ".")
+    return [Notice(Topic.COLUMNS, fact, advice)]
+
+
+def unexplained_geometry(silhouette: float, jsd_before_penalty: float) -> list[Notice]:
+    if not (silhouette >= 0.5 and jsd_before_penalty < 0.25):
+        return []
+    fact = (
+        f"The silhouette is high ({silhouette:.2f}) but the JSD is low ({jsd_before_penalty:.2f}): "
+        "the clusters are neat in this space, yet no single feature explains them."
+    )
+    return [Notice(Topic.SCORES, fact)]
+
+
+def shape_disagreement(silhouette: float, dbcv: float) -> list[Notice]:
+    scores = f"Silhouette ({silhouette:.2f}) and DBCV ({dbcv:.2f}) disagree"
+    if silhouette < 0.4 and dbcv >= max(0.25, silhouette + 0.1):
+        why = "gaps part the clusters, but they are not round. For such shapes, trust DBCV."
+    elif silhouette >= 0.5 and dbcv < -0.3:
+        why = "the clusters are compact, but they touch. Their borders may be cuts."
+    else:
+        return []
+    return [Notice(Topic.SCORES, f"{scores}: {why}")]

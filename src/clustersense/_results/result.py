@@ -1,0 +1,189 @@
+"""What every result has in common: it is frozen, and shows itself as text, HTML, JSON or a table."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import narwhals as nw
+import numpy as np
+
+from clustersense._data.dataset import Dataset
+from clustersense._data.sources import Library
+from clustersense._utils.errors import unknown_name
+from clustersense._utils.notices import Notice
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMAT = 1
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+class FrozenMap(Mapping[Key, Value]):
+    """A read-only dictionary that can be pickled."""
+
+    def __init__(self, items: Mapping[Key, Value] | Iterable[tuple[Key, Value]] = ()) -> None:
+        self._items = dict(items)
+
+    def __getitem__(self, key: Key) -> Value:
+        return self._items[key]
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+
+def keyed(keys: Iterable[Key], values: Iterable[Value]) -> FrozenMap[Key, Value]:
+    return FrozenMap(zip(keys, values, strict=True))
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Result:
+    notices: tuple[Notice, ...] = ()
+    library: Library | None = None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The notices as messages, with any advice spelt for Python."""
+        return tuple(notice.message() for notice in self.notices)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as strict JSON: "inf" for infinity, and null for what is undefined."""
+        return {"format": FORMAT, **to_json(self._fields()), "warnings": list(self.warnings)}
+
+    def to_frame(self, library: Library | None = None) -> Any:
+        """The main table, in the library that the data came in; else pandas or, failing it, Arrow."""
+        return make_frame(self._columns(), library or self.library)
+
+    def _fields(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _columns(self) -> dict[str, Sequence[Any]]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        from clustersense import _render
+
+        return _render.to_text(self)
+
+    def _repr_html_(self) -> str:
+        from clustersense import _render
+
+        return _render.to_notebook(self)
+
+
+class Plottable:
+    def plot(self) -> "Figure":
+        """A Matplotlib figure. It opens no window: show it in a notebook, or call `savefig`."""
+        from clustersense import _render
+
+        return _render.plot(self)
+
+
+@dataclass(frozen=True)
+class Basis:
+    """The rows, columns and space that a result rests on."""
+
+    n_rows: int
+    space: str
+    features: tuple[str, ...]
+    features_assumed: bool
+    left_out: Mapping[str, str]
+    roles: Mapping[str, str]
+
+    @classmethod
+    def of(cls, dataset: Dataset, *, distances: bool = True) -> Self:
+        features = (
+            dataset.space.columns
+            if distances
+            else tuple(n for n in dataset.seen if n in dataset.roles)
+        )
+        left_out = dataset.set_aside | dict(dataset.space.left_out if distances else {})
+        has_columns = dataset.space_kind.has_columns
+        return cls(
+            n_rows=dataset.partition.n_rows,
+            space=dataset.space_kind.name,
+            features=features,
+            features_assumed=dataset.labels_given and dataset.features is None and has_columns,
+            left_out=FrozenMap(left_out),
+            roles=FrozenMap(dataset.roles),
+        )
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class TableResult(Result):
+    """A result about a table."""
+
+    basis: Basis
+
+    @property
+    def space(self) -> str:
+        """Where distances were taken: "raw", "standard", "log", "gower", or "given" for an array."""
+        return self.basis.space
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The columns that make up the space."""
+        return self.basis.features
+
+    @property
+    def left_out(self) -> Mapping[str, str]:
+        """The other columns, each with the reason."""
+        return self.basis.left_out
+
+    @property
+    def roles(self) -> Mapping[str, str]:
+        """What each column was taken to be."""
+        return self.basis.roles
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**super().to_dict(), **to_json(self.basis)}
+
+
+def make_frame(columns: Mapping[str, Sequence[Any]], library: Library | None) -> Any:
+    library = library or ("pandas" if find_spec("pandas") else "pyarrow")
+    if library not in ("pandas", "polars", "pyarrow"):
+        raise unknown_name("library", library, ["pandas", "polars", "pyarrow"])
+    uniform = {name: _of_one_type(values) for name, values in columns.items()}
+    return nw.from_dict(uniform, backend=library).to_native()
+
+
+def _of_one_type(values: Sequence[Any]) -> Sequence[Any]:
+    """Labels may mix types, which only pandas could hold in one column."""
+    kinds = {type(value) for value in values} - {type(None)}
+    if len(kinds) <= 1 and kinds <= {int, float, str, bool}:
+        return list(values)
+    convert: Any = float if kinds <= {int, float} else str
+    return [None if value is None else convert(value) for value in values]
+
+
+def records(per_cluster: Mapping[Any, Any], name: str) -> list[dict[str, Any]]:
+    """Per-cluster values for JSON, where the labels 1 and "1" would collide as keys."""
+    return [{"label": label, name: value} for label, value in per_cluster.items()]
+
+
+def to_json(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Result):
+        return value.to_dict()
+    if isinstance(value, Mapping):
+        return {str(key): to_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_json(item) for item in value]
+    if is_dataclass(value):
+        return {field.name: to_json(getattr(value, field.name)) for field in fields(value)}
+    return str(value)

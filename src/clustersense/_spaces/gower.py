@@ -1,0 +1,37 @@
+"""Gower's (1971) distance: the mean over shared columns of a difference between 0 and 1."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clustersense._data.dataset import Dataset
+from clustersense._data.rows import Rows
+from clustersense._data.space import SpaceKind
+from clustersense._spaces.scaled import ScaledSpace, fit_scales
+from clustersense._spaces.scales import NumberScale
+from clustersense._spaces.scaling import NumberSummary, Scaling
+from clustersense._utils.arrays import Floats, Points
+
+
+@dataclass(frozen=True)
+class GowerSpace(ScaledSpace):
+    """Its `points` are a Euclidean stand-in, since clusterers need coordinates."""
+
+    def distance_points(self, rows: Rows) -> Points:
+        """Numbers between 0 and 1, the codes of levels, and NaN for a gap."""
+        return np.column_stack([scale.with_gaps(rows.table[scale.name]) for scale in self.scales])
+
+
+def _by_range(scale: NumberScale, summary: NumberSummary) -> NumberScale:
+    return replace(scale, centre=float(summary.low), unit=float(summary.high - summary.low))
+
+
+def _levels_one_apart(shares: Floats) -> float:
+    return float(np.sqrt(0.5))
+
+
+def _fit(kind: SpaceKind, dataset: Dataset) -> GowerSpace:
+    return GowerSpace(kind, *fit_scales(kind, Scaling(_by_range, _levels_one_apart), dataset))
+
+
+GOWER = SpaceKind("gower", "by Gower's distance", _fit, own_metric="gower")

@@ -1,0 +1,126 @@
+"""Euclidean spaces in which each column is scaled on its own: raw, standard and log."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from clustersense._data.dataset import Dataset, no_usable_feature
+from clustersense._data.rows import Rows
+from clustersense._data.space import SpaceKind
+from clustersense._data.table import Table
+from clustersense._spaces.scales import NumberScale, Scale
+from clustersense._spaces.scaling import (
+    NumberSummary,
+    Scaling,
+    category_scales,
+    number_scales,
+    sparse_scales,
+)
+from clustersense._utils.arrays import Floats, Ints, Points
+from clustersense._utils.errors import InputError
+
+
+@dataclass(frozen=True)
+class ScaledSpace:
+    kind: SpaceKind
+    scales: tuple[Scale, ...]
+    left_out: Mapping[str, str]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(scale.name for scale in self.scales)
+
+    @cached_property
+    def owners(self) -> Ints:
+        widths = np.array([scale.width for scale in self.scales], dtype=np.int64)
+        return np.repeat(np.arange(len(widths)), widths)
+
+    def points(self, rows: Rows) -> Points:
+        if rows.embedding is not None:  # an array is its own raw space
+            return rows.embedding
+        if rows.table.sparse and rows.table.sparse.kind == "number":
+            return self._encode_sparse(rows.table)
+        return self._encode_dense(rows.table)
+
+    def distance_points(self, rows: Rows) -> Points:
+        return self.points(rows)
+
+    def _encode_dense(self, table: Table) -> Floats:
+        points = np.empty((table.n_rows, len(self.owners)))
+        start = 0
+        for scale in self.scales:
+            points[:, start : start + scale.width] = scale.encode(table[scale.name])
+            start += scale.width
+        return points
+
+    def _encode_sparse(self, table: Table) -> Points:
+        chosen = table.select(self.columns).sparse
+        assert chosen is not None
+        numbers = [(s.mean, s.unit) for s in self.scales if isinstance(s, NumberScale)]
+        scaled = chosen.matrix.copy()
+        means, units = np.array(numbers)[scaled.indices].T
+        scaled.data = np.where(np.isnan(scaled.data), means, scaled.data) / units
+        return scaled
+
+
+def fit_scales(
+    kind: SpaceKind, scaling: Scaling, dataset: Dataset
+) -> tuple[tuple[Scale, ...], dict[str, str]]:
+    """A scale for each column that can be in the space, and the reason for each other one."""
+    table = dataset.rows.table.without_terms()
+    seen = set(dataset.seen)
+    described = {name: "not among features=" for name in table.names if name not in seen}
+    left_out = dataset.set_aside | described
+    table = table.select(seen)
+    if table.sparse:
+        if not scaling.takes_sparse:
+            raise InputError(f"A sparse matrix takes space='raw' or 'standard', not {kind.name!r}.")
+        return sparse_scales(table.sparse, keep_units=kind.keeps_units), left_out
+
+    numbers = [column for column in table.columns if not column.is_category]
+    categories = [column for column in table.columns if column.is_category]
+    fitted = number_scales(scaling, numbers, dataset.chunks)
+    if scaling.weigh_levels:
+        fitted += category_scales(scaling.weigh_levels, categories, dataset.chunks)
+    else:
+        reason = f"a category, and the {kind.name} space holds only numbers"
+        left_out |= {column.name: reason for column in categories}
+
+    by_name = {scale.name: scale for scale in fitted}
+    unvarying = {name: "a single value and gaps" for name in table.names if name not in by_name}
+    if not by_name:
+        raise no_usable_feature(unvarying | left_out)
+    return tuple(by_name[name] for name in table.names if name in by_name), unvarying | left_out
+
+
+def _z_scores(scale: NumberScale, summary: NumberSummary) -> NumberScale:
+    return replace(scale, centre=summary.mean, unit=summary.deviation)
+
+
+def _unit_variance(shares: Floats) -> float:
+    """The column's total variance is then 1, as a z-score's is."""
+    return float(np.sqrt(1 / (1 - shares @ shares)))
+
+
+def _fit(scaling: Scaling, kind: SpaceKind, dataset: Dataset) -> ScaledSpace:
+    return ScaledSpace(kind, *fit_scales(kind, scaling, dataset))
+
+
+RAW = SpaceKind(
+    "raw",
+    "as they are, unscaled",
+    partial(_fit, Scaling(None, None, takes_sparse=True)),
+    keeps_units=True,
+)
+STANDARD = SpaceKind(
+    "standard",
+    "each scaled to weigh the same",
+    partial(_fit, Scaling(_z_scores, _unit_variance, takes_sparse=True)),
+)
+LOG = SpaceKind(
+    "log",
+    "each scaled to weigh the same, after a logarithm of the skewed ones",
+    partial(_fit, Scaling(_z_scores, _unit_variance, logs_skewed=True)),
+)

@@ -1,0 +1,149 @@
+"""Fitting each column's scale, from sums that add up over chunks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._data.rows import Chunks, Rows, add_each
+from clustersense._data.table import Column, SparseColumns
+from clustersense._spaces.scales import CategoryScale, NumberScale, Scale
+from clustersense._utils.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class NumberSummary:
+    """Power sums about a pivot near the mean, which keeps them accurate for timestamps too."""
+
+    pivot: float
+    sums: Floats
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, values: Floats, pivot: float) -> Self:
+        present = values[~np.isnan(values)]
+        offsets = present - pivot
+        squares = offsets * offsets
+        sums = np.array([len(offsets), offsets.sum(), squares.sum(), (squares * offsets).sum()])
+        return cls(pivot, sums, present.min(initial=np.inf), present.max(initial=-np.inf))
+
+    def __add__(self, other: Self) -> Self:
+        low, high = min(self.low, other.low), max(self.high, other.high)
+        return type(self)(self.pivot, self.sums + other.sums, low, high)
+
+    @property
+    def mean(self) -> float:
+        return float(self.pivot + self.sums[1] / self.sums[0])
+
+    @property
+    def deviation(self) -> float:
+        count, first, second, _ = self.sums
+        return float(np.sqrt(max(second - first**2 / count, 0) / max(count - 1, 1)))
+
+    @property
+    def skewness(self) -> float:
+        _, first, second, third = self.sums / self.sums[0]
+        with np.errstate(all="ignore"):
+            return float((third - 3 * first * second + 2 * first**3) / (second - first**2) ** 1.5)
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """How a kind of space treats each kind of column."""
+
+    calibrate: Callable[[NumberScale, NumberSummary], NumberScale] | None  # None: as they are
+    weigh_levels: Callable[[Floats], float] | None  # from their shares; None: no categories
+    logs_skewed: bool = False
+    takes_sparse: bool = False
+
+
+def _summarise(
+    scales: Sequence[NumberScale], columns: Sequence[Column], chunks: Chunks
+) -> list[NumberSummary]:
+    pivots = [_pivot(scale, column) for scale, column in zip(scales, columns, strict=True)]
+
+    def summaries(rows: Rows) -> list[NumberSummary]:
+        return [
+            NumberSummary.of(scale.transform(rows.table[scale.name]), pivot)
+            for scale, pivot in zip(scales, pivots, strict=True)
+        ]
+
+    return chunks.total(summaries, add_each) if scales else []
+
+
+def _pivot(scale: NumberScale, column: Column) -> float:
+    spread_out = column.take(slice(None, None, max(1, len(column.values) // 100)))
+    values = scale.transform(column if spread_out.missing().all() else spread_out)
+    return 0.0 if np.isnan(values).all() else float(np.nanmean(values))
+
+
+def number_scales(scaling: Scaling, columns: Sequence[Column], chunks: Chunks) -> list[Scale]:
+    """For those of the columns that vary."""
+    scales = [NumberScale(column.name, mean=0.0) for column in columns]
+    summaries = _summarise(scales, columns, chunks)
+    if scaling.logs_skewed:
+        scales = [_with_log(*parts) for parts in zip(scales, columns, summaries, strict=True)]
+        summaries = _summarise(scales, columns, chunks)
+    fitted: list[Scale] = []
+    for scale, summary in zip(scales, summaries, strict=True):
+        if not summary.high > summary.low:
+            continue
+        scale = replace(scale, mean=summary.mean)
+        if scaling.calibrate is None:
+            fitted.append(scale)
+        elif summary.deviation > 0:  # a spread may underflow
+            fitted.append(scaling.calibrate(scale, summary))
+    return fitted
+
+
+def _with_log(scale: NumberScale, column: Column, summary: NumberSummary) -> NumberScale:
+    if column.kind != "number" or summary.low < 0 or not summary.skewness > defaults.SKEWED:
+        return scale
+    return replace(scale, log_shift=0.0 if summary.low > 0 else 1.0, lowest=float(summary.low))
+
+
+def category_scales(
+    weigh: Callable[[Floats], float], columns: Sequence[Column], chunks: Chunks
+) -> list[Scale]:
+    n_levels = {column.name: len(column.levels) for column in columns}
+
+    def level_counts(rows: Rows) -> list[Ints]:
+        return [
+            np.bincount(rows.table[name].values + 1, minlength=count + 1)[1:]
+            for name, count in n_levels.items()
+        ]
+
+    totals = chunks.total(level_counts, add_each) if columns else []
+    return [
+        _category_scale(weigh, name, counts)
+        for name, counts in zip(n_levels, totals, strict=True)
+        if np.count_nonzero(counts) > 1
+    ]
+
+
+def _category_scale(weigh: Callable[[Floats], float], name: str, counts: Ints) -> CategoryScale:
+    slots = np.arange(len(counts))
+    if len(counts) > defaults.MOST_SLOTS:
+        slots = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), defaults.MOST_SLOTS - 1)
+    shares = np.bincount(slots, weights=counts) / counts.sum()
+    return CategoryScale(name, slots, shares, weigh(shares))
+
+
+def sparse_scales(columns: SparseColumns, *, keep_units: bool) -> tuple[Scale, ...]:
+    """Centring would fill the matrix, and it changes no distance."""
+    n_rows, width = columns.matrix.shape
+    gaps = np.isnan(columns.matrix.data)
+    owners, values = columns.matrix.indices[~gaps], columns.matrix.data[~gaps]
+    present = n_rows - np.bincount(columns.matrix.indices[gaps], minlength=width)
+    means = np.bincount(owners, values, width) / np.maximum(present, 1)
+    zeros = present - np.bincount(owners, minlength=width)
+    squares = np.bincount(owners, (values - means[owners]) ** 2, width) + zeros * means**2
+    deviations = np.sqrt(squares / np.maximum(present - 1, 1))
+    units = np.ones(width) if keep_units else np.where(deviations > 0, deviations, 1)
+    return tuple(
+        NumberScale(name, mean, unit=unit)
+        for name, mean, unit in zip(columns.names, means.tolist(), units.tolist(), strict=True)
+    )

@@ -1,0 +1,86 @@
+"""The sparse cross-table of two labelings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from clustersense._stats.jit import kernel
+from clustersense._utils.arrays import Ints, read_only, spans
+from clustersense._utils.workers import ONE_CORE, Workers
+
+_DENSE_CELLS = 1 << 20
+_CHUNK_ROWS = 1 << 20
+
+
+@dataclass(frozen=True)
+class CrossTable:
+    """The occupied cells: `counts[i]` rows have reference `rows[i]` and cluster `columns[i]`."""
+
+    rows: Ints
+    columns: Ints
+    counts: Ints
+    shape: tuple[int, int]
+
+    @cached_property
+    def total(self) -> int:
+        return int(self.counts.sum())
+
+    @cached_property
+    def row_sums(self) -> Ints:
+        return np.bincount(self.rows, self.counts, self.shape[0]).astype(np.int64)
+
+    @cached_property
+    def column_sums(self) -> Ints:
+        return np.bincount(self.columns, self.counts, self.shape[1]).astype(np.int64)
+
+    def column_maxima(self) -> Ints:
+        maxima = np.zeros(self.shape[1], dtype=np.int64)
+        np.maximum.at(maxima, self.columns, self.counts)
+        return maxima
+
+    def dense(self) -> Ints:
+        table = np.zeros(self.shape, dtype=np.int64)
+        table[self.rows, self.columns] = self.counts
+        return table
+
+    @classmethod
+    def from_dense(cls, table: Ints) -> Self:
+        rows, columns = np.nonzero(table)
+        return cls(rows, columns, table[rows, columns], (table.shape[0], table.shape[1]))
+
+    def __add__(self, other: Self) -> Self:
+        cells = np.concatenate([t.rows * self.shape[1] + t.columns for t in (self, other)])
+        occupied, position = np.unique(cells, return_inverse=True)
+        counts = np.bincount(position, np.concatenate([self.counts, other.counts]))
+        rows, columns = np.divmod(occupied, self.shape[1])
+        return type(self)(rows, columns, counts.astype(np.int64), self.shape)
+
+
+def cross_table(
+    first: Ints, second: Ints, shape: tuple[int, int] | None = None, workers: Workers = ONE_CORE
+) -> CrossTable:
+    """Count the pairs of codes. A row that has −1 on either side is left out."""
+    first, second = (read_only(codes.astype(np.int64, copy=False)) for codes in (first, second))
+    height, width = shape or (int(first.max(initial=0)) + 1, int(second.max(initial=0)) + 1)
+    if height * width > _DENSE_CELLS:
+        both = (first >= 0) & (second >= 0)
+        cells, counts = np.unique(first[both] * width + second[both], return_counts=True)
+        rows, columns = np.divmod(cells, width)
+        return CrossTable(rows, columns, counts, (height, width))
+
+    def count(chunk: slice) -> Ints:
+        table = np.zeros((height, width), dtype=np.int64)
+        _count_pairs(first[chunk], second[chunk], table)
+        return table
+
+    empty = np.zeros((height, width), dtype=np.int64)
+    return CrossTable.from_dense(sum(workers.map(count, spans(len(first), _CHUNK_ROWS)), empty))
+
+
+@kernel
+def _count_pairs(first: Ints, second: Ints, table: Ints) -> None:
+    for row in range(len(first)):
+        if first[row] >= 0 and second[row] >= 0:
+            table[first[row], second[row]] += 1

@@ -1,0 +1,137 @@
+"""For each row, its mean distance to its own cluster and to the nearest other one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from clustersense._stats.measures import Measure
+from clustersense._stats.moments import membership
+from clustersense._stats.tiles import Totals
+from clustersense._utils.arrays import Floats, Ints, Points, spans
+from clustersense._utils.workers import ONE_CORE, Workers
+
+TILE_ROWS = 256
+_FEW_CLUSTERS = 64  # up to here a cluster × row table of sums is affordable
+_TITLE = "Measuring distances"
+
+
+@dataclass(frozen=True)
+class RowDistances:
+    own: Floats  # NaN for a row that is alone in its cluster
+    other: Floats
+    neighbour: Ints  # the cluster that `other` is the distance to
+    separation: float = np.nan  # the least distance between rows of different clusters
+    diameter: float = np.nan  # the greatest distance between rows of one cluster
+
+    @classmethod
+    def from_sums(cls, sums: Floats, codes: Ints, sizes: Ints, *extremes: float) -> Self:
+        """`sums` is cluster × row: the row's total distance to all the rows of that cluster."""
+        rows = np.arange(len(codes))
+        own = sums[codes, rows] / np.where(sizes > 1, sizes - 1, np.nan)[codes]
+        means = sums / sizes[:, None]
+        means[codes, rows] = np.inf
+        neighbour = means.argmin(axis=0)
+        return cls(own, means[neighbour, rows], neighbour, *extremes)
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            np.concatenate([part.own for part in parts]),
+            np.concatenate([part.other for part in parts]),
+            np.concatenate([part.neighbour for part in parts]),
+            min(part.separation for part in parts),
+            max(part.diameter for part in parts),
+        )
+
+
+def row_distances(
+    points: Points,
+    codes: Ints,
+    measure: Measure,
+    workers: Workers = ONE_CORE,
+    *,
+    extremes: bool = False,
+) -> RowDistances:
+    """One pass over all pairs of rows. Codes run from 0 to k − 1 with none unused, and k ≥ 2.
+
+    The separation and the diameter mean something only with `extremes`.
+    """
+    sizes = np.bincount(codes)
+    if measure.is_symmetric and len(sizes) <= min(_FEW_CLUSTERS, len(codes) // 64):
+        return _upper_triangle(points, codes, sizes, measure, workers, extremes)
+
+    def score(tile: slice) -> RowDistances:
+        totals = Totals.empty(
+            len(codes[tile]), len(sizes), len(codes), codes[tile] if extremes else None
+        )
+        measure.fold(points[tile], points, codes, totals, tile.start)
+        return RowDistances.from_sums(
+            totals.sums, codes[tile], sizes, totals.closest.min(), totals.farthest.max()
+        )
+
+    return RowDistances.join(list(workers.map(score, spans(len(codes), TILE_ROWS), _TITLE)))
+
+
+def _upper_triangle(
+    points: Points, codes: Ints, sizes: Ints, measure: Measure, workers: Workers, extremes: bool
+) -> RowDistances:
+    """Visit each pair once. Rows are sorted by cluster, and no tile spans two clusters."""
+    order = np.argsort(codes, kind="stable")
+    points, sorted_codes, ends = points[order], codes[order], np.cumsum(sizes).tolist()
+    tiles = [
+        t
+        for end, n in zip(ends, sizes.tolist(), strict=True)
+        for t in spans(end, TILE_ROWS, end - n)
+    ]
+
+    def fold(tile: slice) -> Totals:
+        own = sorted_codes[tile]
+        totals = Totals.empty(
+            len(own), len(sizes), len(codes) - tile.start, own if extremes else None
+        )
+        measure.fold(points[tile], points[tile.start :], sorted_codes[tile.start :], totals, 0)
+        return totals
+
+    sums, separation, diameter = np.zeros((len(sizes), len(codes))), np.inf, 0.0
+    for totals, tile in zip(workers.map(fold, tiles, _TITLE), tiles, strict=True):
+        sums[:, tile] += totals.sums
+        sums[sorted_codes[tile.start], tile.stop :] += totals.mirrored[tile.stop - tile.start :]
+        separation = min(separation, totals.closest.min())
+        diameter = max(diameter, totals.farthest.max())
+    return RowDistances.from_sums(sums[:, np.argsort(order)], codes, sizes, separation, diameter)
+
+
+def distance_sums(points: Points, others: Points, codes: Ints, k: int, measure: Measure) -> Floats:
+    """Cluster × point: each point's total distance to each cluster's rows among `others`."""
+    sums = np.empty((k, points.shape[0]))
+    for tile in spans(points.shape[0], TILE_ROWS):
+        totals = Totals.empty(tile.stop - tile.start, k, len(codes))
+        measure.fold(points[tile], others, codes, totals, None)
+        sums[:, tile] = totals.sums
+    return sums
+
+
+def shared_row_distances(
+    points: Points, partitions: Sequence[Ints], measure: Measure, workers: Workers = ONE_CORE
+) -> list[RowDistances]:
+    """One pass for many partitions of the same rows: sum over the cells in which all agree.
+
+    A row whose code is −1 counts for no cluster, and its own distances mean nothing.
+    """
+    labels, cells = np.unique(np.column_stack(partitions), axis=0, return_inverse=True)
+    cells = cells.ravel()
+    sizes = [np.bincount(codes[codes >= 0]) for codes in partitions]
+    members = [membership(labels[:, at], len(counts)) for at, counts in enumerate(sizes)]
+
+    def score(tile: slice) -> list[RowDistances]:
+        totals = Totals.empty(len(cells[tile]), len(labels), len(cells))
+        measure.fold(points[tile], points, cells, totals, tile.start)
+        return [
+            RowDistances.from_sums(member @ totals.sums, codes[tile], counts)
+            for member, codes, counts in zip(members, partitions, sizes, strict=True)
+        ]
+
+    by_tile = workers.map(score, spans(len(cells), TILE_ROWS), _TITLE)
+    return [RowDistances.join(parts) for parts in zip(*by_tile, strict=True)]

@@ -1,0 +1,250 @@
+"""Jensen-Shannon divergence between two sets of bin counts, corrected for chance.
+
+Lin (1991) defines the divergence. The correction follows adjusted mutual information (Vinh,
+Epps and Bailey 2010), and the test is a G-test with a saddlepoint tail (Daniels 1954).
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from clustersense._stats.bins import Bins
+from clustersense._stats.jit import kernel
+from clustersense._utils.arrays import Flags, Floats, Ints
+
+_MAX_GROUPS = 64
+_RESOLUTIONS = (5, 16, 64)  # few groups find a broad difference, and many a narrow one
+_NORMAL_ABOVE = 6.0  # a count with a larger standard deviation is as good as normal
+_MAX_OUTCOMES = 160  # more than a count with a smaller one can take, within _NEGLIGIBLE
+_NEGLIGIBLE = 1e-15
+_CERTAIN = -40.0  # a log-probability that no table is wide enough to reach by chance
+
+
+class Divergence(NamedTuple):
+    """One entry per feature."""
+
+    jsd: Floats
+    error: Floats  # standard error
+    log_chance: Floats  # ln P(the sides differ this much under shuffled labels)
+
+
+def divergence(inside: Ints, outside: Ints, bins: Bins, *, test: bool = True) -> Divergence:
+    """Both sides must have rows. Without `test`, `log_chance` is left at 0."""
+    result = Divergence(*np.zeros((3, len(bins.features))))
+    widest = int(np.diff(bins.starts).max(initial=0))
+    counts = inside.astype(np.float64), outside.astype(np.float64)
+    _score_features(*counts, bins.starts, bins.mergeable, test, np.empty((2, widest)), *result)
+    return result
+
+
+@kernel
+def _score_features(
+    inside: Floats, outside: Floats, starts: Ints, mergeable: Flags, test: bool, grouped: Floats,
+    jsd: Floats, error: Floats, log_chance: Floats,
+) -> None:  # fmt: skip
+    n_in = n_out = 0.0
+    for position in range(starts[1] if len(jsd) else 0):
+        n_in += inside[position]
+        n_out += outside[position]
+    outcomes = np.empty((2, _MAX_OUTCOMES))
+    for feature in range(len(jsd)):
+        first, last = starts[feature], starts[feature + 1]
+        size, merged = _group(
+            inside[first:last], outside[first:last], n_in, n_out, mergeable[feature], grouped
+        )
+        ins, outs = grouped[0, :size], grouped[1, :size]
+        observed = expected = variance = 0.0
+        for group in range(size):
+            observed += _term(ins[group] / n_in, outs[group] / n_out)
+            count = _null_terms(
+                ins[group] + outs[group], n_in, n_out, False, outcomes[0], outcomes[1]
+            )
+            mean, spread, _ = _tilt(outcomes[0], outcomes[1], count, 0.0)
+            expected += mean
+            variance += spread
+        headroom = max(1 - expected, 0.5)
+        excess = (observed - expected) / headroom
+        jsd[feature] = min(excess, 1.0) if excess > 1e-12 else 0.0
+        sampling = _sampling_variance(ins, outs, n_in, n_out) + _sampling_variance(
+            outs, ins, n_out, n_in
+        )
+        error[feature] = math.sqrt(sampling + variance) / headroom
+        if test and jsd[feature] > 0 and observed - expected > 1.5 * math.sqrt(variance):
+            if merged:
+                log_chance[feature] = _log_tail_of_fixed_groups(
+                    inside[first:last], outside[first:last], n_in, n_out
+                )
+            else:
+                log_chance[feature] = _log_tail(ins, outs, n_in, n_out)
+
+
+@kernel
+def _group(
+    inside: Floats, outside: Floats, n_in: float, n_out: float, mergeable: bool, grouped: Floats
+) -> tuple[int, bool]:
+    """Gather the occupied bins, merged into groups of equal weight if there are too many."""
+    allowed = min(_MAX_GROUPS, 2 * math.ceil(0.75 * math.sqrt(min(n_in, n_out))))
+    occupied = 0
+    for position in range(1, len(inside)):
+        occupied += inside[position] + outside[position] > 0
+    merge = mergeable and occupied > allowed
+    # Weights are whole numbers here, so rounding cannot move a bin that lies on a border.
+    total = (n_in - inside[0]) * n_out + (n_out - outside[0]) * n_in
+    size, previous, passed = 0, -2, 0.0
+    for position in range(len(inside)):
+        weight = inside[position] * n_out + outside[position] * n_in
+        if weight == 0:
+            continue
+        group = position - 1
+        if merge and position > 0:
+            group = int(allowed * (passed + weight / 2) / total)
+            passed += weight
+        if group != previous:
+            grouped[0, size] = grouped[1, size] = 0.0
+            size, previous = size + 1, group
+        grouped[0, size - 1] += inside[position]
+        grouped[1, size - 1] += outside[position]
+    return size, merge
+
+
+@kernel
+def _term(p: float, q: float) -> float:
+    """One bin's part of the divergence, in bits."""
+    total = 0.0
+    if p > 0:
+        total += p * math.log2(2 * p / (p + q))
+    if q > 0:
+        total += q * math.log2(2 * q / (p + q))
+    return total / 2
+
+
+@kernel
+def _deviance(inside: float, outside: float, n_in: float, n_out: float) -> float:
+    """One bin's log-likelihood ratio. Unlike the divergence, it grows with how rare a bin is."""
+    total, share = 0.0, (inside + outside) / (n_in + n_out)
+    if inside > 0:
+        total += inside * math.log(inside / (share * n_in))
+    if outside > 0:
+        total += outside * math.log(outside / (share * n_out))
+    return total
+
+
+@kernel
+def _bin_term(count: float, rows: float, n_in: float, n_out: float, for_test: bool) -> float:
+    if for_test:
+        return _deviance(count, rows - count, n_in, n_out)
+    return _term(count / n_in, (rows - count) / n_out)
+
+
+@kernel
+def _null_terms(
+    rows: float, n_in: float, n_out: float, for_test: bool, weights: Floats, terms: Floats
+) -> int:
+    """What a bin's term can be under shuffled labels, with weights in proportion to the chances.
+
+    The inside count is hypergeometric. `for_test` it is binomial, which makes the bins
+    independent at the cost of one extra degree of freedom.
+    """
+    n, fixed_size = n_in + n_out, not for_test
+    low, high = (max(0.0, rows - n_out), min(rows, n_in)) if fixed_size else (0.0, rows)
+    mean = rows * n_in / n
+    deviation = math.sqrt(mean * n_out / n * ((n - rows) / (n - 1) if fixed_size else 1.0))
+    if deviation > _NORMAL_ABOVE:
+        for node in range(17):
+            count = min(max(mean + (node - 8) * deviation, low), high)
+            weights[node] = math.exp(-((node - 8) ** 2) / 2)
+            terms[node] = _bin_term(count, rows, n_in, n_out, for_test)
+        return 17
+    size, start = 0, min(max(np.floor(mean), low), high)
+    for step in (1.0, -1.0):
+        count, weight = start, 1.0
+        while low <= count <= high and weight > _NEGLIGIBLE and size < len(weights):
+            if step > 0 or count < start:
+                weights[size], terms[size] = weight, _bin_term(count, rows, n_in, n_out, for_test)
+                size += 1
+            lower = min(count, count + step)
+            odds = (n_in - lower) / (n_out - rows + lower + 1) if fixed_size else n_in / n_out
+            ratio = odds * (rows - lower) / (lower + 1)  # P(lower + 1) / P(lower)
+            weight = weight * ratio if step > 0 else weight / ratio
+            count += step
+    return size
+
+
+@kernel
+def _tilt(weights: Floats, terms: Floats, size: int, slope: float) -> tuple[float, float, float]:
+    """The mean and variance after weighting by exp(slope · term), and ln E exp(slope · term)."""
+    largest = plain = total = first = second = 0.0
+    for at in range(size):
+        largest = max(largest, terms[at])
+    for at in range(size):
+        weight = weights[at] * math.exp(slope * (terms[at] - largest)) if slope else weights[at]
+        plain += weights[at]
+        total += weight
+        first += weight * terms[at]
+        second += weight * terms[at] ** 2
+    mean = first / total
+    return mean, max(second / total - mean**2, 0.0), math.log(total / plain) + slope * largest
+
+
+@kernel
+def _log_tail_of_fixed_groups(inside: Floats, outside: Floats, n_in: float, n_out: float) -> float:
+    """The smallest tail over groupings that ignore the labels, times the number tried.
+
+    The divergence's own groups will not do: they close in on a small cluster's rows wherever
+    those fall, which makes any few rows look special.
+    """
+    present, best = n_in + n_out - inside[0] - outside[0], 0.0
+    for resolution in _RESOLUTIONS:
+        ins, outs, passed = np.zeros(resolution + 1), np.zeros(resolution + 1), 0.0
+        ins[resolution], outs[resolution] = inside[0], outside[0]
+        for position in range(1, len(inside)):
+            rows = inside[position] + outside[position]
+            if rows > 0:  # narrow in the tails, like the fine bins
+                group = int(resolution * math.acos(1 - (2 * passed + rows) / present) / math.pi)
+                ins[group] += inside[position]
+                outs[group] += outside[position]
+                passed += rows
+        best = min(best, _log_tail(ins, outs, n_in, n_out) + math.log(len(_RESOLUTIONS)))
+        if best < _CERTAIN:
+            break
+    return best
+
+
+@kernel
+def _log_tail(ins: Floats, outs: Floats, n_in: float, n_out: float) -> float:
+    """Bisect for the slope at which the tilted mean is the observed log-likelihood ratio."""
+    weights, terms = np.empty((len(ins), _MAX_OUTCOMES)), np.empty((len(ins), _MAX_OUTCOMES))
+    sizes, observed = np.empty(len(ins), np.int64), 0.0
+    for at in range(len(ins)):
+        observed += _deviance(ins[at], outs[at], n_in, n_out)
+        sizes[at] = _null_terms(ins[at] + outs[at], n_in, n_out, True, weights[at], terms[at])
+    low, high = 0.0, np.inf
+    slope = 0.5  # half of where a χ² tail diverges
+    best = best_width = 0.0
+    for _ in range(10):
+        mean = variance = 0.0
+        bound = -slope * observed
+        for at in range(len(ins)):
+            own_mean, own_variance, log_moment = _tilt(weights[at], terms[at], sizes[at], slope)
+            mean, variance, bound = mean + own_mean, variance + own_variance, bound + log_moment
+        if bound < best:
+            best, best_width = bound, slope * math.sqrt(2 * math.pi * variance)
+        if best < _CERTAIN:
+            break
+        low, high = (slope, high) if mean < observed else (low, slope)
+        slope = 2 * slope if high == np.inf else (low + high) / 2
+    return best - math.log1p(best_width)
+
+
+@kernel
+def _sampling_variance(own: Floats, other: Floats, n_own: float, n_other: float) -> float:
+    """One side's part of the divergence's variance, by the delta method."""
+    first = second = 0.0
+    for at in range(len(own)):
+        p, q = own[at] / n_own, other[at] / n_other
+        if p > 0:
+            influence = math.log2(2 * p / (p + q)) / 2
+            first += p * influence
+            second += p * influence**2
+    return max(second - first**2, 0.0) / n_own

@@ -1,0 +1,26 @@
+"""Two small tools of statistical inference."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clustersense._utils.arrays import Floats
+
+
+def wilson(hits: float, trials: float) -> tuple[float, float]:
+    """Wilson's 95% interval for a share."""
+    if trials == 0:
+        return 0.0, 1.0
+    z = 1.96
+    centre, margin = hits + z**2 / 2, z * np.sqrt(hits * max(1 - hits / trials, 0) + z**2 / 4)
+    return max(0.0, float((centre - margin) / (trials + z**2))), min(
+        1.0, float((centre + margin) / (trials + z**2))
+    )
+
+
+def holm(p_values: Sequence[float]) -> Floats:
+    """Holm's correction: the chance of any false alarm stays within the level."""
+    values = np.nan_to_num(np.array(p_values, dtype=float), nan=1)
+    order = np.argsort(values, kind="stable")
+    corrected = np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1))
+    return np.asarray(corrected[np.argsort(order)].clip(0, 1))

@@ -1,0 +1,161 @@
+"""Each cluster's centroid, and the spread of its rows around it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from clustersense._data.dataset import Dataset
+from clustersense._data.rows import add_each
+from clustersense._stats.jit import kernel
+from clustersense._utils.arrays import Array, Floats, Ints, Points, read_only, spans
+from clustersense._utils.workers import ONE_CORE, Workers
+
+_CHUNK_CELLS = 1 << 21
+
+# Runs a function of (points, codes) on every chunk, and adds up the lists that it returns.
+Total: TypeAlias = Callable[[Callable[[Points, Ints], list[Any]]], list[Any]]
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Centroids are kept as an offset from one of the cluster's own rows, its anchor.
+
+    That loses no digits on timestamps, or on tight clusters that lie very far apart.
+    """
+
+    sizes: Ints
+    anchors: Floats
+    offsets: Floats
+    squares: Floats  # cluster × coordinate: the sum of squared distances to the centroid
+    distances: Floats  # per cluster: the sum of distances to the centroid
+
+    @property
+    def centroids(self) -> Floats:
+        return self.anchors + self.offsets
+
+    @property
+    def relative_centroids(self) -> Floats:
+        """The centroids, all moved by the same amount to lie near the origin."""
+        return np.asarray(self.anchors - self.anchors[0] + self.offsets)
+
+    @property
+    def within(self) -> Floats:
+        """Per coordinate, the sum of squares inside the clusters."""
+        return np.asarray(self.squares.sum(axis=0))
+
+    @property
+    def between(self) -> Floats:
+        """Per coordinate, the sum of squares between the clusters."""
+        centroids = self.relative_centroids
+        return np.asarray(self.sizes @ (centroids - self.sizes @ centroids / self.sizes.sum()) ** 2)
+
+
+def moments(points: Points, codes: Ints, sizes: Ints, workers: Workers = ONE_CORE) -> Moments:
+    """Rows whose code is −1 are left out. No cluster may be empty."""
+    chunks = spans(len(codes), max(1024, _CHUNK_CELLS // points.shape[1]))
+
+    def total(statistic: Callable[[Points, Ints], list[Any]]) -> list[Any]:
+        if sparse.issparse(points):
+            return statistic(points, codes)
+        return reduce(add_each, workers.map(lambda c: statistic(points[c], codes[c]), chunks))
+
+    return _two_passes(total, points[first_rows(codes, len(sizes))], sizes)
+
+
+def dataset_moments(dataset: Dataset) -> Moments:
+    space, rows, sizes = dataset.space, dataset.rows, dataset.partition.sizes
+
+    def total(statistic: Callable[[Points, Ints], list[Any]]) -> list[Any]:
+        return dataset.chunks.total(lambda c: statistic(space.points(c), c.codes), add_each)
+
+    return _two_passes(total, space.points(rows.take(first_rows(rows.codes, len(sizes)))), sizes)
+
+
+def first_rows(codes: Ints, k: int) -> Ints:
+    """The first row of each cluster."""
+    present, first = np.unique(codes[: 200 * k], return_index=True)
+    if np.count_nonzero(present >= 0) == k:
+        return first[present >= 0]
+    first = np.full(k + 1, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return first[:k]
+
+
+def _two_passes(total: Total, first_points: Points, sizes: Ints) -> Moments:
+    is_sparse = sparse.issparse(first_points)
+    anchors = np.zeros(first_points.shape) if is_sparse else first_points.astype(np.float64)
+    (sums,) = total(lambda points, codes: [_offset_sums(points, codes, anchors)])
+    offsets = sums / sizes[:, None]
+    squares, distances = total(lambda points, codes: _spread(points, codes, anchors, offsets))
+    return Moments(sizes, anchors, offsets, squares, distances)
+
+
+def _offset_sums(points: Points, codes: Ints, anchors: Floats) -> Floats:
+    if sparse.issparse(points):
+        return np.asarray((membership(codes, len(anchors)) @ points).toarray())
+    sums = np.zeros_like(anchors)
+    _add_offsets(read_only(points), read_only(codes.astype(np.int64, copy=False)), anchors, sums)
+    return sums
+
+
+def _spread(points: Points, codes: Ints, anchors: Floats, offsets: Floats) -> list[Floats]:
+    if sparse.issparse(points):
+        return _sparse_spread(points[codes >= 0], codes[codes >= 0], offsets)
+    squares, distances = np.zeros_like(anchors), np.zeros(len(anchors))
+    codes = read_only(codes.astype(np.int64, copy=False))
+    _add_spread(read_only(points), codes, anchors, offsets, squares, distances)
+    return [squares, distances]
+
+
+def _sparse_spread(points: Points, codes: Ints, centroids: Floats) -> list[Floats]:
+    """Stored cells by their differences; a cell that is not stored lies at minus the centroid."""
+    members = membership(codes, len(centroids))
+    cells = np.repeat(codes, np.diff(points.indptr)), points.indices
+
+    def like_points(values: Floats) -> Points:
+        return sparse.csr_array((values, points.indices, points.indptr), shape=points.shape)
+
+    stored = like_points((points.data - centroids[cells]) ** 2)
+    zeros = members.sum(axis=1)[:, None] - (members @ like_points(np.ones(points.nnz))).toarray()
+    if_zero = np.where(zeros > 0, centroids**2, 0)  # a full column, such as a timestamp, drops out
+    unstored = if_zero.sum(axis=1)[codes] - like_points(if_zero[cells]).sum(axis=1)
+    per_row = stored.sum(axis=1) + np.maximum(unstored, 0)
+    return [(members @ stored).toarray() + zeros * if_zero, members @ np.sqrt(per_row)]
+
+
+def membership(codes: Ints, k: int) -> Points:
+    """A sparse cluster × row matrix of ones."""
+    rows = np.flatnonzero(codes >= 0)
+    return sparse.csr_array((np.ones(len(rows)), (codes[rows], rows)), shape=(k, len(codes)))
+
+
+@kernel
+def _add_offsets(points: Array, codes: Ints, anchors: Floats, sums: Floats) -> None:
+    for row in range(len(codes)):
+        cluster = codes[row]
+        if cluster >= 0:
+            for axis in range(points.shape[1]):
+                sums[cluster, axis] += points[row, axis] - anchors[cluster, axis]
+
+
+@kernel
+def _add_spread(
+    points: Array, codes: Ints, anchors: Floats, offsets: Floats, squares: Floats, distances: Floats
+) -> None:
+    from_anchor = np.empty(points.shape[1])  # stored, so that the compiler cannot regroup the terms
+    for row in range(len(codes)):
+        cluster = codes[row]
+        if cluster < 0:
+            continue
+        for axis in range(points.shape[1]):
+            from_anchor[axis] = points[row, axis] - anchors[cluster, axis]
+        squared = 0.0
+        for axis in range(points.shape[1]):
+            term = (from_anchor[axis] - offsets[cluster, axis]) ** 2
+            squares[cluster, axis] += term
+            squared += term
+        distances[cluster] += np.sqrt(squared)

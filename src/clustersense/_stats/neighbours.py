@@ -1,0 +1,77 @@
+"""Nearest neighbours: each row's own, and those among rows whose cluster is known."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from clustersense._utils.arrays import Floats, Ints, Points
+
+LINKS = 10
+
+
+def nearest_rows(known: Points, points: Points) -> Ints:
+    """For each point, the position of the nearest known one."""
+    from sklearn.neighbors import NearestNeighbors
+
+    if not sparse.issparse(known):  # the search expands |x − y|², which cancels far from the origin
+        centre = known.mean(axis=0)
+        known, points = known - centre, points - centre
+    search = NearestNeighbors(n_neighbors=1).fit(known)
+    return np.asarray(search.kneighbors(points, return_distance=False)[:, 0])
+
+
+def complete(points: Points, codes: Ints) -> Ints:
+    """Give each row that is in no cluster the cluster of the nearest row that is in one."""
+    members, strays = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
+    if len(strays) == 0:
+        return codes
+    completed = codes.copy()
+    completed[strays] = codes[members[nearest_rows(points[members], points[strays])]]
+    return completed
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Each row's nearest neighbours, nearest first."""
+
+    neighbours: Ints
+    distances: Floats
+
+    @classmethod
+    def of(cls, points: Floats, count: int = LINKS) -> Self:
+        from sklearn.neighbors import NearestNeighbors
+
+        search = NearestNeighbors(n_neighbors=min(count, len(points) - 1)).fit(points)
+        distances, neighbours = search.kneighbors()
+        return cls(neighbours, distances + 1e-9 * (distances.max() or 1))
+
+    @cached_property
+    def links(self) -> Ints:
+        return np.ascontiguousarray(self.neighbours[:, :LINKS])
+
+    @cached_property
+    def density(self) -> Floats:
+        """Minus the logarithm of the distance to the neighbours, smoothed over them."""
+        own = -np.log(self.distances[:, :LINKS].mean(axis=1))
+        return np.asarray((own + own[self.links].mean(axis=1)) / 2)
+
+    @cached_property
+    def dimension(self) -> float:
+        """How many dimensions the rows fill nearby: doubling the neighbours takes 2^(1/d) the reach."""
+        far = self.links.shape[1]
+        growth = np.median(
+            np.log2(self.distances[:, far - 1] / self.distances[:, max(far // 2 - 1, 0)])
+        )
+        return float(1 / np.clip(growth, 0.05, 2))
+
+    def affinity(self, count: int = LINKS) -> Points:
+        """Mutual links weigh 1. One-way links, which often bridge clusters, weigh 0.05."""
+        targets = self.neighbours[:, :count]
+        n, width = targets.shape
+        one_way = sparse.csr_array(
+            (np.ones(n * width), (np.repeat(np.arange(n), width), targets.ravel())), shape=(n, n)
+        )
+        return 0.05 * (one_way + one_way.T) + 0.9 * one_way.multiply(one_way.T)

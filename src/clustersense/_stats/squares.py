@@ -1,0 +1,73 @@
+"""Sums of squared distances need no pairs: Σ|x − y|² = n·|x − centroid|² + the cluster's own spread.
+
+Cosine distance is half the squared distance between unit vectors, so it comes the same way.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from clustersense._stats.distances import RowDistances
+from clustersense._stats.jit import kernel
+from clustersense._stats.measures import Measure, sparse_squares
+from clustersense._stats.moments import moments
+from clustersense._stats.tiles import SQUARED
+from clustersense._utils.arrays import Array, Floats, Ints, Points, read_only, spans
+from clustersense._utils.workers import Workers
+
+_BLOCK_CELLS = 1 << 16
+
+
+def has_shortcut(measure: Measure) -> bool:
+    return measure.kind == SQUARED
+
+
+def squared_row_distances(
+    points: Points, codes: Ints, measure: Measure, workers: Workers
+) -> RowDistances:
+    """As `row_distances`, in O(n·k·d), but without the extremes."""
+    points, is_zero = (
+        _with_zero_vectors(points)
+        if measure.metric == "cosine"
+        else (points, np.zeros(len(codes), bool))
+    )
+    sizes = np.bincount(codes)
+    spread = moments(points, codes, sizes, workers)
+    # A vector of zeros is at doubled cosine distance 2 from all others: 1 more for each such end.
+    constants = spread.squares.sum(axis=1) + np.bincount(codes, is_zero)
+    centroids = sparse.csr_array(spread.centroids) if sparse.issparse(points) else None
+
+    def score(block: slice) -> RowDistances:
+        if centroids is None:
+            squares = np.empty((len(sizes), block.stop - block.start))
+            _to_centroids(read_only(points[block]), spread.anchors, spread.offsets, squares)
+        else:
+            squares = sparse_squares(centroids, points[block])
+        sums = sizes[:, None] * (squares + is_zero[block]) + constants[:, None]
+        sums[codes[block], np.arange(sums.shape[1])] -= 2 * is_zero[block]
+        return RowDistances.from_sums(sums.clip(0), codes[block], sizes)
+
+    blocks = spans(len(codes), max(256, _BLOCK_CELLS // max(len(sizes), 32)))
+    return RowDistances.join(list(workers.map(score, blocks)))
+
+
+def _with_zero_vectors(points: Points) -> tuple[Points, Array]:
+    """Unit rows, with zeros for those that have no direction."""
+    if sparse.issparse(points):
+        lengths = np.sqrt(points.power(2).sum(axis=1))
+        return sparse.csr_array(
+            sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ points
+        ), lengths == 0
+    is_zero = np.isnan(points[:, 0])
+    return np.nan_to_num(points) if is_zero.any() else points, is_zero
+
+
+@kernel
+def _to_centroids(points: Array, anchors: Floats, offsets: Floats, squares: Floats) -> None:
+    """From the anchor, so that clusters far from the origin keep their digits."""
+    for row in range(len(points)):
+        for cluster in range(len(anchors)):
+            total = 0.0
+            for axis in range(points.shape[1]):
+                step, offset = points[row, axis] - anchors[cluster, axis], offsets[cluster, axis]
+                total += step * step - offset * (2 * step - offset)
+            squares[cluster, row] = max(total, 0.0)

@@ -1,0 +1,162 @@
+"""Kernels that take distances from a tile of rows to other rows, and fold them into totals.
+
+Each loop runs over the tile's rows, so it vectorises however the clusters are arranged.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from clustersense._stats.jit import inlined, kernel
+from clustersense._utils.arrays import Array, Floats, Ints, aligned
+
+EUCLIDEAN, SQUARED, MANHATTAN, GOWER = range(4)
+
+
+class Totals(NamedTuple):
+    codes: Ints  # per tile row: its cluster; or empty, to skip the two extremes
+    sums: Floats  # cluster × tile row
+    mirrored: Floats  # per other row: the sum of its distances to the tile
+    closest: Floats  # per tile row: the nearest row of another cluster
+    farthest: Floats  # per tile row: the farthest row of its own cluster
+    scratch: Floats  # two values per tile row
+
+    @classmethod
+    def empty(cls, size: int, k: int, n_others: int, codes: Ints | None = None) -> Self:
+        """The extremes are tracked only if the tile's `codes` are given."""
+        return cls(
+            codes=np.empty(0, np.int64) if codes is None else aligned((size,), codes, np.int64),
+            sums=aligned((k, size)),
+            mirrored=np.zeros(n_others),
+            closest=aligned((size,), np.inf),
+            farthest=aligned((size,)),
+            scratch=aligned((2, size)),
+        )
+
+
+@kernel
+def fold_direct(kind: int, columns: Floats, others: Array, codes: Ints, totals: Totals) -> None:
+    """Distances from plain differences. `columns` is the tile, transposed and padded."""
+    distances, shared = totals.scratch[0], totals.scratch[1]
+    for row in range(len(others)):
+        if kind == GOWER:
+            _gower(columns, others[row], distances, shared)
+        elif kind == MANHATTAN:
+            _absolute_differences(columns, others[row], distances)
+        else:
+            _squared_differences(columns, others[row], distances)
+        totals.mirrored[row] = _fold(distances, kind == EUCLIDEAN, codes[row], totals)
+
+
+@kernel
+def fold_block(block: Floats, start: int, codes: Ints, totals: Totals) -> None:
+    """Distances that something else computed, as other rows × tile rows."""
+    for row in range(len(block)):
+        totals.mirrored[start + row] = _fold(block[row], False, codes[row], totals)
+
+
+@kernel
+def fold_products(
+    kind: int, products: Array, tile: Array, others: Array, norms: tuple[Floats, Floats],
+    trust: float, start: int, codes: Ints, totals: Totals,
+) -> None:  # fmt: skip
+    """Distances from |x|² + |y|² − 2xy. Where that cancels below `trust`, take differences."""
+    tile_norms, other_norms = norms
+    squares = totals.scratch[0]
+    for row in range(len(others)):
+        product, norm, doubtful = products[row], other_norms[row], 0
+        for i in range(len(squares)):
+            size = tile_norms[i] + norm
+            squares[i] = size - 2.0 * product[i]
+            doubtful += squares[i] < trust * size
+        if doubtful:
+            for i in range(len(squares)):
+                if squares[i] < trust * (tile_norms[i] + norm):
+                    squares[i] = _squared_distance(tile[i], others[row])
+        totals.mirrored[start + row] = _fold(squares, kind == EUCLIDEAN, codes[row], totals)
+
+
+@kernel
+def centre_rows(points: Array, centre: Array, centred: Array, norms: Floats) -> None:
+    for row in range(len(points)):
+        total = 0.0
+        for axis in range(len(centre)):
+            centred[row, axis] = points[row, axis] - centre[axis]
+            total += np.float64(centred[row, axis]) ** 2
+        norms[row] = total
+
+
+@inlined
+def _fold(values: Floats, take_root: bool, cluster: int, totals: Totals) -> float:
+    sums, total = totals.sums[cluster], 0.0
+    for i in range(len(values)):
+        values[i] = np.sqrt(values[i]) if take_root else values[i]
+        sums[i] += values[i]
+        total += values[i]
+    codes, closest, farthest = totals.codes, totals.closest, totals.farthest
+    for i in range(len(codes)):
+        farthest[i] = max(farthest[i], values[i] if codes[i] == cluster else 0.0)
+        closest[i] = min(closest[i], np.inf if codes[i] == cluster else values[i])
+    return total
+
+
+@inlined
+def _squared_differences(columns: Floats, point: Array, out: Floats) -> None:
+    """Four coordinates at a time, which saves three passes over `out` in four."""
+    odd = len(point) % 4
+    if odd >= 2:
+        a, b = point[0], point[1]
+        for i in range(len(out)):
+            out[i] = (columns[0, i] - a) ** 2 + (columns[1, i] - b) ** 2
+    else:
+        for i in range(len(out)):
+            out[i] = 0.0
+    if odd % 2:
+        a = point[odd - 1]
+        for i in range(len(out)):
+            out[i] += (columns[odd - 1, i] - a) ** 2
+    for axis in range(odd, len(point), 4):
+        a, b, c, d = point[axis], point[axis + 1], point[axis + 2], point[axis + 3]
+        p, q, r, s = columns[axis], columns[axis + 1], columns[axis + 2], columns[axis + 3]
+        for i in range(len(out)):
+            out[i] += (p[i] - a) ** 2 + (q[i] - b) ** 2 + (r[i] - c) ** 2 + (s[i] - d) ** 2
+
+
+@inlined
+def _absolute_differences(columns: Floats, point: Array, out: Floats) -> None:
+    odd = len(point) % 4
+    for i in range(len(out)):
+        out[i] = 0.0
+    for axis in range(odd):
+        a = point[axis]
+        for i in range(len(out)):
+            out[i] += abs(columns[axis, i] - a)
+    for axis in range(odd, len(point), 4):
+        a, b, c, d = point[axis], point[axis + 1], point[axis + 2], point[axis + 3]
+        p, q, r, s = columns[axis], columns[axis + 1], columns[axis + 2], columns[axis + 3]
+        for i in range(len(out)):
+            out[i] += abs(p[i] - a) + abs(q[i] - b) + abs(r[i] - c) + abs(s[i] - d)
+
+
+@inlined
+def _gower(columns: Floats, point: Array, out: Floats, shared: Floats) -> None:
+    """Numbers lie in 0…1 and level codes differ by 1 or more, so one capped difference does both."""
+    for i in range(len(out)):
+        out[i] = shared[i] = 0.0
+    for axis in range(len(point)):
+        value, column = point[axis], columns[axis]
+        for i in range(len(out)):
+            difference = abs(column[i] - value)
+            present = difference == difference
+            out[i] += (1.0 if difference > 1.0 else difference) if present else 0.0
+            shared[i] += 1.0 if present else 0.0
+    for i in range(len(out)):
+        out[i] = out[i] / shared[i] if shared[i] > 0 else 1.0
+
+
+@inlined
+def _squared_distance(first: Array, second: Array) -> float:
+    total = 0.0
+    for axis in range(len(first)):
+        total += (np.float64(first[axis]) - second[axis]) ** 2
+    return total

@@ -1,0 +1,92 @@
+"""Running independent tasks on several cores, with an optional progress bar."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral
+from typing import TypeVar
+
+from clustersense._utils.errors import InputError
+from clustersense._utils.threads import fitting, single_threaded_blas
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class Workers:
+    """How to run tasks. Outcomes always come in task order, so `n_jobs` never changes a result."""
+
+    n_jobs: int | None = None
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
+            raise InputError(f"n_jobs is a number of cores, or -1 for all; got {self.n_jobs!r}.")
+
+    @property
+    def count(self) -> int:
+        wanted = -1 if self.n_jobs is None else int(self.n_jobs)
+        return wanted if wanted > 0 else max(1, _cores() + 1 + wanted)
+
+    def map(
+        self, work: Callable[[Task], Outcome], tasks: Sequence[Task], title: str = ""
+    ) -> Iterator[Outcome]:
+        """Run on threads: for kernels, which release the interpreter lock."""
+        with single_threaded_blas():
+            alone = self.count == 1 or len(tasks) < 2
+            outcomes = map(work, tasks) if alone else _on_threads(work, tasks, self.count)
+            yield from self.track(outcomes, len(tasks), title)
+
+    def map_fits(
+        self, work: Callable[[Task], Outcome], tasks: Sequence[Task], title: str = ""
+    ) -> list[Outcome]:
+        """Run through joblib: for model fits, which may go to whichever back end is active."""
+        from joblib import Parallel, delayed
+
+        parallel = Parallel(self.n_jobs or -1, prefer="threads", return_as="generator")
+        with fitting():
+            outcomes = parallel(delayed(_quietly)(work, task) for task in tasks)
+            return list(self.track(outcomes, len(tasks), title))
+
+    def track(self, outcomes: Iterable[Outcome], total: int, title: str) -> Iterable[Outcome]:
+        if not (self.progress and title):
+            return outcomes
+        from rich.console import Console
+        from rich.progress import track
+
+        return track(outcomes, title, total=total, console=Console(stderr=True), transient=True)
+
+
+ONE_CORE = Workers(n_jobs=1)
+
+
+def _on_threads(
+    work: Callable[[Task], Outcome], tasks: Sequence[Task], count: int
+) -> Iterator[Outcome]:
+    # Few tasks are queued at a time: that bounds memory, and Ctrl-C has little to wait for.
+    pending: deque[Future[Outcome]] = deque()
+    pool = ThreadPoolExecutor(count)
+    try:
+        for task in tasks:
+            pending.append(pool.submit(work, task))
+            if len(pending) > 4 * count:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _quietly(work: Callable[[Task], Outcome], task: Task) -> Outcome:
+    with fitting():
+        return work(task)
+
+
+@cache
+def _cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())

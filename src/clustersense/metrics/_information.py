@@ -1,0 +1,114 @@
+"""Agreement between two labelings, by shared information, in nats.
+
+Vinh, Epps and Bailey (2010); Rosenberg and Hirschberg (2007); Meilă (2007).
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from clustersense._stats.crosstab import CrossTable
+from clustersense._stats.jit import kernel
+from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.errors import unknown_name
+
+_AVERAGES: dict[str, Callable[[float, float], float]] = {
+    "arithmetic": lambda a, b: (a + b) / 2,
+    "geometric": lambda a, b: math.sqrt(a * b),
+    "min": min,
+    "max": max,
+}
+
+
+def entropy(sizes: Ints) -> float:
+    shares = sizes[sizes > 0] / sizes.sum()
+    return float(shares @ np.log(1 / shares))
+
+
+def mutual_information(table: CrossTable) -> float:
+    independent = table.row_sums[table.rows].astype(float) * table.column_sums[table.columns]
+    lift = table.counts * float(table.total) / independent
+    return max(0.0, float(table.counts @ np.log(lift)) / max(table.total, 1))
+
+
+def homogeneity(table: CrossTable) -> float:
+    return _explained(table, entropy(table.row_sums))
+
+
+def completeness(table: CrossTable) -> float:
+    return _explained(table, entropy(table.column_sums))
+
+
+def v_measure(table: CrossTable, beta: float = 1.0) -> float:
+    h, c = homogeneity(table), completeness(table)
+    return (1 + beta) * h * c / (beta * h + c) if h * c else 0.0
+
+
+def variation_of_information(table: CrossTable) -> float:
+    margins = table.row_sums[table.rows].astype(float) * table.column_sums[table.columns]
+    return float(table.counts @ np.log(margins / table.counts / table.counts)) / max(table.total, 1)
+
+
+def normalized_mutual_information(table: CrossTable, average: str = "arithmetic") -> float:
+    ceiling = _mean_entropy(table, average)
+    if _is_one_to_one(table):
+        return 1.0
+    return min(1.0, mutual_information(table) / ceiling) if ceiling else 0.0
+
+
+def adjusted_mutual_information(table: CrossTable, average: str = "arithmetic") -> float:
+    ceiling = _mean_entropy(table, average)
+    if _is_one_to_one(table):
+        return 1.0
+    by_chance = expected_mutual_information(table)
+    headroom = ceiling - by_chance
+    return min(1.0, (mutual_information(table) - by_chance) / headroom) if headroom > 1e-12 else 0.0
+
+
+def expected_mutual_information(table: CrossTable) -> float:
+    """A cell's expectation depends only on its two margins, so equal margins are done once."""
+    margins = (np.unique(s[s > 0], return_counts=True) for s in (table.row_sums, table.column_sums))
+    (rows, row_repeats), (columns, column_repeats) = margins
+    per_cell = _expected_terms(rows.astype(float), columns.astype(float), float(table.total))
+    return float(row_repeats @ per_cell @ column_repeats)
+
+
+def _explained(table: CrossTable, uncertainty: float) -> float:
+    return min(1.0, mutual_information(table) / uncertainty) if uncertainty else 1.0
+
+
+def _is_one_to_one(table: CrossTable) -> bool:
+    return (
+        len(table.counts) == np.count_nonzero(table.row_sums) == np.count_nonzero(table.column_sums)
+    )
+
+
+def _mean_entropy(table: CrossTable, average: str) -> float:
+    if average not in _AVERAGES:
+        raise unknown_name("average_method", average, _AVERAGES)
+    return _AVERAGES[average](entropy(table.row_sums), entropy(table.column_sums))
+
+
+@kernel
+def _expected_terms(rows: Floats, columns: Floats, n: float) -> Floats:
+    """Walk outwards from each cell's likeliest count until the chances no longer matter."""
+    expected = np.empty((len(rows), len(columns)))
+    for i in range(len(rows)):
+        for j in range(len(columns)):
+            a, b = rows[i], columns[j]
+            low, high, mean = max(0.0, a + b - n), min(a, b), a * b / n
+            start = min(max(np.floor(mean), low), high)
+            mass = total = 0.0
+            for step in (1.0, -1.0):
+                count, weight = start, 1.0
+                while low <= count <= high and weight > 1e-18:
+                    if step > 0 or count < start:
+                        mass += weight
+                        total += weight * count * math.log(count / mean) if count else 0.0
+                    c = min(count, count + step)
+                    ratio = (a - c) * (b - c) / ((c + 1) * (n - a - b + c + 1))
+                    weight = weight * ratio if step > 0 else weight / ratio
+                    count += step
+            expected[i, j] = total / mass / n
+    return expected

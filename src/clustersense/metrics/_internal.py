@@ -1,0 +1,67 @@
+"""Scores of a clustering's geometry, as formulas over moments and distances."""
+
+import math
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from clustersense._stats.density import Density
+from clustersense._stats.distances import RowDistances
+from clustersense._stats.moments import Moments
+from clustersense._utils.arrays import Floats, Ints, spans
+
+_ROUNDING = 1e-13  # centroids closer than this share of their clusters' spread coincide
+
+
+def silhouettes(distances: RowDistances) -> Floats:
+    """Rousseeuw (1987), per row. A row alone in its cluster scores 0."""
+    with np.errstate(invalid="ignore"):
+        widths = (distances.other - distances.own) / np.maximum(distances.own, distances.other)
+    return np.nan_to_num(widths)
+
+
+def dunn(distances: RowDistances) -> float:
+    """Dunn (1974): the narrowest gap between clusters over the widest cluster."""
+    return _ratio(distances.separation, distances.diameter)
+
+
+def dbcv(density: Density, sizes: Ints, n_rows: int) -> float:
+    """Moulavi and others (2014): is each cluster denser inside than towards the others?
+
+    Rows in no cluster, and rows alone in theirs, count as 0.
+    """
+    widest = np.maximum(density.separation, density.sparseness)
+    validity = (density.separation - density.sparseness) / np.where(widest > 0, widest, 1)
+    return float(np.where(sizes > 1, sizes, 0) @ validity / n_rows)
+
+
+def inertia(moments: Moments) -> float:
+    """The sum of squared distances from each row to its cluster's centroid."""
+    return float(moments.within.sum())
+
+
+def calinski_harabasz(moments: Moments) -> float:
+    """Caliński and Harabasz (1974): variance between clusters over variance within."""
+    n, k = int(moments.sizes.sum()), len(moments.sizes)
+    return _ratio(moments.between.sum() * (n - k), inertia(moments) * (k - 1))
+
+
+def davies_bouldin(moments: Moments) -> float:
+    """Davies and Bouldin (1979): how much each cluster overlaps its worst neighbour, on average."""
+    radii, centroids = moments.distances / moments.sizes, moments.relative_centroids
+    worst = np.empty(len(radii))
+    for block in spans(len(radii), 1024):
+        gaps = cdist(centroids[block], centroids)
+        spread = radii[block, None] + radii
+        apart = gaps > _ROUNDING * spread
+        overlap = np.divide(spread, gaps, out=np.full_like(gaps, np.inf), where=apart)
+        np.fill_diagonal(overlap[:, block], 0)
+        worst[block] = overlap.max(axis=1)
+    return float(worst.mean())
+
+
+def _ratio(apart: float, within: float) -> float:
+    """Clusters that coincide score 0. Clusters that are apart and have no spread score ∞."""
+    if apart == 0:
+        return 0.0
+    return float(apart / within) if within > 0 else math.inf

@@ -1,0 +1,69 @@
+"""Agreement between two labelings, by counting pairs of rows (Hubert and Arabie 1985)."""
+
+import math
+from typing import NamedTuple, Self
+
+from clustersense._stats.crosstab import CrossTable
+from clustersense._utils.arrays import Ints
+
+
+class Pairs(NamedTuple):
+    """How many pairs of rows share a label. Python integers, which cannot overflow."""
+
+    in_both: int
+    in_reference: int
+    in_clustering: int
+    possible: int
+
+    @classmethod
+    def of(cls, table: CrossTable) -> Self:
+        reference, clustering = _pairs(table.row_sums), _pairs(table.column_sums)
+        return cls(_pairs(table.counts), reference, clustering, math.comb(table.total, 2))
+
+    @property
+    def disagreements(self) -> int:
+        return self.in_reference + self.in_clustering - 2 * self.in_both
+
+
+def _pairs(sizes: Ints) -> int:
+    return int((sizes * (sizes - 1) // 2).sum())
+
+
+def rand(table: CrossTable) -> float:
+    pairs = Pairs.of(table)
+    return 1 - pairs.disagreements / pairs.possible if pairs.possible else 1.0
+
+
+def adjusted_rand(table: CrossTable) -> float:
+    both, reference, clustering, possible = pairs = Pairs.of(table)
+    if pairs.disagreements == 0:
+        return 1.0
+    by_chance = reference * clustering
+    return 2 * (both * possible - by_chance) / ((reference + clustering) * possible - 2 * by_chance)
+
+
+def pairwise_precision(table: CrossTable) -> float:
+    """Of the pairs that the clustering joins, the share that the reference joins too."""
+    pairs = Pairs.of(table)
+    return pairs.in_both / pairs.in_clustering if pairs.in_clustering else 1.0
+
+
+def pairwise_recall(table: CrossTable) -> float:
+    """Of the pairs that the reference joins, the share that the clustering joins too."""
+    pairs = Pairs.of(table)
+    return pairs.in_both / pairs.in_reference if pairs.in_reference else 1.0
+
+
+def pairwise_f(table: CrossTable) -> float:
+    pairs = Pairs.of(table)
+    joined = pairs.in_reference + pairs.in_clustering
+    return 2 * pairs.in_both / joined if joined else 1.0
+
+
+def fowlkes_mallows(table: CrossTable) -> float:
+    return math.sqrt(pairwise_precision(table) * pairwise_recall(table)) if table.total else 0.0
+
+
+def purity(table: CrossTable) -> float:
+    """The share of rows that have their cluster's commonest reference label."""
+    return int(table.column_maxima().sum()) / table.total if table.total else 1.0

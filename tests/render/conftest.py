@@ -1,0 +1,21 @@
+import pytest
+
+import clustersense as cs
+from tests.render.awkward import COLUMNS, LABELS, LEVELS, TITLE
+from tests.support.customers import make_customers
+
+
+@pytest.fixture(scope="session")
+def awkward_report():
+    table = make_customers(300)
+    table["region"] = table["segment"].map(LEVELS)
+    table["earlier"] = table["segment"].map(LEVELS)
+    table["segment"] = table["segment"].map(LABELS)
+    return cs.report(
+        table.rename(columns=COLUMNS),
+        "segment",
+        outcomes=COLUMNS["churned"],
+        reference="earlier",
+        title=TITLE,
+        top=None,
+    )

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+import clustersense as cs
+from benchmarks import tables
+from clustersense._clustering.smoothing import normal_scores
+from clustersense._clustering.valleys import valley_chance
+from clustersense._validate.copula import Copula
+
+
+@pytest.mark.parametrize("kind", tables.STRUCTURELESS)
+def test_skew_correlation_and_categories_are_not_structure(kind):
+    result = cs.check_structure(tables.structureless(kind, seed=1))
+    assert not result.found
+    assert result.p_value > 0.05
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_blobs_are_found_even_in_one_column_of_five(seed):
+    assert cs.check_structure(tables.separated_blobs(seed, 2 + 2 * seed)[0]).found
+    assert cs.check_structure(tables.one_column_split(seed)).found
+
+
+def test_too_few_rows_show_nothing_and_say_so():
+    result = cs.check_structure([[0.0], [1], [10], [11]])
+    assert not result.found
+    assert "too few" in result.warnings[0]
+
+
+def test_the_valley_test_keeps_its_level_on_flat_data():
+    chances = [
+        valley_chance(sample) for sample in np.random.default_rng(1).uniform(size=(400, 300))
+    ]
+    assert stats.binomtest(sum(p < 0.05 for p in chances), 400, 0.05, "greater").pvalue > 0.01
+    assert 0.3 < np.median(chances) < 0.7
+
+
+def test_references_keep_each_column_and_the_correlation_behind_ties():
+    rng = np.random.default_rng(0)
+    latent = rng.multivariate_normal([0, 0], [[1, 0.8], [0.8, 1]], 4000)
+    measured = np.column_stack([latent[:, 0] > 0.7, np.maximum(latent[:, 1], 0.5)])
+    smoothed = np.column_stack([normal_scores(column, rng) for column in measured.T])
+    copula = Copula.of(measured, smoothed)
+    reference = copula.draw(1)
+    assert (copula.factor @ copula.factor.T)[0, 1] == pytest.approx(0.8, abs=0.04)
+    assert np.array_equal(np.sort(reference, axis=0), np.sort(smoothed, axis=0))
+    assert np.corrcoef(reference.T)[0, 1] == pytest.approx(np.corrcoef(smoothed.T)[0, 1], abs=0.05)
