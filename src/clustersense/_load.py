@@ -33,9 +33,8 @@ from clustersense._spaces import GIVEN, NAMED_SPACES, RAW, STANDARD, TERMS
 from clustersense._utils.arrays import Points
 from clustersense._utils.errors import InputError, unknown_name
 from clustersense._utils.notices import Option
+from clustersense._utils.types import Names
 from clustersense._utils.workers import Workers
-
-Names = str | Iterable[Any] | None
 
 
 class Options(TypedDict, total=False):

@@ -18,13 +18,14 @@ from clustersense._data.sample import Sample
 from clustersense._data.schema import Schema
 from clustersense._data.space import Space
 from clustersense._io import check_output, write_whole
-from clustersense._load import Names, Options, load
+from clustersense._load import Options, load
 from clustersense._spaces import TERMS
 from clustersense._stats.bins import Bins, FeatureBins, count_bins
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints, Points
 from clustersense._utils.errors import InputError
 from clustersense._utils.threads import fitting
+from clustersense._utils.types import Names
 from clustersense.metrics._jsd import Profile
 
 _MOST_TRACKED = 500

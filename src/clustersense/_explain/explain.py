@@ -13,10 +13,11 @@ from clustersense._explain.reasons import ByFeature, FeatureComparison, give_rea
 from clustersense._explain.result import Explanation
 from clustersense._explain.rules.rule import Rule
 from clustersense._explain.sentences import cluster_sentence
-from clustersense._load import Names, Options, load_anywhere
+from clustersense._load import Options, load_anywhere
 from clustersense._results import pitfalls
 from clustersense._results.result import Basis, keyed
 from clustersense._stats.divergence import Divergence
+from clustersense._utils.types import Names
 from clustersense.metrics._jsd import Profile, Scoring
 
 _EXACT_MEDIAN_ROWS = 1_000_000  # an exact median fetches its whole bin, which must stay small

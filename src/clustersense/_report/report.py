@@ -16,7 +16,7 @@ from clustersense._data.sample import Sample
 from clustersense._evaluate.evaluate import Evaluation, evaluate_dataset
 from clustersense._explain.explain import explain_dataset
 from clustersense._explain.result import Explanation
-from clustersense._load import Names, Options, load_anywhere
+from clustersense._load import Options, load_anywhere
 from clustersense._report.labelling import Origin, find_labels
 from clustersense._report.trust import Trust, assess
 from clustersense._results.result import Plottable, TableResult
@@ -24,6 +24,7 @@ from clustersense._stats.measures import Metric, is_precomputed
 from clustersense._utils.arrays import Array
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import without_repeats
+from clustersense._utils.types import Names
 from clustersense._validate.check_structure import find_structure
 from clustersense._validate.verdict import Word
 from clustersense.metrics._jsd import Scoring

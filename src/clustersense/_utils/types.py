@@ -1,0 +1,47 @@
+"""Names for what the public functions take."""
+
+import os
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, Protocol, TypeAlias
+
+from numpy.typing import ArrayLike
+
+
+class HasShape(Protocol):
+    """A table, column or matrix of any library: pandas, Polars, Arrow, SciPy or Dask."""
+
+    @property
+    def shape(self) -> Any: ...
+
+
+class HasColumns(Protocol):
+    """A lazy table."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+class HasPath(Protocol):
+    """A `DataFile`."""
+
+    @property
+    def path(self) -> Any: ...
+
+
+class HasFile(Protocol):
+    """A `LabelFile`."""
+
+    @property
+    def file(self) -> Any: ...
+
+
+PathLike: TypeAlias = str | os.PathLike[str]
+MatrixLike: TypeAlias = ArrayLike | HasShape
+DataLike: TypeAlias = (
+    MatrixLike | HasColumns | Mapping[Any, Any] | Sequence[Mapping[Any, Any]] | PathLike | HasPath
+)
+RowLabels: TypeAlias = Iterable[Hashable] | HasShape  # one per row
+LabelsLike: TypeAlias = RowLabels | int | PathLike | HasPath | HasFile  # or a column, or a file
+SpaceLike: TypeAlias = MatrixLike | PathLike  # a name, one point per row, or a .npy file
+Names: TypeAlias = str | Iterable[Any] | None  # of columns
+Roles: TypeAlias = Mapping[str, str] | None
