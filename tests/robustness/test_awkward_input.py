@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
 from scipy import sparse
 
 import clustersense as cs
-from tests.robustness.cases import LABELS, SEEDS, VERBS, answer, awkward_case, check_views, examples
+from tests.robustness.cases import LABELS, VERBS, answer, awkward_case, check_views
 from tests.support.tables import blobs, customers
 
 SHARED = ["features", "ignore", "roles", "feature_names", "space", "noise", "seed", "n_jobs"]
@@ -19,6 +18,11 @@ ARGUMENTS = {
     "segment": ["k", "min_size"],
     "tune": ["candidates", "alpha", "k", "min_size"],
 }
+# The least share of the cases that each verb answers. Many have one row, or nothing that varies.
+FLOORS = {
+    "evaluate": 0.5, "explain": 0.7, "report": 0.5, "assign": 0.5, "report without labels": 0.5,
+    "choose_k": 0.8, "stability": 0.9, "check_structure": 0.7, "segment": 0.8, "tune": 0.5,
+}  # fmt: skip
 ODD_VALUES = [
     -1,
     0,
@@ -38,54 +42,61 @@ ODD_VALUES = [
 ]
 
 
-@pytest.mark.parametrize("verb", ["evaluate", "explain", "assign"])
-@examples(30)
-@given(seed=SEEDS)
-def test_quick_verbs_answer_or_refuse(verb, seed):
-    data, labels, space = awkward_case(seed)
-    if (result := answer(VERBS[verb], data, labels, space=space)) is not None:
-        check_views(result, drawn=seed % 16 == 1)
+def share_answered(outcomes):
+    """Refusing everything would pass every other check, so each test puts a floor under this."""
+    return np.mean([outcome is not None for outcome in outcomes])
 
 
-@pytest.mark.parametrize("verb", sorted(VERBS.keys() - {"evaluate", "explain", "assign"}))
-@examples(8)
-@given(seed=SEEDS)
-def test_slow_verbs_answer_or_refuse(verb, seed):
-    data, labels, space = awkward_case(seed)
-    if (result := answer(VERBS[verb], data, labels, space=space, n_jobs=1)) is not None:
-        check_views(result, drawn=seed % 8 == 1)
+@pytest.mark.parametrize("verb", VERBS)
+def test_verbs_answer_most_cases_and_refuse_the_rest(verb):
+    n_cases = 30 if verb in ("evaluate", "explain", "assign") else 10
+    results = []
+    for seed in range(n_cases):
+        data, labels, space = awkward_case([seed, *verb.encode()])
+        results.append(answer(VERBS[verb], data, labels, space=space, n_jobs=1))
+        if results[-1] is not None:
+            check_views(results[-1], drawn=seed % 10 == 1)
+    assert share_answered(results) >= FLOORS[verb]
 
 
-@examples(40)
-@given(seed=SEEDS)
-def test_compare_answers_or_refuses(seed):
-    rng = np.random.default_rng(seed)
-    n = rng.integers(1, 12)
-    first, second = (LABELS[kind](rng, n) for kind in rng.choice(list(LABELS), 2))
-    if (result := answer(cs.compare, first, second)) is not None:
-        check_views(result, drawn=seed % 16 == 1)
+def test_compare_answers_most_cases_and_refuses_the_rest():
+    results = []
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        n = rng.integers(1, 12)
+        first, second = (LABELS[kind](rng, n) for kind in rng.choice(list(LABELS), 2))
+        results.append(answer(cs.compare, first, second))
+        if results[-1] is not None:
+            check_views(results[-1], drawn=seed % 16 == 1)
+    assert share_answered(results) >= 0.6
 
 
 @pytest.mark.parametrize("method", ["segment", "tune"])
-@examples(8)
-@given(seed=SEEDS)
-def test_a_fitted_segmenter_labels_every_row(method, seed):
-    data, _, space = awkward_case(seed)
-    if (model := answer(cs.Segmenter(method, space=space, n_jobs=1).fit, data)) is not None:
-        predicted = model.predict(data)
-        assert predicted.shape == model.labels_.shape == (data.shape[0],)
-        assert set(predicted) <= set(range(model.n_clusters_))
+def test_a_fitted_segmenter_labels_every_row(method):
+    models = []
+    for seed in range(10):
+        data, _, space = awkward_case(seed)
+        model = answer(cs.Segmenter(method, space=space, n_jobs=1).fit, data)
+        models.append(model)
+        if model is not None:
+            predicted = model.predict(data)
+            assert predicted.shape == model.labels_.shape == (data.shape[0],)
+            assert set(predicted) <= set(range(model.n_clusters_))
+    assert share_answered(models) >= 0.5
 
 
-@examples(20)
-@given(seed=SEEDS)
-def test_saved_segments_label_rows_as_before(tmp_path_factory, seed):
-    data, labels, space = awkward_case(seed)
-    if (segments := answer(cs.Segments.from_labels, data, labels, space=space)) is not None:
-        path = segments.save(tmp_path_factory.mktemp("saved") / "segments.json")
-        embedding = None if isinstance(space, str) else space
-        before, after = (cs.assign(s, data, space=embedding) for s in (segments, path))
-        assert after.labels.tolist() == before.labels.tolist()
+def test_saved_segments_label_rows_as_before(tmp_path):
+    made = []
+    for seed in range(20):
+        data, labels, space = awkward_case(seed)
+        segments = answer(cs.Segments.from_labels, data, labels, space=space)
+        made.append(segments)
+        if segments is not None:
+            path = segments.save(tmp_path / "segments.json")
+            embedding = None if isinstance(space, str) else space
+            before, after = (cs.assign(s, data, space=embedding) for s in (segments, path))
+            assert after.labels.tolist() == before.labels.tolist()
+    assert share_answered(made) >= 0.6
 
 
 @pytest.mark.parametrize(

@@ -84,11 +84,13 @@ def report(
         **describing.options(),
         **common.options(),
     )
-    written = [
-        save_segments and save_segments_of(result, save_segments),
-        profile and result.explanation.save_profile(profile),
-        output and result.save(output),
-    ]
+    written = []
+    if save_segments:
+        written.append(save_segments_of(result, save_segments))
+    if profile:
+        written.append(result.explanation.save_profile(profile))
+    if output:
+        written.append(result.save(output))
     emit(result, json, *written)
     if not output and not json:
         tell("This is the summary. For the whole page, add -o report.html.")
