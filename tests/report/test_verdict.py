@@ -55,7 +55,8 @@ def test_shuffled_labels_are_random_and_get_no_stability():
     assert report.verdict == "random"
     assert report.trust.stability is None
     assert "not assessed" in report.trust.refit_note
-    assert "clusterer=" in report.trust.refit_note
+    assert report.trust.refit_note.endswith("as clusterer=, with its features= and space=.")
+    assert "=" not in report.trust.refit_notice.fact
 
 
 def test_unused_columns_do_not_spoil_the_verdict():

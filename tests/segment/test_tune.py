@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import clustersense as cs
-from clustersense._segment.frontier import winning_ranges
+from clustersense._segment.scoring import Scores, winning_ranges
 from tests.support.checks import warnings_about
 from tests.support.clusterers import Fussy
 from tests.support.tables import MEASUREMENTS, blobs, penguins
@@ -46,7 +46,8 @@ def test_the_winner_maximises_the_hybrid_score_at_every_alpha():
 )
 def test_winning_ranges_agree_with_brute_force(points, alpha):
     values = [(1 - alpha) * silhouette + alpha * jsd for silhouette, jsd in points]
-    winners = [at for at, (low, high) in winning_ranges(points).items() if low <= alpha <= high]
+    ranges = winning_ranges([Scores(*point) for point in points])
+    winners = [at for at, (low, high) in ranges.items() if low <= alpha <= high]
     assert winners
     assert [values[at] for at in winners] == pytest.approx([max(values)] * len(winners))
 

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 
 import clustersense as cs
 from benchmarks.tables import separated_blobs
-from clustersense._validate.votes import elbow
+from clustersense._validate.curves import elbow
 from tests.support.checks import warnings_about
 from tests.support.clusterers import Fussy
 from tests.support.r_values import R_VALUES, r_points
@@ -44,14 +44,16 @@ def test_one_cloud_is_one_cluster(draw):
 
 
 def test_curves_equal_scikit_learn():
-    X, labels = separated_blobs(0, 4)
+    # Four unit Gaussians, each 28 from every other. Merging two or halving one is far worse by
+    # every index, so the best k is 4 whichever way k-means breaks its ties at 3 and 5.
+    labels = np.repeat(np.arange(4), 50)
+    X = np.random.default_rng(0).normal(size=(200, 4)) + 20 * np.eye(4)[labels]
     choice = cs.choose_k(X, range(3, 6), **QUICK)
     assert choice.k == 4
     for name in ("silhouette", "calinski_harabasz", "davies_bouldin"):
         assert choice.curves[name][4] == pytest.approx(getattr(metrics, f"{name}_score")(X, labels))
+        assert choice.to_dict()["votes"][name] == 4
     assert choice.flows[3, 4].sum() == len(X)
-    silhouettes = choice.curves["silhouette"]
-    assert choice.to_dict()["votes"]["silhouette"] == max(silhouettes, key=silhouettes.get)
 
 
 def test_inertia_that_falls_as_one_over_k_has_no_elbow():

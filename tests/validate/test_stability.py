@@ -3,7 +3,7 @@ import pytest
 from sklearn.cluster import DBSCAN, KMeans
 
 import clustersense as cs
-from clustersense._validate import stability as resampling
+from clustersense import _defaults as defaults
 from tests.support.checks import warnings_about
 from tests.support.clusterers import Fussy
 from tests.support.r_values import R_VALUES, r_points
@@ -50,7 +50,7 @@ def test_noise_is_no_cluster():
 
 
 def test_a_large_table_is_resampled_within_a_stated_subsample(monkeypatch):
-    monkeypatch.setattr(resampling, "RESAMPLE_ROWS", 200)
+    monkeypatch.setattr(defaults, "STABILITY_ROWS", 200)
     result = cs.stability(blobs(1000, apart=10)[0], "ward", k=3, resamples=20)
     assert result.rows_used == pytest.approx(200, abs=3)
     assert np.array_equal(result.firmness, np.ones(1000))

@@ -1,12 +1,13 @@
 """Which segment does each new row belong to, and have the segments drifted?"""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._assign.drift import SizeChange, drift_sentence, feature_drift, size_changes
 from clustersense._assign.segments import HasSegments, Segments, shifted
 from clustersense._data.labels import Label, Partition, row_labels
@@ -20,8 +21,13 @@ from clustersense._spaces import GIVEN
 from clustersense._utils import words
 from clustersense._utils.arrays import Array, Flags, Ints, Points, read_only, spans
 from clustersense._utils.errors import InputError
-from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.notices import Notice, Option, Topic
 from clustersense._utils.threads import fitting
+from clustersense._utils.types import (
+    DataLike,
+    PathLike,
+    SpaceLike,
+)
 from clustersense._utils.workers import Workers
 
 _BLOCK_ROWS = 8192
@@ -29,6 +35,8 @@ _BLOCK_ROWS = 8192
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Assignment(Result):
+    """The result of `assign`: each new row's segment, and how the segments have changed."""
+
     labels: Array
     fits: Flags
     """False for a row that lies far from every segment. It still gets the nearest one's label."""
@@ -49,10 +57,11 @@ class Assignment(Result):
             "sizes": [{"label": label, **to_json(size)} for label, size in self.sizes.items()],
             "drift": records(self.drift, "drift"),
             "drifted": records(self.drifted, "differences"),
-            **{
-                name: getattr(self, name)
-                for name in ("agreement", "misfit_share_before", "space", "labels", "fits")
-            },
+            "agreement": self.agreement,
+            "misfit_share_before": self.misfit_share_before,
+            "space": self.space,
+            "labels": self.labels,
+            "fits": self.fits,
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
@@ -60,52 +69,74 @@ class Assignment(Result):
 
 
 def assign(
-    segmentation: Any,
-    data: Any,
+    segmentation: Segments | HasSegments | PathLike,
+    data: DataLike,
     *,
-    space: Any = None,
+    space: SpaceLike | None = None,
     n_jobs: int | None = None,
     progress: bool = False,
 ) -> Assignment:
     """Which segment does each new row belong to, and have the segments drifted?
 
-    `segmentation` is a saved file, a `Segments`, or the result of `segment`, `tune` or `report`.
-    If the segments were made in an embedding, `space` is the same embedding of the new rows.
+    Parameters
+    ----------
+    segmentation : Segments, result or path
+        A saved file, a `Segments`, or the result of `segment`, `tune` or `report`.
+    data : table, array or path
+        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+    space : array or path, optional
+        If the segments were made in an embedding, the same embedding of the new rows.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+    progress : bool, default False
+        Show progress bars on standard error.
+
+    Returns
+    -------
+    Assignment
+        Each row's segment in `labels`, and whether it `fits` there. Per segment: its `sizes` now
+        and before, the features that have `drifted`, and `sentences` that say so.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> table = {"spend": [10, 12, 11, 13, 90, 92, 91, 93], "tier": ["low"] * 4 + ["high"] * 4}
+    >>> segments = cs.Segments.from_labels(table, "tier")
+    >>> result = cs.assign(segments, {"spend": [12, 91, 500]})
+    >>> result.labels.tolist(), result.fits.tolist()
+    (['low', 'high', 'high'], [True, True, False])
     """
     segments = as_segments(segmentation)
     source = segments.schema.open(data)
     table = segments.schema.read(source, required=segments.space.columns)
     rows = Rows(table, np.zeros(table.n_rows, dtype=np.int64), _embedding(segments, source, space))
     codes, fits = _classify(segments, rows, Workers(n_jobs, progress))
-    labels, counts = segments.labels, np.bincount(codes, minlength=len(segments.labels))
+
+    labels = segments.labels
+    counts = np.bincount(codes, minlength=len(labels))
     sizes = size_changes(segments, counts)
-    features, drift, drifted = feature_drift(segments, table, codes)
+    drift = feature_drift(segments, table, codes)
     return Assignment(
         labels=row_labels(codes, Partition(labels, counts)),
         fits=read_only(fits),
-        drift=keyed(labels, (keyed(features, own) for own in drift.tolist())),
-        drifted=keyed(labels, drifted),
+        drift=keyed(labels, (keyed(drift.features, own) for own in drift.jsd.tolist())),
+        drifted=keyed(labels, drift.differences),
         sizes=keyed(labels, sizes),
-        sentences=keyed(labels, map(drift_sentence, labels, sizes, drifted)),
+        sentences=keyed(labels, map(drift_sentence, labels, sizes, drift.differences)),
         agreement=segments.agreement,
         misfit_share_before=segments.misfit_share,
         space=segments.space.kind.name,
         notices=(
             *source.notices,
-            *(
-                Notice(Topic.SAVED_SEGMENTS, fact)
-                for fact in (
-                    *segments.warnings,
-                    *_about_columns(segments, table),
-                    *_about_misfits(segments, fits),
-                )
-            ),
+            *segments.notices,
+            *_about_columns(segments, table),
+            *_about_misfits(segments, fits),
         ),
         library=source.library,
     )
 
 
-def as_segments(segmentation: Any) -> Segments:
+def as_segments(segmentation: object) -> Segments:
     if isinstance(segmentation, str | os.PathLike):
         return Segments.load(segmentation)
     if isinstance(segmentation, HasSegments):
@@ -118,50 +149,64 @@ def as_segments(segmentation: Any) -> Segments:
     return segmentation
 
 
-def _embedding(segments: Segments, source: Source, space: Any) -> Points | None:
+def _embedding(segments: Segments, source: Source, space: SpaceLike | None) -> Points | None:
     if segments.space.kind != GIVEN:
         if space is not None:
             raise InputError(
-                "These segments were made from the table's own columns, so they take no space=."
+                "These segments were made from the table's own columns, so they take no ",
+                Option("space"),
+                ".",
             )
         return None
-    embedding = None if space is None else read_space(space, source)[1]
+    embedding = None
+    if space is not None:
+        _, embedding = read_space(space, source)
     if embedding is None or embedding.shape[1] != len(segments.origin):
         raise InputError(
             f"These segments were made in an embedding of {len(segments.origin):,} columns. "
-            "Pass the same one for the new rows as space=."
+            "Pass the same one for the new rows as ",
+            Option("space"),
+            ".",
         )
     return embedding
 
 
 def _classify(segments: Segments, rows: Rows, workers: Workers) -> tuple[Ints, Flags]:
+    """Each row's segment, and whether it lies where the original rows did."""
+
     def classify(block: slice) -> tuple[Ints, Flags]:
         points = shifted(segments.space.points(rows.take(block)), segments.origin)
         with fitting():
-            return segments.classifier.predict(points), segments.territory.holds(points)
+            return segments.classifier.predict(points), segments.support.holds(points)
 
-    codes, fits = zip(
-        *workers.map(classify, spans(len(rows), _BLOCK_ROWS), "Assigning rows"), strict=True
-    )
+    by_block = workers.map(classify, spans(len(rows), _BLOCK_ROWS), "Assigning rows")
+    codes, fits = zip(*by_block, strict=True)
     return np.concatenate(codes), np.concatenate(fits)
 
 
-def _about_columns(segments: Segments, table: Table) -> list[str]:
+def _about_columns(segments: Segments, table: Table) -> Iterator[Notice]:
     absent = [name for name in segments.bins.names if name not in table.positions]
-    unseen = [c.name for c in table.columns if c.is_category and c.values.max() == len(c.levels)]
-    return [
-        *[f"The new table lacks {words.listing(absent)}, whose drift is therefore not measured."]
-        * bool(absent),
-        *[f"New values in {words.listing(unseen)} count as missing when rows are assigned."]
-        * bool(unseen),
-    ]
+    if absent:
+        fact = (
+            f"The new table lacks {words.listing(absent)}, whose drift is therefore not measured."
+        )
+        yield Notice(Topic.SAVED_SEGMENTS, fact)
+
+    # The schema gives a level that it does not know the code after the last.
+    categories = [column for column in table.columns if column.is_category]
+    unseen = [column.name for column in categories if column.values.max() == len(column.levels)]
+    if unseen:
+        fact = f"New values in {words.listing(unseen)} count as missing when rows are assigned."
+        yield Notice(Topic.SAVED_SEGMENTS, fact)
 
 
-def _about_misfits(segments: Segments, fits: Flags) -> list[str]:
-    share = float(np.mean(~fits))
-    if share < 2 * segments.misfit_share + 0.03 or (~fits).sum() < 3:
-        return []
-    return [
-        f"{words.percent(share)} of the rows fit no segment, "
-        f"against {words.percent(segments.misfit_share)} before. The segments may be out of date."
-    ]
+def _about_misfits(segments: Segments, fits: Flags) -> Iterator[Notice]:
+    misfits = int(np.count_nonzero(~fits))
+    now, before = misfits / len(fits), segments.misfit_share
+    alarming = defaults.MISFIT_WARNING_RATIO * before + defaults.MISFIT_WARNING_MARGIN
+    if now >= alarming and misfits >= defaults.MISFIT_WARNING_ROWS:
+        fact = (
+            f"{words.percent(now)} of the rows fit no segment, "
+            f"against {words.percent(before)} before. The segments may be out of date."
+        )
+        yield Notice(Topic.SAVED_SEGMENTS, fact)

@@ -3,10 +3,10 @@
 Nearest centroids, logistic regression and many prototypes per cluster all take that one form.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -14,13 +14,8 @@ from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import pairwise_distances_argmin_min
 
+from clustersense import _defaults as defaults
 from clustersense._utils.arrays import Flags, Floats, Ints, Points
-
-_LEAST_ROWS = 5  # per prototype, so that none gives away a single row
-_MOST_NUMBERS = 500_000
-_GOOD_ENOUGH = 0.995
-_CLEARLY_BETTER = 0.003
-_ANCHORS = 8
 
 
 @dataclass(frozen=True)
@@ -31,7 +26,8 @@ class Classifier:
     clusters: Ints  # per unit
 
     def predict(self, points: Points) -> Ints:
-        return np.asarray(self.clusters[(points @ self.weights.T + self.offsets).argmax(axis=1)])
+        scores = points @ self.weights.T + self.offsets
+        return np.asarray(self.clusters[scores.argmax(axis=1)])
 
 
 @dataclass(frozen=True)
@@ -44,104 +40,132 @@ class Support:
 
     @classmethod
     def of(cls, points: Points, codes: Ints) -> Self:
-        anchors, clusters = prototypes(
-            points, codes, _ANCHORS if _is_affordable(points, codes, _ANCHORS) else 1, 25
-        )
+        per_cluster = defaults.SUPPORT_ANCHORS
+        if not _is_affordable(points, codes, per_cluster):
+            per_cluster = 1
+        anchors, clusters = _prototypes(points, codes, per_cluster, defaults.SUPPORT_LEAST_ROWS)
         nearest, distances = pairwise_distances_argmin_min(points, anchors)
-        owners, overall = clusters[nearest], np.quantile(distances, 0.9)
-        reach = [
-            np.quantile(distances[owners == c], 0.99)
-            if (owners == c).sum() >= 25
-            else distances.max()
-            for c in range(codes.max() + 1)
-        ]
-        return cls(
-            anchors, clusters, 1.25 * np.maximum(reach, overall / 2) + 1e-6 * np.abs(anchors).max()
-        )
+        reach = _reach(distances, clusters[nearest], int(codes.max()) + 1)
+        rounding = 1e-6 * np.abs(anchors).max()  # so that a row on its anchor always fits
+        return cls(anchors, clusters, reach + rounding)
 
     def holds(self, points: Points) -> Flags:
         nearest, distances = pairwise_distances_argmin_min(points, self.anchors)
         return np.asarray(distances <= self.reach[self.clusters[nearest]])
 
 
-def fit_classifier(points: Points, codes: Ints, telling: Flags) -> tuple[Classifier, float]:
+def _reach(distances: Floats, owners: Ints, k: int) -> Floats:
+    """Per cluster, how far from its anchors a row may lie. `owners` are the nearest anchors'."""
+    reach = np.full(k, distances.max())  # for a cluster with too few rows to tell
+    for cluster in range(k):
+        own = distances[owners == cluster]
+        if len(own) >= defaults.SUPPORT_LEAST_ROWS:
+            reach[cluster] = np.quantile(own, defaults.SUPPORT_QUANTILE)
+    floor = np.quantile(distances, defaults.SUPPORT_FLOOR_QUANTILE) / 2
+    return np.asarray(defaults.SUPPORT_MARGIN * np.maximum(reach, floor))
+
+
+_Learner: TypeAlias = Callable[[Points, Ints], Classifier]
+
+
+def fit_classifier(points: Points, codes: Ints, informative: Flags) -> tuple[Classifier, float]:
     """The simplest model that does about best on held-out rows, and its agreement there.
 
-    The rows are in random order. `telling` marks the coordinates that differ between clusters.
+    The rows are in random order. `informative` marks the coordinates that differ between clusters.
     """
-    held_out = np.arange(len(codes)) % 4 == 3
-    held_out[np.unique(codes, return_index=True)[1]] = False
-    best, agreement = partial(_by_prototypes, 1, np.ones_like(telling)), -1.0
-    for recipe in _recipes(points, codes, telling) if held_out.any() else []:
-        score = float(
-            np.mean(
-                recipe(points[~held_out], codes[~held_out]).predict(points[held_out])
-                == codes[held_out]
-            )
-        )
-        if score > agreement + _CLEARLY_BETTER:
-            best, agreement = partial(recipe), score
-        if agreement >= _GOOD_ENOUGH:
+    learners = _learners(points, codes, informative)
+    best = learners[0]
+    held_out = _held_out_rows(codes)
+    if not held_out.any():
+        return best(points, codes), np.nan
+
+    best_agreement = -1.0
+    for learner in learners:
+        model = learner(points[~held_out], codes[~held_out])
+        agreement = float(np.mean(model.predict(points[held_out]) == codes[held_out]))
+        if agreement > best_agreement + defaults.CLASSIFIER_LEAST_GAIN:
+            best, best_agreement = learner, agreement
+        if best_agreement >= defaults.CLASSIFIER_GOOD_ENOUGH:
             break
-    return best(points, codes), agreement if agreement >= 0 else np.nan
+    return best(points, codes), best_agreement
 
 
-def _recipes(
-    points: Points, codes: Ints, telling: Flags
-) -> Iterator[Callable[[Points, Ints], Classifier]]:
-    yield partial(_by_prototypes, 1, np.ones_like(telling))
-    yield _by_regression
-    for count in (1, 6, 40):
+def _held_out_rows(codes: Ints) -> Flags:
+    folds = defaults.CLASSIFIER_FOLDS
+    held_out = np.arange(len(codes)) % folds == folds - 1
+    _, first_of_each = np.unique(codes, return_index=True)
+    held_out[first_of_each] = False  # every cluster must be learnt
+    return np.asarray(held_out)
+
+
+def _learners(points: Points, codes: Ints, informative: Flags) -> list[_Learner]:
+    """The simplest first."""
+    everything = np.ones_like(informative)
+    used = informative if informative.any() else everything
+    learners: list[_Learner] = [partial(_by_prototypes, 1, everything), _by_regression]
+    for count in defaults.PROTOTYPE_COUNTS:
         if _is_affordable(points, codes, count):
-            yield partial(_by_prototypes, count, telling if telling.any() else ~telling)
+            learners.append(partial(_by_prototypes, count, used))
+    return learners
 
 
 def _is_affordable(points: Points, codes: Ints, per_cluster: int) -> bool:
-    return bool(per_cluster * (codes.max() + 1) * points.shape[1] <= _MOST_NUMBERS)
+    numbers = per_cluster * (codes.max() + 1) * points.shape[1]
+    return bool(numbers <= defaults.PROTOTYPE_MOST_NUMBERS)
 
 
 def _by_prototypes(per_cluster: int, used: Flags, points: Points, codes: Ints) -> Classifier:
-    centres, clusters = prototypes(points[:, used], codes, per_cluster, _LEAST_ROWS)
+    least = defaults.PROTOTYPE_LEAST_ROWS
+    centres, clusters = _prototypes(points[:, used], codes, per_cluster, least)
+    # The centre c nearest to x is the one with the highest x · c − |c|² / 2.
     weights = np.zeros((len(centres), points.shape[1]))
     weights[:, used] = centres
-    return Classifier(
-        "nearest centre" if per_cluster == 1 else "nearest prototype",
-        weights,
-        -(centres**2).sum(axis=1) / 2,
-        clusters,
-    )
+    offsets = -(centres**2).sum(axis=1) / 2
+    method = "nearest centre" if per_cluster == 1 else "nearest prototype"
+    return Classifier(method, weights, offsets, clusters)
 
 
 def _by_regression(points: Points, codes: Ints) -> Classifier:
-    units = np.ones(points.shape[1]) if sparse.issparse(points) else _units(points)
-    model = LogisticRegression(C=100, max_iter=200).fit(
-        points if sparse.issparse(points) else points / units, codes
+    units = np.ones(points.shape[1])
+    if not sparse.issparse(points):
+        units = _units(points)
+        points = points / units
+    model = LogisticRegression(
+        C=defaults.CLASSIFIER_LOGISTIC_C, max_iter=defaults.CLASSIFIER_LOGISTIC_STEPS
     )
+    model.fit(points, codes)
     weights, offsets = model.coef_ / units, model.intercept_
     if len(weights) == 1:  # two classes share one line
-        weights, offsets = np.vstack([-weights, weights]), np.append(-offsets, offsets)
+        weights = np.vstack([-weights, weights])
+        offsets = np.append(-offsets, offsets)
     return Classifier("logistic regression", weights, offsets, model.classes_)
 
 
 def _units(points: Floats) -> Floats:
     """Rounding can give a constant column a spread, and take a tiny column's away."""
-    spreads = points.std(axis=0)
-    return np.asarray(spreads + ((np.ptp(points, axis=0) == 0) | (spreads == 0)))
+    units = points.std(axis=0)
+    is_flat = (np.ptp(points, axis=0) == 0) | (units == 0)
+    units[is_flat] += 1
+    return np.asarray(units)
 
 
-def prototypes(points: Points, codes: Ints, most: int, least_rows: int) -> tuple[Floats, Ints]:
+def _prototypes(points: Points, codes: Ints, most: int, least_rows: int) -> tuple[Floats, Ints]:
     """Up to `most` centres per cluster, each the mean of several rows, and each one's cluster."""
     centres, clusters = [], []
     for cluster in range(codes.max() + 1):
         own = points[codes == cluster]
-        count = min(most, own.shape[0] // (2 * least_rows))
-        parts = (
-            KMeans(count, n_init=1, random_state=0).fit_predict(own)
-            if count > 1
-            else np.zeros(own.shape[0], int)
-        )
+        # Parts are uneven, so aim for twice the least size.
+        parts = _split(own, min(most, own.shape[0] // (2 * least_rows)))
         sizes = np.bincount(parts)
-        for part in np.flatnonzero(sizes >= min(least_rows, sizes.max())):
-            centres.append(np.asarray(own[parts == part].mean(axis=0, dtype=np.float64)).ravel())
+        is_kept = sizes >= min(least_rows, sizes.max())  # the largest part always is
+        for part in np.flatnonzero(is_kept):
+            mean = own[parts == part].mean(axis=0, dtype=np.float64)
+            centres.append(np.asarray(mean).ravel())
             clusters.append(cluster)
     return np.array(centres), np.array(clusters)
+
+
+def _split(points: Points, n_parts: int) -> Ints:
+    if n_parts <= 1:
+        return np.zeros(points.shape[0], dtype=np.int64)
+    return np.asarray(KMeans(n_parts, n_init=1, random_state=0).fit_predict(points))

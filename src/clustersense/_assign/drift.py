@@ -1,10 +1,12 @@
 """Has each segment changed, in its size or in its features?"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import norm
 
+from clustersense import _defaults as defaults
 from clustersense._assign.segments import Segments
 from clustersense._data.labels import Label
 from clustersense._data.table import Table
@@ -18,12 +20,11 @@ from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints
 from clustersense.metrics._jsd import Profile, beyond_chance
 
-_LEAST_DRIFT = 0.01  # less than this is of no use to anyone, however certain it is
-_LEVEL = 0.01
-
 
 @dataclass(frozen=True)
 class SizeChange:
+    """A segment's share of the original rows, and of the new ones."""
+
     before: float
     now: float
     """Both are shares of all rows."""
@@ -33,61 +34,66 @@ class SizeChange:
 
 
 def size_changes(segments: Segments, sizes: Ints) -> list[SizeChange]:
-    n, before, n_before = int(sizes.sum()), segments.shares, segments.rows_used
-    pooled = (before * n_before + sizes) / (n_before + n)
-    scores = (np.abs(sizes / n - before) - 0.5 / n) / np.sqrt(
-        pooled * (1 - pooled) * (1 / n + 1 / n_before) + 1e-12
-    )
-    changed = holm(2 * norm.sf(scores)) <= _LEVEL
+    """A two-proportion z-test per segment, with Holm's correction for their number."""
+    n_now, n_before = int(sizes.sum()), segments.rows_used
+    now, before = sizes / n_now, segments.shares
+    pooled = (before * n_before + sizes) / (n_before + n_now)
+    standard_error = np.sqrt(pooled * (1 - pooled) * (1 / n_now + 1 / n_before) + 1e-12)
+    difference = np.abs(now - before) - 0.5 / n_now  # the continuity correction
+    changed = holm(2 * norm.sf(difference / standard_error)) <= defaults.SIZE_CHANGE_LEVEL
     return [
-        SizeChange(float(b), int(s) / n, int(s), bool(c))
-        for b, s, c in zip(before, sizes, changed, strict=True)
+        SizeChange(float(before[at]), float(now[at]), int(sizes[at]), bool(changed[at]))
+        for at in range(len(sizes))
     ]
 
 
-def feature_drift(
-    segments: Segments, table: Table, codes: Ints
-) -> tuple[tuple[str, ...], Floats, list[tuple[Difference, ...]]]:
-    """The features that the new table has, their JSD as cluster × feature, and what to name."""
+class FeatureDrift(NamedTuple):
+    features: tuple[str, ...]  # the tracked ones that the new table has
+    jsd: Floats  # segment × feature
+    differences: list[tuple[Difference, ...]]  # per segment, those worth naming
+
+
+def feature_drift(segments: Segments, table: Table, codes: Ints) -> FeatureDrift:
     k, stored = len(segments.labels), segments.bins
     present = [at for at, name in enumerate(stored.names) if name in table.positions]
     if not present:
-        return (), np.empty((k, 0)), [()] * k
+        return FeatureDrift((), np.empty((k, 0)), [()] * k)
     bins = Bins(tuple(stored.features[at] for at in present))
     now = count_bins(table.select(bins.names), codes, k, bins)[:-1]
     before = np.hstack([segments.counts[:, stored.span(at)] for at in present])
-    accounts = [_account(cluster, k, now[cluster], before[cluster], bins) for cluster in range(k)]
-    both = Profile(bins, np.vstack([now, before, np.zeros_like(now[:1])]))
-    return (
-        bins.names,
-        np.array([a.divergence.jsd for a in accounts]),
-        give_reasons(accounts, both, None, 5, None),
-    )
+
+    # Drift is described as any two clusters are: segment i is cluster i now, and k + i before.
+    no_noise = np.zeros_like(now[:1])
+    profile = Profile(bins, np.vstack([now, before, no_noise]))
+    comparisons = [_compare(at, k, now[at], before[at], bins) for at in range(k)]
+    jsd = np.array([comparison.divergence.jsd for comparison in comparisons])
+    differences = give_reasons(comparisons, profile, None, defaults.DRIFT_FEATURES, None)
+    return FeatureDrift(bins.names, jsd, differences)
 
 
-def _account(cluster: int, k: int, now: Ints, before: Ints, bins: Bins) -> FeatureComparison:
-    between = Divergence(np.full(len(bins.names), np.nan), *np.zeros((2, len(bins.names))))
+def _compare(segment: int, k: int, now: Ints, before: Ints, bins: Bins) -> FeatureComparison:
     if now.any() and before.any():
         between = divergence(now, before, bins)
-    return FeatureComparison(
-        cluster,
-        k + cluster,
-        between,
-        beyond_chance(between.log_chance, k) & (between.jsd >= _LEAST_DRIFT),
-    )
+    else:
+        width = len(bins.names)
+        between = Divergence(np.full(width, np.nan), np.zeros(width), np.zeros(width))
+    has_drifted = beyond_chance(between.log_chance, k) & (between.jsd >= defaults.LEAST_DRIFT_JSD)
+    return FeatureComparison(segment, k + segment, between, has_drifted)
 
 
 def drift_sentence(label: Label, size: SizeChange, differences: tuple[Difference, ...]) -> str:
+    if differences:
+        about_features = f"compared with before, it has drifted to {reasons(differences)}"
+    elif size.rows:
+        about_features = "no feature shows drift"
+    else:
+        about_features = "it has no rows"
+    return f"{words.cluster_name(label)} {_about_size(size)}; {about_features}."
+
+
+def _about_size(size: SizeChange) -> str:
     before, now = words.percent(size.before), words.percent(size.now)
+    if not size.changed:
+        return f"shows no clear change in size ({before}, now {now})"
     verb = "grew" if size.now > size.before else "shrank"
-    about_size = (
-        f"{verb} from {before} to {now} of the rows"
-        if size.changed
-        else f"shows no clear change in size ({before}, now {now})"
-    )
-    if not differences:
-        return (
-            f"{words.cluster_name(label)} {about_size}; "
-            f"{'no feature shows drift' if size.rows else 'it has no rows'}."
-        )
-    return f"{words.cluster_name(label)} {about_size}; compared with before, it has drifted to {reasons(differences)}."
+    return f"{verb} from {before} to {now} of the rows"

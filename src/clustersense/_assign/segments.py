@@ -1,16 +1,18 @@
 """A segmentation that can be stored, and applied to new rows."""
 
-import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
+from clustersense import _defaults as defaults
 from clustersense._assign import storage
-from clustersense._assign.classifier import Classifier, Support, fit_classifier
+from clustersense._assign.classifier import Support, fit_classifier
+from clustersense._assign.storage import StoredSegments
 from clustersense._data.checks import as_path
 from clustersense._data.labelings import require_labels
 from clustersense._data.labels import Label
@@ -18,71 +20,192 @@ from clustersense._data.sample import Sample
 from clustersense._data.schema import Schema
 from clustersense._data.space import Space
 from clustersense._io import check_output, write_whole
-from clustersense._load import Options, load
+from clustersense._load import load
 from clustersense._spaces import TERMS
 from clustersense._stats.bins import Bins, FeatureBins, count_bins
 from clustersense._utils import words
-from clustersense._utils.arrays import Floats, Ints, Points
+from clustersense._utils.arrays import Flags, Floats, Ints, Points
 from clustersense._utils.errors import InputError
+from clustersense._utils.notices import Notice, Option, Topic
 from clustersense._utils.threads import fitting
-from clustersense._utils.types import Names
+from clustersense._utils.types import (
+    DataLike,
+    LabelsLike,
+    Names,
+    PathLike,
+    Roles,
+    SpaceLike,
+)
 from clustersense.metrics._jsd import Profile
-
-_MOST_TRACKED = 500
-_STORED_EDGES = 40
-FAITHFUL = 0.9
 
 
 @dataclass(frozen=True, repr=False)
-class Segments:
-    """What is needed to label new rows, and what the old rows looked like."""
+class Segments(StoredSegments):
+    """What is needed to label new rows, and what the old rows looked like.
 
-    labels: tuple[Label, ...]
-    method: str
-    agreement: float
-    """The share of the original rows to which it gives their original label."""
-    held_out_agreement: float
-    """The same for rows that it was not fitted on."""
-    schema: Schema
-    space: Space
-    origin: Floats  # subtracted from points, so that timestamps keep their digits
-    classifier: Classifier
-    territory: Support
-    shares: Floats  # of the original rows, as it labels them
-    misfit_share: float
-    rows_used: int
-    bins: Bins
-    counts: Ints  # cluster × bin
-    inputs: tuple[Path, ...] = field(default=(), compare=False)
+    Get one from `Segments.from_labels`, from `Segments.load`, or as the `segments` of the result
+    of `segment`, `tune` or `report`. Pass it to `assign`.
+
+    Attributes
+    ----------
+    labels : tuple
+        The segments' labels.
+    method : str
+        The kind of model that labels new rows.
+    agreement, held_out_agreement : float
+        The share of the original labels that it reproduces: in all rows, and in rows that it was
+        not fitted on.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> table = {"spend": [10, 12, 11, 13, 90, 92, 91, 93], "tier": ["low"] * 4 + ["high"] * 4}
+    >>> cs.Segments.from_labels(table, "tier")
+    2 segments, by nearest centre, which reproduces 100% of the original labels.
+    """
+
+    inputs: tuple[Path, ...] = field(default=(), compare=False)  # `save` must not overwrite these
 
     @classmethod
     def from_labels(
-        cls, data: Any, labels: Any, *, outcomes: Names = None, **options: Unpack[Options]
+        cls,
+        data: DataLike,
+        labels: LabelsLike,
+        *,
+        outcomes: Names = None,
+        features: Names = None,
+        ignore: Names = None,
+        roles: Roles = None,
+        feature_names: Sequence[str] | None = None,
+        space: SpaceLike = "auto",
+        noise: Label = "auto",
+        seed: int = 0,
+        n_jobs: int | None = None,
+        progress: bool = False,
     ) -> "Segments":
-        """From your own labels. `outcomes` are left out, as new rows will not have them yet."""
-        return fit_segments(
-            Sample.of(load(data, require_labels(labels), outcomes=outcomes, **options))
+        """Learn the segments from your own labels.
+
+        Parameters
+        ----------
+        data : table, array or path
+            A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        labels : str, array-like or path
+            A column's name, one label per row, or a file of labels.
+        outcomes : str or list of str, optional
+            Columns to leave out, as new rows will not have them yet.
+        features : str or list of str, optional
+            The columns that distances use. The others are only described.
+        ignore : str or list of str, optional
+            Columns to leave out altogether.
+        roles : dict, optional
+            By column: "number", "category", "date", "identifier" or "text".
+        feature_names : list of str, optional
+            Names for an array's columns, which are otherwise x0, x1, …
+        space : str or array, default "auto"
+            Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+        noise : label, default "auto"
+            The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
+        seed : int, default 0
+            The seed of every random draw.
+        n_jobs : int, optional
+            How many cores to use; all by default. It never changes a result.
+        progress : bool, default False
+            Show progress bars on standard error.
+
+        Returns
+        -------
+        Segments
+            Ready to be saved, or given to `assign`.
+
+        Examples
+        --------
+        >>> import clustersense as cs
+        >>> table = {"spend": [10, 12, 11, 13, 90, 92, 91, 93], "tier": ["low"] * 4 + ["high"] * 4}
+        >>> segments = cs.Segments.from_labels(table, "tier")
+        >>> sorted(segments.labels), segments.agreement
+        (['high', 'low'], 1.0)
+        """
+        dataset = load(
+            data,
+            require_labels(labels),
+            outcomes=outcomes,
+            features=features,
+            ignore=ignore,
+            roles=roles,
+            feature_names=feature_names,
+            space=space,
+            noise=noise,
+            seed=seed,
+            n_jobs=n_jobs,
+            progress=progress,
         )
+        return fit_segments(Sample.of(dataset))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        file = as_path("path", path)
-        return cls(**storage.read(file), inputs=(file.absolute(),))
+    def load(cls, path: PathLike) -> Self:
+        """Read segments that this version, or any earlier one, saved.
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write a versioned JSON file. It holds no code, so it is safe to open."""
+        Parameters
+        ----------
+        path : str or path
+            The .json file.
+
+        Returns
+        -------
+        Segments
+            As they were saved.
+
+        Examples
+        --------
+        >>> import clustersense as cs
+        >>> table = {"spend": [10, 12, 11, 13, 90, 92, 91, 93], "tier": ["low"] * 4 + ["high"] * 4}
+        >>> path = cs.Segments.from_labels(table, "tier").save("tiers.json")
+        >>> sorted(cs.Segments.load(path).labels)
+        ['high', 'low']
+        """
+        file = as_path("path", path)
+        return replace(storage.read(file, cls), inputs=(file.absolute(),))
+
+    def save(self, path: PathLike) -> Path:
+        """Write a versioned JSON file. It holds no code, so it is safe to open.
+
+        Parameters
+        ----------
+        path : str or path
+            It must end in .json, and must not be a file that the segments were read from.
+
+        Returns
+        -------
+        pathlib.Path
+            The file that was written.
+
+        Examples
+        --------
+        >>> import clustersense as cs
+        >>> table = {"spend": [10, 12, 11, 13, 90, 92, 91, 93], "tier": ["low"] * 4 + ["high"] * 4}
+        >>> cs.Segments.from_labels(table, "tier").save("tiers.json").name
+        'tiers.json'
+        """
         check_output(as_path("path", path), inputs=self.inputs, suffixes=[".json"])
-        write_whole(path, storage.to_text(vars(self)).encode(), inputs=self.inputs)
+        write_whole(path, storage.to_text(self).encode(), inputs=self.inputs)
         return Path(path)
 
     @property
+    def notices(self) -> tuple[Notice, ...]:
+        """What anyone who uses these segments should know."""
+        worst = np.fmin(self.agreement, self.held_out_agreement)  # the second may be NaN
+        if worst < defaults.FAITHFUL_AGREEMENT:
+            fact = (
+                f"The saved segments reproduce only {words.percent(worst)} "
+                "of the original labels, so new labels are as uncertain."
+            )
+            return (Notice(Topic.SAVED_SEGMENTS, fact),)
+        return ()
+
+    @property
     def warnings(self) -> tuple[str, ...]:
-        worst = np.fmin(self.agreement, self.held_out_agreement)
-        note = (
-            f"The saved segments reproduce only {words.percent(worst)} "
-            "of the original labels, so new labels are as uncertain."
-        )
-        return (note,) if worst < FAITHFUL else ()
+        """The notices as messages."""
+        return tuple(notice.message() for notice in self.notices)
 
     def __repr__(self) -> str:
         segments = words.count(len(self.labels), "segment")
@@ -101,6 +224,7 @@ class HasSegments:
 
 
 def shifted(points: Points, origin: Floats) -> Points:
+    """Sparse points stay where they are, as a shift would fill them."""
     return points if sparse.issparse(points) else points - origin
 
 
@@ -108,66 +232,80 @@ def fit_segments(sample: Sample) -> Segments:
     dataset = sample.dataset
     if dataset.space_kind == TERMS:
         raise InputError(
-            "Segments that rest on text alone cannot be saved. Pass an embedding of the text as space=."
+            "Segments that rest on text alone cannot be saved. Pass an embedding of the text as ",
+            Option("space"),
+            ".",
         )
     space, rows, k = dataset.space, dataset.rows, dataset.partition.k
-    points, profile = space.points(rows), Profile.of(dataset)
-    origin = (
-        np.zeros(points.shape[1])
-        if sparse.issparse(points)
-        else points.mean(axis=0, dtype=np.float64)
-    )
-    points, members = shifted(points, origin), sample.shuffled[rows.codes[sample.shuffled] >= 0]
-    telling = np.ones(points.shape[1], dtype=bool)
-    if space.columns:
-        telling = np.isin(
-            space.columns, np.array(profile.bins.names)[profile.beats_chance.any(axis=0)]
-        )[space.owners]
+    points = space.points(rows)
+    origin = _origin(points)
+    points = shifted(points, origin)
+    profile = Profile.of(dataset)
+    informative = _informative_coordinates(space, profile, points.shape[1])
+
+    clustered = sample.shuffled[rows.codes[sample.shuffled] >= 0]
+    original = rows.codes[clustered]
     with fitting():
-        classifier, held_out = fit_classifier(points[members], rows.codes[members], telling)
-        territory = Support.of(points[members], rows.codes[members])
-        codes, misfits = classifier.predict(points), ~territory.holds(points)
+        classifier, held_out_agreement = fit_classifier(points[clustered], original, informative)
+        support = Support.of(points[clustered], original)
+        predicted = classifier.predict(points)
+        is_misfit = ~support.holds(points)
+
+    # The old rows are counted as the classifier labels them, so that its errors are not drift.
     bins, weights = _stored_bins(profile), sample.weights
     return Segments(
         labels=dataset.partition.labels,
         method=classifier.method,
-        agreement=float(
-            np.average(codes[members] == rows.codes[members], weights=weights[members])
-        ),
-        held_out_agreement=held_out,
+        agreement=float(np.average(predicted[clustered] == original, weights=weights[clustered])),
+        held_out_agreement=held_out_agreement,
         schema=Schema.of(dataset, {*space.columns, *bins.names}),
         space=space,
         origin=origin,
         classifier=classifier,
-        territory=territory,
-        shares=np.bincount(codes, weights, k) / weights.sum(),
-        misfit_share=float(np.average(misfits, weights=weights)),
+        support=support,
+        shares=np.bincount(predicted, weights, k) / weights.sum(),
+        misfit_share=float(np.average(is_misfit, weights=weights)),
         rows_used=len(rows),
         bins=bins,
-        counts=count_bins(rows.table.select(bins.names), codes, k, bins)[:-1],
+        counts=count_bins(rows.table.select(bins.names), predicted, k, bins)[:-1],
         inputs=sample.inputs,
     )
 
 
+def _origin(points: Points) -> Floats:
+    if sparse.issparse(points):
+        return np.zeros(points.shape[1])
+    return np.asarray(points.mean(axis=0, dtype=np.float64))
+
+
+def _informative_coordinates(space: Space, profile: Profile, width: int) -> Flags:
+    """Those whose column differs between the clusters. In an embedding, any of them may."""
+    if not space.columns:
+        return np.ones(width, dtype=bool)
+    differing = np.array(profile.bins.names)[profile.beats_chance.any(axis=0)]
+    return np.isin(space.columns, differing)[space.owners]
+
+
 def _stored_bins(profile: Profile) -> Bins:
     """Coarser than the fine ones, for the features that differ most. A category gains "new"."""
-    features = profile.bins.features
-    if not features:  # an embedding, beside a table of identifiers
-        return profile.bins
-    strongest = np.argsort(-profile.divergence.jsd.max(axis=0), kind="stable")
-    tracked = sorted(
-        [at for at in strongest.tolist() if features[at].kind != "term"][:_MOST_TRACKED]
-    )
-    return Bins(
-        tuple(_coarser(features[at], profile.totals[profile.bins.span(at)]) for at in tracked)
-    )
+    bins = profile.bins
+    if not bins.features:  # an embedding, beside a table of identifiers
+        return bins
+    strongest_first = np.argsort(-profile.divergence.jsd.max(axis=0), kind="stable").tolist()
+    columns = [at for at in strongest_first if bins.features[at].kind != "term"]
+    tracked = sorted(columns[: defaults.SAVED_FEATURES])
+    return Bins(tuple(_coarser(bins.features[at], profile.totals[bins.span(at)]) for at in tracked))
 
 
 def _coarser(feature: FeatureBins, totals: Ints) -> FeatureBins:
     if feature.kind == "category":
         return replace(feature, levels=(*feature.levels, "(a new value)"))
-    if len(feature.edges) <= _STORED_EDGES:
+    if len(feature.edges) <= defaults.SAVED_BIN_EDGES:
         return feature
-    through = np.cumsum(totals[1:])[1::2] / totals[1:].sum()
-    kept = np.searchsorted(through, np.linspace(0.005, 0.995, _STORED_EDGES))
-    return replace(feature, edges=feature.edges[np.unique(kept)])
+    # After the bin for gaps, the bins alternate: below an edge, and on it.
+    present = totals[1:]
+    share_through_edge = np.cumsum(present)[1::2] / present.sum()
+    tail = defaults.SAVED_BIN_TAIL
+    quantiles = np.linspace(tail, 1 - tail, defaults.SAVED_BIN_EDGES)
+    kept = np.unique(np.searchsorted(share_through_edge, quantiles))
+    return replace(feature, edges=feature.edges[kept])

@@ -1,13 +1,14 @@
 """The segments file: plain JSON, with a format number. Every format ever written must stay readable."""
 
 import json
-from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from clustersense._assign.classifier import Classifier, Support
+from clustersense._data.labels import Label
 from clustersense._data.schema import Field, Schema
 from clustersense._data.space import Space
 from clustersense._results.result import to_json
@@ -16,157 +17,198 @@ from clustersense._spaces.given import GivenSpace
 from clustersense._spaces.scaled import ScaledSpace
 from clustersense._spaces.scales import CategoryScale, NumberScale, Scale
 from clustersense._stats.bins import Bins, FeatureBins
-from clustersense._utils.arrays import Array
+from clustersense._utils.arrays import Array, Floats, Ints
 from clustersense._utils.errors import InputError
 
-KIND, FORMAT = "clustersense segments", 1
+KIND = "clustersense segments"
+FORMAT = 1
 
 
-def to_text(parts: Mapping[str, Any]) -> str:
-    """Every key is spelt out here, so that renaming an attribute cannot change the format."""
-    schema, space, classifier, territory = (
-        parts[name] for name in ("schema", "space", "classifier", "territory")
-    )
-    stored = {
-        "kind": KIND,
-        "format": FORMAT,
-        **{
-            name: parts[name]
-            for name in (
-                "labels",
-                "method",
-                "agreement",
-                "held_out_agreement",
-                "shares",
-                "misfit_share",
-                "rows_used",
-            )
-        },
-        "columns": [_pick(field, "name", "kind", "levels") for field in schema.fields],
-        "array_names": schema.array_names,
-        "space": {
-            "name": space.kind.name,
-            "origin": parts["origin"],
-            "scales": [_scale_to_dict(scale) for scale in _scales_of(space)],
-        },
-        "classifier": _pick(classifier, "weights", "offsets", "clusters"),
-        "territory": _pick(territory, "anchors", "clusters", "reach"),
-        "bins": [
-            _pick(feature, "name", "kind", "edges", "levels") for feature in parts["bins"].features
-        ],
-        "counts": parts["counts"],
-    }
-    lines = (
+@dataclass(frozen=True, repr=False)
+class StoredSegments:
+    """What the file holds: how to label new rows, and what the old rows looked like."""
+
+    labels: tuple[Label, ...]
+    method: str
+    agreement: float
+    """The share of the original rows to which it gives their original label."""
+    held_out_agreement: float
+    """The same for rows that it was not fitted on."""
+    schema: Schema
+    space: Space
+    origin: Floats  # subtracted from points, so that timestamps keep their digits
+    classifier: Classifier
+    support: Support
+    shares: Floats  # of the original rows, as it labels them
+    misfit_share: float
+    rows_used: int
+    bins: Bins
+    counts: Ints  # cluster × bin
+
+
+Stored = TypeVar("Stored", bound=StoredSegments)
+
+
+# --- Writing. Every key is spelt out, so that renaming an attribute cannot change the format ---
+
+
+def to_text(segments: StoredSegments) -> str:
+    """One top-level key per line, which keeps the file short and its head readable."""
+    lines = [
         f" {json.dumps(key)}: {json.dumps(to_json(value), allow_nan=False)}"
-        for key, value in stored.items()
-    )
+        for key, value in _to_dict(segments).items()
+    ]
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def _pick(source: object, *names: str) -> dict[str, Any]:
-    return {name: getattr(source, name) for name in names}
-
-
-def _scale_to_dict(scale: Scale) -> dict[str, Any]:
-    if isinstance(scale, CategoryScale):
-        return _pick(scale, "name", "slots", "shares", "weight")
-    return _pick(scale, "name", "mean", "centre", "unit", "log_shift", "lowest")
-
-
-def read(path: Path) -> dict[str, Any]:
-    try:
-        stored = json.loads(path.expanduser().read_bytes())
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, RecursionError):
-        stored = None
-    if not isinstance(stored, dict) or stored.get("kind") != KIND:
-        raise InputError(
-            f"{path} is not a saved segmentation. Make one with --save-segments, or .segments.save()."
-        )
-    if not isinstance(stored.get("format"), int) or stored["format"] < 1:
-        raise InputError(f"{path} is damaged (it has no format number). Save the segments again.")
-    if stored["format"] > FORMAT:
-        raise InputError(
-            f"{path} has format {stored['format']}, from a newer clustersense. Upgrade to read it."
-        )
-    try:
-        return _checked(_from_dict(stored))
-    except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
-        raise InputError(
-            f"{path} is damaged ({type(error).__name__}: {error}). Save the segments again."
-        ) from None
-
-
-def _from_dict(stored: dict[str, Any]) -> dict[str, Any]:
-    space, model, land = stored["space"], stored["classifier"], stored["territory"]
-    fields = tuple(Field(c["name"], c["kind"], tuple(c["levels"])) for c in stored["columns"])
-    features = tuple(
-        FeatureBins(b["name"], b["kind"], _floats(b["edges"]), tuple(b["levels"]))
-        for b in stored["bins"]
-    )
-    held_out = stored["held_out_agreement"]
+def _to_dict(segments: StoredSegments) -> dict[str, Any]:
+    classifier, support = segments.classifier, segments.support
     return {
-        "labels": tuple(map(_hashable, stored["labels"])),
-        "method": str(stored["method"]),
-        "agreement": float(stored["agreement"]),
-        "held_out_agreement": np.nan if held_out is None else float(held_out),
-        "schema": Schema(fields, stored["array_names"] and tuple(stored["array_names"])),
-        "space": _space_from_dict(space),
-        "origin": _floats(space["origin"]),
-        "classifier": Classifier(
-            stored["method"],
-            _floats(model["weights"]),
-            _floats(model["offsets"]),
-            _ints(model["clusters"]),
-        ),
-        "territory": Support(
-            _floats(land["anchors"]), _ints(land["clusters"]), _floats(land["reach"])
-        ),
-        "shares": _floats(stored["shares"]),
-        "misfit_share": float(stored["misfit_share"]),
-        "rows_used": int(stored["rows_used"]),
-        "bins": Bins(features),
-        "counts": _ints(stored["counts"]),
+        "kind": KIND,
+        "format": FORMAT,
+        "labels": segments.labels,
+        "method": segments.method,
+        "agreement": segments.agreement,
+        "held_out_agreement": segments.held_out_agreement,
+        "shares": segments.shares,
+        "misfit_share": segments.misfit_share,
+        "rows_used": segments.rows_used,
+        "columns": [
+            {"name": field.name, "kind": field.kind, "levels": field.levels}
+            for field in segments.schema.fields
+        ],
+        "array_names": segments.schema.array_names,
+        "space": {
+            "name": segments.space.kind.name,
+            "origin": segments.origin,
+            "scales": [_scale_to_dict(scale) for scale in _scales_of(segments.space)],
+        },
+        "classifier": {
+            "weights": classifier.weights,
+            "offsets": classifier.offsets,
+            "clusters": classifier.clusters,
+        },
+        "territory": {
+            "anchors": support.anchors,
+            "clusters": support.clusters,
+            "reach": support.reach,
+        },
+        "bins": [
+            {"name": bins.name, "kind": bins.kind, "edges": bins.edges, "levels": bins.levels}
+            for bins in segments.bins.features
+        ],
+        "counts": segments.counts,
     }
-
-
-def _checked(parts: dict[str, Any]) -> dict[str, Any]:
-    """Kernels index these arrays without bounds checks, so their shapes must agree."""
-    k, width, model, land = (
-        len(parts["labels"]),
-        len(parts["origin"]),
-        parts["classifier"],
-        parts["territory"],
-    )
-    fields = {field.name: field for field in parts["schema"].fields}
-    levels = {name: len(field.levels) for name, field in fields.items() if field.kind == "category"}
-    requirements = [
-        model.weights.shape == (len(model.offsets), width) == (len(model.clusters), width),
-        land.anchors.shape == (len(land.clusters), width),
-        max(model.clusters.max(), land.clusters.max())
-        < k
-        == len(land.reach)
-        == len(parts["shares"]),
-        parts["counts"].shape == (k, parts["bins"].starts[-1]),
-        parts["space"].kind == GIVEN or len(parts["space"].owners) == width,
-        all(field.kind in ("number", "date", "category") for field in fields.values()),
-        all(
-            f.kind == fields[f.name].kind and len(f.levels) == levels.get(f.name, -1) + 1
-            for f in parts["bins"].features
-        ),
-        all(
-            len(getattr(s, "slots", ())) == len(fields[s.name].levels)
-            for s in _scales_of(parts["space"])
-        ),
-    ]
-    if not all(requirements):
-        raise ValueError("its parts do not fit together")
-    return parts
 
 
 def _scales_of(space: Space) -> tuple[Scale, ...]:
     return space.scales if isinstance(space, ScaledSpace) else ()
+
+
+def _scale_to_dict(scale: Scale) -> dict[str, Any]:
+    if isinstance(scale, CategoryScale):
+        return {
+            "name": scale.name,
+            "slots": scale.slots,
+            "shares": scale.shares,
+            "weight": scale.weight,
+        }
+    return {
+        "name": scale.name,
+        "mean": scale.mean,
+        "centre": scale.centre,
+        "unit": scale.unit,
+        "log_shift": scale.log_shift,
+        "lowest": scale.lowest,
+    }
+
+
+# --- Reading ---
+
+
+def read(path: Path, cls: type[Stored]) -> Stored:
+    """The file's contents as a `cls`. Whatever is wrong with it is an `InputError`."""
+    stored = _read_json(path)
+    _check_header(stored, path)
+    try:
+        segments = _from_dict(stored, cls)
+        if not (_shapes_agree(segments) and _columns_agree(segments)):
+            raise ValueError("its parts do not fit together")
+    except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
+        raise _damaged(path, f"{type(error).__name__}: {error}") from None
+    return segments
+
+
+def _read_json(path: Path) -> Any:
+    """None if the file is not JSON."""
+    try:
+        return json.loads(path.expanduser().read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _check_header(stored: Any, path: Path) -> None:
+    if not isinstance(stored, dict) or stored.get("kind") != KIND:
+        raise InputError(
+            f"{path} is not a saved segmentation. Make one with --save-segments, or .segments.save()."
+        )
+    number = stored.get("format")
+    if not isinstance(number, int) or number < 1:
+        raise _damaged(path, "it has no format number")
+    if number > FORMAT:
+        raise InputError(
+            f"{path} has format {number}, from a newer clustersense. Upgrade to read it."
+        )
+
+
+def _damaged(path: Path, how: str) -> InputError:
+    return InputError(f"{path} is damaged ({how}). Save the segments again.")
+
+
+def _from_dict(stored: dict[str, Any], cls: type[Stored]) -> Stored:
+    classifier, support = stored["classifier"], stored["territory"]
+    held_out = stored["held_out_agreement"]
+    return cls(
+        labels=tuple(map(_hashable, stored["labels"])),
+        method=str(stored["method"]),
+        agreement=float(stored["agreement"]),
+        held_out_agreement=np.nan if held_out is None else float(held_out),
+        schema=_schema_from_dict(stored),
+        space=_space_from_dict(stored["space"]),
+        origin=_floats(stored["space"]["origin"]),
+        classifier=Classifier(
+            method=stored["method"],
+            weights=_floats(classifier["weights"]),
+            offsets=_floats(classifier["offsets"]),
+            clusters=_ints(classifier["clusters"]),
+        ),
+        support=Support(
+            anchors=_floats(support["anchors"]),
+            clusters=_ints(support["clusters"]),
+            reach=_floats(support["reach"]),
+        ),
+        shares=_floats(stored["shares"]),
+        misfit_share=float(stored["misfit_share"]),
+        rows_used=int(stored["rows_used"]),
+        bins=Bins(tuple(map(_bins_from_dict, stored["bins"]))),
+        counts=_ints(stored["counts"]),
+    )
+
+
+def _schema_from_dict(stored: dict[str, Any]) -> Schema:
+    fields = tuple(
+        Field(column["name"], column["kind"], tuple(column["levels"]))
+        for column in stored["columns"]
+    )
+    array_names = stored["array_names"]
+    return Schema(fields, None if array_names is None else tuple(array_names))
+
+
+def _bins_from_dict(stored: dict[str, Any]) -> FeatureBins:
+    edges = _floats(stored["edges"])
+    return FeatureBins(stored["name"], stored["kind"], edges, tuple(stored["levels"]))
 
 
 def _space_from_dict(stored: dict[str, Any]) -> Space:
@@ -185,10 +227,14 @@ def _scale_from_dict(stored: dict[str, Any]) -> Scale:
             _floats(stored["shares"]),
             float(stored["weight"]),
         )
-    mean, centre, unit, lowest = (
-        float(stored[name]) for name in ("mean", "centre", "unit", "lowest")
+    return NumberScale(
+        name=stored["name"],
+        mean=float(stored["mean"]),
+        centre=float(stored["centre"]),
+        unit=float(stored["unit"]),
+        log_shift=stored["log_shift"],
+        lowest=float(stored["lowest"]),
     )
-    return NumberScale(stored["name"], mean, centre, unit, stored["log_shift"], lowest)
 
 
 def _floats(values: Any) -> Array:
@@ -203,4 +249,41 @@ def _ints(values: Any) -> Array:
 
 
 def _hashable(label: Any) -> Any:
+    """JSON turns a label that is a tuple into a list."""
     return tuple(map(_hashable, label)) if isinstance(label, list) else label
+
+
+def _shapes_agree(segments: StoredSegments) -> bool:
+    """Kernels index these arrays without bounds checks, so their shapes must agree."""
+    k, width = len(segments.labels), len(segments.origin)
+    classifier, support, space = segments.classifier, segments.support, segments.space
+    n_units = len(classifier.clusters)
+    requirements = [
+        classifier.weights.shape == (n_units, width),
+        len(classifier.offsets) == n_units,
+        classifier.clusters.max() < k,
+        support.anchors.shape == (len(support.clusters), width),
+        support.clusters.max() < k,
+        len(support.reach) == k,
+        len(segments.shares) == k,
+        segments.counts.shape == (k, segments.bins.starts[-1]),
+        space.kind == GIVEN or len(space.owners) == width,
+    ]
+    return all(requirements)
+
+
+def _columns_agree(segments: StoredSegments) -> bool:
+    """Whether the bins and the scales describe the columns as the schema does."""
+    fields = {field.name: field for field in segments.schema.fields}
+    if any(field.kind not in ("number", "date", "category") for field in fields.values()):
+        return False
+    for bins in segments.bins.features:
+        field = fields[bins.name]
+        n_levels = len(field.levels) + 1 if field.kind == "category" else 0  # one for new values
+        if bins.kind != field.kind or len(bins.levels) != n_levels:
+            return False
+    for scale in _scales_of(segments.space):
+        n_levels = len(scale.slots) if isinstance(scale, CategoryScale) else 0
+        if n_levels != len(fields[scale.name].levels):
+            return False
+    return True

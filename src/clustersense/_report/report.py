@@ -1,37 +1,59 @@
 """The `report` verb and its result."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
+from clustersense import _defaults as defaults
 from clustersense._assign.segments import HasSegments
-from clustersense._clustering.clusterers import as_clusterer
+from clustersense._clustering.clusterers import Clusterer, as_clusterer
+from clustersense._clustering.fitting import fit_dataset
 from clustersense._clustering.projection import Projection, project
 from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import as_path
-from clustersense._data.labels import row_labels
+from clustersense._data.dataset import Dataset
+from clustersense._data.labels import Label, row_labels
 from clustersense._data.sample import Sample
 from clustersense._evaluate.evaluate import Evaluation, evaluate_dataset
 from clustersense._explain.explain import explain_dataset
 from clustersense._explain.result import Explanation
-from clustersense._load import Options, load_anywhere
-from clustersense._report.labelling import Origin, find_labels
+from clustersense._load import load_anywhere
 from clustersense._report.trust import Trust, assess
 from clustersense._results.result import Plottable, TableResult
+from clustersense._segment.segment import Segmentation, find_segments
+from clustersense._segment.tune import Tuning, tune_dataset
 from clustersense._stats.measures import Metric, is_precomputed
 from clustersense._utils.arrays import Array
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import without_repeats
-from clustersense._utils.types import Names
-from clustersense._validate.check_structure import find_structure
-from clustersense._validate.verdict import Word
+from clustersense._utils.types import (
+    ClustererLike,
+    DataLike,
+    LabelsLike,
+    Names,
+    PathLike,
+    Roles,
+    SpaceLike,
+)
+from clustersense._validate.check_structure import Structure, find_structure
+from clustersense._validate.choose_k import choose_for_dataset
+from clustersense._validate.verdict import Word, judge_borders
 from clustersense.metrics._jsd import Scoring
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the labels came from."""
+
+    note: str
+    search: Segmentation | Tuning | None = None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Report(TableResult, Plottable, HasSegments):
+    """The result of `report`: a verdict on the clusters, their scores and their explanation."""
+
     title: str
     origin: Origin | None
     """How the labels were found, if none were given."""
@@ -48,7 +70,7 @@ class Report(TableResult, Plottable, HasSegments):
         """One of "separated", "overlapping", "continuum" and "random"."""
         return self.trust.verdict.word
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
+    def save(self, path: PathLike) -> Path:
         """Write the report, whole or not at all. The extension is .html, .md or .json."""
         from clustersense import _render
 
@@ -56,55 +78,126 @@ class Report(TableResult, Plottable, HasSegments):
         return Path(path)
 
     def _fields(self) -> dict[str, Any]:
-        trust = self.trust
+        trust, origin = self.trust, self.origin
         return {
             "title": self.title,
             "verdict": self.verdict,
             "meaning": trust.verdict.meaning,
             "evidence": trust.verdict.evidence,
-            "origin": self.origin and self.origin.note,
-            "search": self.origin and self.origin.search,
+            "origin": origin.note if origin else None,
+            "search": origin.search if origin else None,
             "evaluation": self.evaluation,
             "explanation": self.explanation,
             "structure": trust.structure,
             "choose_k": trust.choice,
-            "stability": trust.stability and trust.stability.summary(),
+            "stability": trust.stability.summary() if trust.stability else None,
             "refit_note": trust.refit_note,
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
-        sizes = self.evaluation.sizes
+        evaluation = self.evaluation
+        silhouette = "silhouette (estimated)" if evaluation.intervals else "silhouette"
         return {
-            "cluster": list(sizes),
-            "rows": list(sizes.values()),
-            "silhouette (estimated)" if self.evaluation.intervals else "silhouette": list(
-                self.evaluation.cluster_silhouettes.values()
-            ),
+            "cluster": list(evaluation.sizes),
+            "rows": list(evaluation.sizes.values()),
+            silhouette: list(evaluation.cluster_silhouettes.values()),
             "sentence": list(self.explanation.sentences.values()),
         }
 
 
 def report(
-    data: Any,
-    labels: Any = None,
+    data: DataLike,
+    labels: LabelsLike | None = None,
     *,
-    reference: Any = None,
+    reference: LabelsLike | None = None,
     outcomes: Names = None,
     text: Names = None,
-    clusterer: Any = None,
+    clusterer: ClustererLike | None = None,
     metric: Metric = "euclidean",
     exact: bool = False,
-    top: int | None = 3,
+    top: int | None = defaults.TOP_FEATURES,
     names: Mapping[Any, str] | None = None,
     quote_rows: bool = True,
     identify_by: str | None = None,
     title: str | None = None,
-    **options: Unpack[Options],
+    features: Names = None,
+    ignore: Names = None,
+    roles: Roles = None,
+    feature_names: Sequence[str] | None = None,
+    space: SpaceLike = "auto",
+    noise: Label = "auto",
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: bool = False,
 ) -> Report:
     """Everything about a clustering, on one page that can be sent on. Call `.save(path)` on it.
 
-    Without `labels`, it finds the segments. `clusterer` is the estimator that made the labels, or
-    that should make them. The other arguments are those of `explain` and `evaluate`.
+    Without `labels`, it finds the segments: natural groups if there are any, or else useful cuts.
+
+    Parameters
+    ----------
+    data : table, array or path
+        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        A Dask table or a folder of Parquet files stays where it is.
+    labels : str, array-like or path, optional
+        A column's name, one label per row, or a file of labels.
+    reference : str, array-like or path, optional
+        Other labels to compare with, such as the true classes.
+    outcomes : str or list of str, optional
+        Columns to compare between the clusters, which are not features.
+    text : str or list of str, optional
+        Columns of text, whose words describe the clusters.
+    clusterer : str or estimator, optional
+        The built-in family or estimator that made the labels, or that should make them.
+    metric : str or callable, default "euclidean"
+        The distance between points, as in `evaluate`, but not "precomputed".
+    exact : bool, default False
+        Use every pair of rows, where a large table's silhouette would be estimated.
+    top : int or None, default 3
+        How many features count towards a cluster's score and sentence; None scores them all.
+    names : dict, optional
+        By label: your own name for the cluster.
+    quote_rows : bool, default True
+        Show example rows. Turn it off if the page must hold no individual's data.
+    identify_by : str, optional
+        The column that names example rows.
+    title : str, optional
+        The page's heading. By default it names the file.
+    features : str or list of str, optional
+        The columns that distances use. The others are only described.
+    ignore : str or list of str, optional
+        Columns to leave out altogether.
+    roles : dict, optional
+        By column: "number", "category", "date", "identifier" or "text".
+    feature_names : list of str, optional
+        Names for an array's columns, which are otherwise x0, x1, …
+    space : str or array, default "auto"
+        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+    noise : label, default "auto"
+        The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
+    seed : int, default 0
+        The seed of every random draw.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+    progress : bool, default False
+        Show progress bars on standard error.
+
+    Returns
+    -------
+    Report
+        The `verdict`, the `labels`, the `evaluation`, the `explanation`, and in `trust` the checks
+        of k and of stability. Its `save` writes HTML, Markdown or JSON.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> from sklearn.datasets import make_blobs
+    >>> X, labels = make_blobs(240, centers=[[0, 0], [20, 0], [10, 17]], random_state=0)
+    >>> page = cs.report(X, labels, feature_names=["spend", "visits"])
+    >>> page.verdict
+    'separated'
+    >>> page.save("clusters.html").name
+    'clusters.html'
     """
     scoring = Scoring(top)
     if is_precomputed(metric):
@@ -113,38 +206,47 @@ def report(
         )
     chosen = None if clusterer is None else as_clusterer(clusterer)
     dataset = load_anywhere(
-        data, labels, reference, outcomes=outcomes, text=text, identify_by=identify_by, **options
+        data,
+        labels,
+        reference,
+        outcomes=outcomes,
+        text=text,
+        identify_by=identify_by,
+        features=features,
+        ignore=ignore,
+        roles=roles,
+        feature_names=feature_names,
+        space=space,
+        noise=noise,
+        seed=seed,
+        n_jobs=n_jobs,
+        progress=progress,
     )
     if labels is None and dataset.remote and reference is not None:
         raise InputError("To compare with a reference, a Dask table or a folder needs labels too.")
-    dataset = dataset.at_hand() if labels is None else dataset
-    survey, structure, origin = GroupSearch(dataset), None, None
+
+    structure, origin = None, None
     if labels is None:
-        structure = find_structure(survey)
-        dataset, origin = find_labels(survey, structure, chosen)
+        search = GroupSearch(dataset.at_hand())
+        structure = find_structure(search)
+        dataset, origin = _find_labels(search, structure, chosen)
+    else:
+        search = GroupSearch(dataset)
+
     explanation = explain_dataset(dataset, scoring, names, quote_rows)
-    evaluation = evaluate_dataset(
-        dataset,
-        explanation.findings.profile,
-        metric,
-        scoring,
-        exact=exact,
-    )
+    profile = explanation.findings.profile
+    evaluation = evaluate_dataset(dataset, profile, metric, scoring, exact=exact)
+
     if evaluation.suggested_features:  # judge the clusters where they were made
         dataset = dataset.with_features(evaluation.suggested_features)
-        survey = GroupSearch(dataset)
-    structure = structure or find_structure(survey)
-    trust = assess(
-        dataset,
-        explanation.findings.profile,
-        survey.cloud,
-        structure,
-        chosen,
-        origin.search if origin else None,
-    )
-    path = dataset.source.path
+        search = GroupSearch(dataset)
+    if structure is None:
+        structure = find_structure(search)
+    found_by = origin.search if origin else None
+    trust = assess(dataset, profile, search.cloud, structure, chosen, found_by)
+
     return Report(
-        title=title or (f"Clusters in {path.name}" if path else "Cluster report"),
+        title=title or _default_title(dataset.source.path),
         labels=row_labels(dataset.rows.codes, dataset.partition),
         origin=origin,
         trust=trust,
@@ -156,3 +258,34 @@ def report(
         notices=without_repeats([*evaluation.notices, *explanation.notices]),
         library=dataset.source.library,
     )
+
+
+def _default_title(path: Path | None) -> str:
+    return f"Clusters in {path.name}" if path else "Cluster report"
+
+
+def _find_labels(
+    search: GroupSearch, structure: Structure, clusterer: Clusterer | None
+) -> tuple[Dataset, Origin]:
+    """By the user's clusterer; else natural groups; else, if there are none, useful cuts."""
+    dataset = search.dataset
+    if clusterer:
+        k = None
+        if clusterer.needs_k:
+            k = choose_for_dataset(dataset, defaults.SPLIT_KS, clusterer, structure=structure).k
+        labelled = dataset.with_labels(fit_dataset(dataset, clusterer, k))
+        return labelled, Origin(f"The clusters were made with {clusterer.name}.")
+
+    if structure.found:
+        natural = find_segments(search, structure)
+        labelled = dataset.with_labels(natural.labels)
+        if judge_borders(labelled, search.cloud).word != "continuum":
+            note = f"No labels were given. A search found these natural groups, on {natural.evidence} evidence."
+            return labelled, Origin(note, natural)
+
+    cuts = tune_dataset(dataset)
+    note = (
+        "No labels were given, so these segments were chosen to be compact and easy to describe. "
+        "They are useful cuts, not natural groups."
+    )
+    return dataset.with_labels(cuts.labels), Origin(note, cuts)

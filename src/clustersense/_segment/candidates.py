@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.model_selection import ParameterGrid
@@ -23,59 +23,85 @@ from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Ints, Points
 from clustersense._utils.errors import InputError
 from clustersense._utils.threads import fitting
-
-DEFAULT_KS = range(2, 13)
-_POOL_AXES = 50
-
-
-class Entry(NamedTuple):
-    name: str
-    codes: Ints | Failure  # for the sample, with −1 for noise
-    estimator: Any = None
-    all_codes: Ints | None = None  # if it was fitted to more than the sample
+from clustersense._utils.types import CandidatesLike
 
 
 class Recipe(NamedTuple):
+    """A candidate that is yet to be fitted."""
+
     name: str
     clusterer: Clusterer
     k: int | None = None
 
 
+class Entry(NamedTuple):
+    """A fitted candidate."""
+
+    name: str
+    codes: Ints  # for the sample, with −1 for noise
+    estimator: Any = None
+    all_codes: Ints | None = None  # if it was fitted to more than the sample
+
+
+class Rejection(NamedTuple):
+    """A candidate that cannot compete."""
+
+    name: str
+    reason: str
+    failed: bool = False  # its fit did not work, as opposed to breaking a limit
+
+    @classmethod
+    def of_failure(cls, name: str, failure: Failure) -> Self:
+        return cls(name, f"failed: {failure.reason}", failed=True)
+
+
+# --- Fitting ---
+
+
 def pool_entries(
     dataset: Dataset, sample: Points, ks: Sequence[int] | None, least_rows: int
-) -> list[Entry]:
+) -> list[Entry | Rejection]:
+    ks = ks or defaults.SPLIT_KS
     with fitting():
-        points = unit_scale(reduce(sample, _POOL_AXES))
-        pool = Pool(
-            points, Graph.of(points, 30), dataset.random_state, least_rows, ks or DEFAULT_KS
-        )
+        points = unit_scale(reduce(sample, defaults.TUNE_POOL_AXES))
+        graph = Graph.of(points, defaults.TUNE_POOL_NEIGHBOURS)
+        pool = Pool(points, graph, dataset.random_state, least_rows, ks)
         proposals = pool.propose(dataset.workers)
     return [
-        Entry(f"{p.methods[0]}, k = {p.k}", p.codes) for p in proposals if p.k in (ks or DEFAULT_KS)
+        Entry(f"{proposal.methods[0]}, k = {proposal.k}", proposal.codes)
+        for proposal in proposals
+        if proposal.k in ks
     ]
 
 
-def fit_entries(dataset: Dataset, positions: Ints, recipes: Sequence[Recipe]) -> list[Entry]:
-    """The user's estimators see every row, and built-in families the sample."""
-    has_own = any(recipe.clusterer.estimator is not None for recipe in recipes)
-    points = dataset.space.points(dataset.rows if has_own else dataset.rows.take(positions))
-    fit = partial(
-        _fit, points, positions if has_own else np.arange(len(positions)), dataset.random_state
-    )
+def fit_entries(
+    dataset: Dataset, positions: Ints, recipes: Sequence[Recipe]
+) -> list[Entry | Rejection]:
+    """The user's estimators see every row, and built-in families the sample at `positions`."""
+    rows = dataset.rows
+    if all(recipe.clusterer.estimator is None for recipe in recipes):
+        # No other row is needed, so only the sample is turned into points.
+        rows = rows.take(positions)
+        positions = np.arange(len(positions))
+    fit = partial(_fit, dataset.space.points(rows), positions, dataset.random_state)
     return dataset.workers.map_fits(fit, recipes, "Fitting candidates")
 
 
-def _fit(points: Points, positions: Ints, seed: int, recipe: Recipe) -> Entry:
+def _fit(points: Points, positions: Ints, seed: int, recipe: Recipe) -> Entry | Rejection:
     name, clusterer, k = recipe
-    if clusterer.estimator is None:
-        return Entry(name, clusterer.fit(points[positions], k, seed, RESTARTS))
-    codes = clusterer.fit(points, k, seed, RESTARTS)
+    is_built_in = clusterer.estimator is None
+    codes = clusterer.fit(points[positions] if is_built_in else points, k, seed, RESTARTS)
     if isinstance(codes, Failure):
-        return Entry(name, codes, clusterer.estimator)
+        return Rejection.of_failure(name, codes)
+    if is_built_in:
+        return Entry(name, codes)
     return Entry(name, codes[positions], clusterer.estimator, codes.astype(np.int32))
 
 
-def read_recipes(candidates: Any, ks: Sequence[int] | None) -> list[Recipe]:
+# --- Reading the `candidates` argument ---
+
+
+def read_recipes(candidates: CandidatesLike, ks: Sequence[int] | None) -> list[Recipe]:
     recipes: list[Recipe] = []
     for recipe in _expand(candidates, ks):
         recipes.append(recipe)
@@ -95,26 +121,17 @@ def _check_count(candidates: int) -> None:
 
 
 def _expand(candidates: Any, ks: Sequence[int] | None) -> Iterator[Recipe]:
-    if hasattr(candidates, "param_grid"):
+    if hasattr(candidates, "param_grid"):  # a GridSearchCV
         yield from _from_grid(candidates.estimator, candidates.param_grid, ks)
     elif _is_pair(candidates):
         yield from _from_grid(candidates[0], candidates[1], ks)
     elif isinstance(candidates, Mapping):
-        for key, value in candidates.items():
-            yield from (
-                _named(key, list(_expand(value, ks)))
-                if isinstance(key, str)
-                else _from_grid(key, value, ks)
-            )
+        yield from _from_mapping(candidates, ks)
     elif isinstance(candidates, list | tuple | set | Iterator):
         for candidate in candidates:
             yield from _expand(candidate, ks)
     elif isinstance(candidates, str):
-        family = as_clusterer(candidates)
-        yield from (
-            Recipe(f"{family.name}, k = {k}" if k else family.name, family, k)
-            for k in ((ks or DEFAULT_KS) if family.takes_k else [None])
-        )
+        yield from _from_family(as_clusterer(candidates), ks)
     else:
         yield from _from_grid(candidates, {}, ks)
 
@@ -128,31 +145,56 @@ def _is_pair(candidates: Any) -> bool:
     return hasattr(estimator, "get_params") and isinstance(first, Mapping | ParameterGrid)
 
 
+def _from_mapping(candidates: Mapping[Any, Any], ks: Sequence[int] | None) -> Iterator[Recipe]:
+    """Each item is a name with its candidates, or an estimator with its grid."""
+    for key, value in candidates.items():
+        if isinstance(key, str):
+            yield from _named(key, list(_expand(value, ks)))
+        else:
+            yield from _from_grid(key, value, ks)
+
+
 def _named(name: str, recipes: list[Recipe]) -> list[Recipe]:
-    return [r._replace(name=name if len(recipes) == 1 else f"{name}: {r.name}") for r in recipes]
+    if len(recipes) == 1:
+        return [recipes[0]._replace(name=name)]
+    return [recipe._replace(name=f"{name}: {recipe.name}") for recipe in recipes]
+
+
+def _from_family(family: Clusterer, ks: Sequence[int] | None) -> list[Recipe]:
+    if not family.takes_k:
+        return [Recipe(family.name, family)]
+    return [Recipe(f"{family.name}, k = {k}", family, k) for k in ks or defaults.SPLIT_KS]
 
 
 def _from_grid(estimator: Any, grid: Any, ks: Sequence[int] | None) -> Iterator[Recipe]:
-    """`ks` is swept wherever the grid leaves the number of clusters open."""
-    as_clusterer(estimator)
+    as_clusterer(estimator)  # refuses what is no estimator, before the grid can be blamed
     parameter = k_parameter(estimator)
     try:
-        grid = grid if isinstance(grid, ParameterGrid) else ParameterGrid(grid)
-        _check_count(len(grid))
-        for settings in grid:
-            sweep = (
-                [{parameter: k} for k in ks]
-                if ks and parameter and parameter not in settings
-                else [{}]
-            )
-            for model in (configured(estimator, settings | extra) for extra in sweep):
-                name = (
-                    " ".join(repr(model).split())
-                    if hasattr(model, "get_params")
-                    else type(model).__name__
-                )
-                yield Recipe(name, as_clusterer(model))
+        for settings in _grid_settings(grid, parameter, ks):
+            model = configured(estimator, settings)
+            yield Recipe(_name_of(model), as_clusterer(model))
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"The grid for {type(estimator).__name__} cannot be used: {error}"
         ) from None
+
+
+def _grid_settings(
+    grid: Any, k_name: str | None, ks: Sequence[int] | None
+) -> Iterator[dict[str, Any]]:
+    """`ks` is swept wherever the grid leaves the number of clusters open."""
+    if not isinstance(grid, ParameterGrid):
+        grid = ParameterGrid(grid)
+    _check_count(len(grid))
+    for settings in grid:
+        if ks and k_name and k_name not in settings:
+            yield from (settings | {k_name: k} for k in ks)
+        else:
+            yield settings
+
+
+def _name_of(model: Any) -> str:
+    """A scikit-learn estimator prints its settings. Another would print its address."""
+    if hasattr(model, "get_params"):
+        return " ".join(repr(model).split())
+    return type(model).__name__

@@ -1,40 +1,48 @@
 """What are the natural groups?"""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, Unpack
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from scipy.special import expit
 
+from clustersense import _defaults as defaults
 from clustersense._assign.segments import HasSegments
 from clustersense._clustering.pool import Pool, Proposal
 from clustersense._clustering.projection import Projection, project_cloud
-from clustersense._clustering.ranking import LEAST_ROWS, Ranking, rank
+from clustersense._clustering.ranking import Ranking, rank
 from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import k_values, least_rows
+from clustersense._data.dataset import Dataset
+from clustersense._data.labels import Label
 from clustersense._data.sample import Sample
-from clustersense._load import Options, load
+from clustersense._load import load
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult, records
 from clustersense._segment.labelling import Labeller, SmoothedMap
 from clustersense._stats.crosstab import cross_table
-from clustersense._utils.arrays import Ints, read_only
+from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
 from clustersense._utils.threads import fitting
+from clustersense._utils.types import (
+    DataLike,
+    Names,
+    PathLike,
+    Roles,
+    SpaceLike,
+)
 from clustersense._validate.check_structure import Structure, find_structure
 from clustersense.metrics._pairs import adjusted_rand
 
 Strength: TypeAlias = Literal["strong", "moderate", "weak", "none"]
 
-_RUNNERS_UP = 3
-_SAME_ARI = 0.9  # a candidate this like a better one adds nothing
-
 
 @dataclass(frozen=True)
 class Alternative:
+    """A runner-up: a good clustering that differs from the answer."""
+
     method: str
     k: int
     agreement: float
@@ -44,6 +52,8 @@ class Alternative:
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Segmentation(TableResult, Plottable, HasSegments):
+    """The result of `segment`: each row's segment, and the evidence that the segments are real."""
+
     labels: Ints
     """From 0 to k − 1, largest first."""
     k: int
@@ -59,158 +69,277 @@ class Segmentation(TableResult, Plottable, HasSegments):
     labeller: Labeller
     sample: Sample
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
+    def save(self, path: PathLike) -> Path:
         """Write the segments to a .json file, for `assign`."""
         return self.segments.save(path)
 
     def _fields(self) -> dict[str, Any]:
         others = [{"method": a.method, "k": a.k, "agreement": a.agreement} for a in self.runners_up]
-        plain = {
-            name: getattr(self, name)
-            for name in ("k", "method", "evidence", "weakest_border", "structure", "labels")
+        return {
+            "sizes": records(self.sizes, "rows"),
+            "runners_up": others,
+            "k": self.k,
+            "method": self.method,
+            "evidence": self.evidence,
+            "weakest_border": self.weakest_border,
+            "structure": self.structure,
+            "labels": self.labels,
         }
-        return {"sizes": records(self.sizes, "rows"), "runners_up": others, **plain}
 
     def _columns(self) -> dict[str, Sequence[Any]]:
         return {"segment": self.labels.tolist()}
 
 
 def segment(
-    data: Any,
+    data: DataLike,
     *,
     k: int | Iterable[int] | None = None,
-    min_size: float = LEAST_ROWS,
-    **options: Unpack[Options],
+    min_size: float = defaults.SEGMENT_MIN_SIZE,
+    features: Names = None,
+    ignore: Names = None,
+    roles: Roles = None,
+    feature_names: Sequence[str] | None = None,
+    space: SpaceLike = "auto",
+    noise: Label = "auto",
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: bool = False,
 ) -> Segmentation:
     """What are the natural groups? With none, the answer is one segment.
 
-    Nothing needs setting. `k` limits the number of segments, to one number or to several, and
-    `min_size` is their least size, in rows or as a share.
+    Nothing needs setting: several families of clusterer are tried, and their results are ranked.
+    For useful cuts through a table with no natural groups, use `tune`.
+
+    Parameters
+    ----------
+    data : table, array or path
+        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+    k : int or iterable of int, optional
+        The numbers of segments that are allowed; any, by default.
+    min_size : int or float, default 5
+        The least size of a segment, in rows or as a share.
+    features : str or list of str, optional
+        The columns that distances use. The others are only described.
+    ignore : str or list of str, optional
+        Columns to leave out altogether.
+    roles : dict, optional
+        By column: "number", "category", "date", "identifier" or "text".
+    feature_names : list of str, optional
+        Names for an array's columns, which are otherwise x0, x1, …
+    space : str or array, default "auto"
+        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+    noise : label, default "auto"
+        The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
+    seed : int, default 0
+        The seed of every random draw.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+    progress : bool, default False
+        Show progress bars on standard error.
+
+    Returns
+    -------
+    Segmentation
+        Each row's segment in `labels`, with `k`, `sizes`, the strength of the `evidence` and the
+        `runners_up`. Its `save` writes the segments for `assign`.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> from sklearn.datasets import make_blobs
+    >>> X, _ = make_blobs([120, 80, 40], centers=[[0, 0], [20, 0], [10, 17]], random_state=0)
+    >>> found = cs.segment(X)
+    >>> found.k, found.sizes
+    (3, {0: 120, 1: 80, 2: 40})
     """
     ks = None if k is None else k_values(k)
-    survey = GroupSearch(load(data, **options))
-    return find_segments(survey, find_structure(survey), ks, min_size)
+    dataset = load(
+        data,
+        features=features,
+        ignore=ignore,
+        roles=roles,
+        feature_names=feature_names,
+        space=space,
+        noise=noise,
+        seed=seed,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    search = GroupSearch(dataset)
+    return find_segments(search, find_structure(search), ks, min_size)
+
+
+@dataclass(frozen=True)
+class _Finalist:
+    """A clustering of the sample, extended to every row."""
+
+    method: str | None
+    sample_codes: Ints
+    labels: Ints
+    border_odds: Floats
+
+    @classmethod
+    def one_segment(cls, n_sampled: int, n_rows: int) -> Self:
+        return cls(None, np.zeros(n_sampled, np.int32), np.zeros(n_rows, np.int32), np.empty(0))
+
+    @property
+    def k(self) -> int:
+        return int(self.sample_codes.max()) + 1
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.labels, minlength=self.k)
+
+    @property
+    def weakest_border(self) -> float:
+        if self.k == 1:
+            return np.nan
+        return float(expit(self.border_odds.min()))
+
+    def largest_first(self) -> Self:
+        by_size = np.argsort(np.argsort(-self.sizes, kind="stable")).astype(np.int32)
+        return replace(self, sample_codes=by_size[self.sample_codes], labels=by_size[self.labels])
 
 
 def find_segments(
-    survey: GroupSearch,
+    search: GroupSearch,
     structure: Structure,
     ks: Sequence[int] | None = None,
-    min_size: float = LEAST_ROWS,
+    min_size: float = defaults.SEGMENT_MIN_SIZE,
 ) -> Segmentation:
-    dataset, cloud = survey.dataset, survey.cloud
+    dataset, sample = search.dataset, search.cloud
     least = least_rows(min_size, len(dataset.rows))
-    ranking = _ranking(survey, ks, least)
-    shortlist = _shortlist(ranking, ks)
-    locate = SmoothedMap.of(cloud)
-    sample = locate(dataset.rows.take(cloud.positions))
-    clusterings = [ranking.proposals[at].codes for at in shortlist]
-    labelings = (
-        Labeller(locate, sample, clusterings).label(dataset.rows, dataset.workers)
-        if shortlist
-        else []
-    )
-    fits = [
-        (at, labels)
-        for at, labels in zip(shortlist, labelings, strict=True)
-        if np.bincount(labels, minlength=ranking.proposals[at].k).min() >= least
-    ]
-    may_be_one = ks is None or 1 in ks
-    if not (fits or may_be_one):
-        raise InputError(
-            "No clustering has such a k with every segment of at least min_size. Relax one of them."
-        )
-    winner, labels = (
-        fits.pop(0)
-        if fits and (structure.found or not may_be_one)
-        else (None, np.zeros(len(dataset.rows), np.int32))
-    )
-    codes = np.zeros(len(sample), np.int32) if winner is None else ranking.proposals[winner].codes
-    by_size = np.argsort(np.argsort(-np.bincount(labels), kind="stable")).astype(np.int32)
-    labels, weakest = (
-        by_size[labels],
-        np.nan if winner is None else float(expit(ranking.border_odds[winner].min())),
-    )
+    ranking = _rank_within_limits(search, ks, least)
+
+    locate = SmoothedMap.of(sample)
+    sample_points = locate(dataset.rows.take(sample.positions))
+    finalists = _extend(ranking, _shortlist(ranking, ks), dataset, locate, sample_points)
+    finalists = [finalist for finalist in finalists if finalist.sizes.min() >= least]
+
+    if _should_split(finalists, structure, ks):
+        answer = finalists.pop(0).largest_first()
+    else:
+        answer = _Finalist.one_segment(len(sample.positions), len(dataset.rows))
+
     return Segmentation(
-        labels=read_only(labels),
-        k=len(by_size),
-        sizes=FrozenMap(enumerate(np.bincount(labels).tolist())),
-        method=None if winner is None else ranking.proposals[winner].methods[0],
-        evidence=_strength(structure, weakest),
-        weakest_border=weakest,
-        runners_up=tuple(
-            _alternative(ranking.proposals[at], own, labels) for at, own in fits[:_RUNNERS_UP]
-        ),
+        labels=read_only(answer.labels),
+        k=answer.k,
+        sizes=FrozenMap(enumerate(answer.sizes.tolist())),
+        method=answer.method,
+        evidence=_strength(structure, answer.weakest_border),
+        weakest_border=answer.weakest_border,
+        runners_up=_runners_up(finalists, answer),
         structure=structure,
-        projection=project_cloud(cloud, labels[cloud.positions]),
-        labeller=Labeller(locate, sample, [by_size[codes]]),
-        sample=Sample.of(dataset.with_labels(labels)),
+        projection=project_cloud(sample, answer.labels[sample.positions]),
+        labeller=Labeller(locate, sample_points, [answer.sample_codes]),
+        sample=Sample.of(dataset.with_labels(answer.labels)),
         basis=Basis.of(dataset),
-        notices=(
-            *structure.notices,
-            *(Notice(Topic.STRUCTURE, fact) for fact in _caveats(structure, len(by_size))),
-        ),
+        notices=(*structure.notices, *_caveats(structure, answer.k)),
         library=dataset.source.library,
     )
 
 
-def _ranking(survey: GroupSearch, ks: Sequence[int] | None, least: int) -> Ranking:
+def _rank_within_limits(search: GroupSearch, ks: Sequence[int] | None, least: int) -> Ranking:
     """The shared ranking, or one of a pool that is made to meet the user's limits."""
-    cloud, dataset = survey.cloud, survey.dataset
-    if len(cloud.positions) < 4:
-        return rank(cloud, [])
-    share = len(cloud.positions) / len(dataset.rows)
-    least_in_sample = max(min(least, LEAST_ROWS), int(np.ceil(least * share)))
-    if ks is None and least_in_sample == LEAST_ROWS:
-        return survey.ranking
+    dataset, sample = search.dataset, search.cloud
+    if len(sample.positions) < defaults.LEAST_ROWS_TO_CLUSTER:
+        return rank(sample, [])
+
+    sampled_share = len(sample.positions) / len(dataset.rows)
+    in_proportion = int(np.ceil(least * sampled_share))
+    least_in_sample = max(in_proportion, min(least, defaults.SEGMENT_MIN_SIZE))
+    if ks is None and least_in_sample == defaults.SEGMENT_MIN_SIZE:
+        return search.ranking
+
+    # A candidate is ranked against its rivals, so the usual pool joins the one for the wanted k.
+    wanted_ks = [None] if ks is None else [tuple(ks), None]
+    distinct: dict[bytes, Proposal] = {}
     with fitting():
-        pools = (
-            Pool(cloud.points, cloud.graph, dataset.random_state, least_in_sample, wanted)
-            for wanted in {None, ks and tuple(ks)}
-        )
-        found = {
-            p.codes.tobytes(): p
-            for pool in sorted(pools, key=lambda pool: pool.wanted is None)
-            for p in pool.propose(dataset.workers)
-        }
-        return rank(cloud, list(found.values()))
+        for wanted in wanted_ks:
+            pool = Pool(sample.points, sample.graph, dataset.random_state, least_in_sample, wanted)
+            for proposal in pool.propose(dataset.workers):
+                distinct[proposal.codes.tobytes()] = proposal
+        return rank(sample, list(distinct.values()))
 
 
 def _shortlist(ranking: Ranking, ks: Sequence[int] | None) -> list[int]:
-    """The best few allowed candidates that really differ."""
+    """The ranks of the best few allowed candidates that really differ."""
+    length = defaults.RUNNERS_UP + 2  # the answer, and a spare in case one proves too small
     chosen: list[int] = []
     for at, proposal in enumerate(ranking.proposals):
-        is_new = all(
-            _ari(proposal.codes, ranking.proposals[other].codes) < _SAME_ARI for other in chosen
-        )
-        if is_new and (ks is None or proposal.k in ks):
+        if ks is not None and proposal.k not in ks:
+            continue
+        agreements = (_ari(proposal.codes, ranking.proposals[other].codes) for other in chosen)
+        if all(ari < defaults.SAME_CLUSTERING_ARI for ari in agreements):
             chosen.append(at)
-        if len(chosen) > _RUNNERS_UP + 1:
+        if len(chosen) == length:
             break
     return chosen
+
+
+def _extend(
+    ranking: Ranking,
+    shortlist: Sequence[int],
+    dataset: Dataset,
+    locate: SmoothedMap,
+    sample_points: Floats,
+) -> list[_Finalist]:
+    """Label every row by each shortlisted candidate, with one search for neighbours."""
+    if not shortlist:
+        return []
+    labeller = Labeller(locate, sample_points, [ranking.proposals[at].codes for at in shortlist])
+    finalists = []
+    for at, labels in zip(shortlist, labeller.label(dataset.rows, dataset.workers), strict=True):
+        proposal = ranking.proposals[at]
+        finalists.append(
+            _Finalist(proposal.methods[0], proposal.codes, labels, ranking.border_odds[at])
+        )
+    return finalists
+
+
+def _should_split(
+    finalists: Sequence[_Finalist], structure: Structure, ks: Sequence[int] | None
+) -> bool:
+    """Only natural groups are reported, unless `ks` rules out one segment."""
+    if ks is None or 1 in ks:
+        return structure.found and len(finalists) > 0
+    if not finalists:
+        raise InputError(
+            "No clustering has such a k with every segment of at least min_size. Relax one of them."
+        )
+    return True
+
+
+def _runners_up(others: Sequence[_Finalist], answer: _Finalist) -> tuple[Alternative, ...]:
+    alternatives = []
+    for other in others[: defaults.RUNNERS_UP]:
+        assert other.method is not None
+        agreement = _ari(other.labels, answer.labels)
+        alternatives.append(Alternative(other.method, other.k, agreement, read_only(other.labels)))
+    return tuple(alternatives)
 
 
 def _ari(first: Ints, second: Ints) -> float:
     return adjusted_rand(cross_table(first, second))
 
 
-def _alternative(proposal: Proposal, labels: Ints, answer: Ints) -> Alternative:
-    return Alternative(proposal.methods[0], proposal.k, _ari(labels, answer), read_only(labels))
-
-
 def _strength(structure: Structure, weakest_border: float) -> Strength:
     if not structure.found or np.isnan(weakest_border):
         return "none"
-    if structure.p_value < 0.01 and weakest_border >= 0.85:
+    surely_has_groups = structure.p_value < defaults.STRONG_EVIDENCE_P_VALUE
+    if surely_has_groups and weakest_border >= defaults.STRONG_EVIDENCE_BORDER:
         return "strong"
-    return "moderate" if weakest_border >= 0.6 else "weak"
+    if weakest_border >= defaults.MODERATE_EVIDENCE_BORDER:
+        return "moderate"
+    return "weak"
 
 
-def _caveats(structure: Structure, k: int) -> list[str]:
+def _caveats(structure: Structure, k: int) -> Iterator[Notice]:
     if k > 1 and not structure.found:
-        return [f"The table shows no natural groups, so these {k} segments are cuts, not findings."]
+        fact = f"The table shows no natural groups, so these {k} segments are cuts, not findings."
+        yield Notice(Topic.STRUCTURE, fact)
     if k == 1 and structure.found:
-        return [
-            "The table has natural groups, but none that are within the limits on k and min_size."
-        ]
-    return []
+        yield Notice(
+            Topic.STRUCTURE,
+            "The table has natural groups, but none that are within the limits on k and min_size.",
+        )

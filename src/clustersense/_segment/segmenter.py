@@ -1,5 +1,6 @@
 """`segment` and `tune` as a scikit-learn clusterer."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import narwhals as nw
@@ -7,9 +8,10 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from clustersense._clustering.ranking import LEAST_ROWS
+from clustersense import _defaults as defaults
 from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import k_values, share
+from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
 from clustersense._data.schema import Schema
 from clustersense._load import load
@@ -19,28 +21,73 @@ from clustersense._segment.tune import Tuning, tune_dataset
 from clustersense._spaces import GIVEN
 from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError, unknown_name
+from clustersense._utils.types import (
+    CandidatesLike,
+    DataLike,
+    Names,
+    Roles,
+)
 from clustersense._utils.workers import Workers
 from clustersense._validate.check_structure import find_structure
 
 
 class Segmenter(ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    """Finds segments with `method`, "segment" or "tune", and assigns new rows to them.
+    """Finds segments with `segment` or `tune`, and assigns new rows to them.
 
-    The other parameters are those of the two verbs; `alpha` and `candidates` serve "tune" alone.
-    After `fit` it has `labels_`, `n_clusters_` and `result_`, the verb's full result.
+    Parameters
+    ----------
+    method : {"segment", "tune"}, default "segment"
+        The verb that finds the segments: natural groups, or useful cuts.
+    k : int or iterable of int, optional
+        The numbers of segments that are allowed.
+    min_size : int or float, optional
+        The least size of a segment, in rows or as a share. By default, the verb's own.
+    alpha : float, default 0.3
+        For "tune": the weight of the JSD score against silhouette.
+    candidates : str, estimator, tuple, list or dict, optional
+        For "tune": what it chooses from.
+    features : str or list of str, optional
+        The columns that distances use. The others are only described.
+    ignore : str or list of str, optional
+        Columns to leave out altogether.
+    roles : dict, optional
+        By column: "number", "category", "date", "identifier" or "text".
+    space : str, default "auto"
+        Where distances are taken: "raw", "standard", "log" or "gower".
+    seed : int, default 0
+        The seed of every random draw.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+
+    Attributes
+    ----------
+    labels_ : array of int
+        The segment of each fitted row.
+    n_clusters_ : int
+        The number of segments.
+    result_ : Segmentation or Tuning
+        The verb's full result.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> from sklearn.datasets import make_blobs
+    >>> X, _ = make_blobs([120, 80, 40], centers=[[0, 0], [20, 0], [10, 17]], random_state=0)
+    >>> cs.Segmenter().fit_predict(X).max().item() + 1
+    3
     """
 
     def __init__(
         self,
         method: str = "segment",
         *,
-        k: Any = None,
+        k: int | Iterable[int] | None = None,
         min_size: float | None = None,
-        alpha: float = 0.3,
-        candidates: Any = None,
-        features: Any = None,
-        ignore: Any = None,
-        roles: Any = None,
+        alpha: float = defaults.ALPHA,
+        candidates: CandidatesLike | None = None,
+        features: Names = None,
+        ignore: Names = None,
+        roles: Roles = None,
         space: str = "auto",
         seed: int = 0,
         n_jobs: int | None = None,
@@ -57,51 +104,89 @@ class Segmenter(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.seed = seed
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: DataLike, y: object = None) -> Self:
+        """Find the segments.
+
+        Parameters
+        ----------
+        X : table or array
+            A pandas, Polars or Arrow table, or a NumPy or sparse array.
+        y : None
+            Ignored. It is there for scikit-learn's pipelines.
+
+        Returns
+        -------
+        Segmenter
+            Itself, fitted.
+
+        Examples
+        --------
+        >>> import clustersense as cs
+        >>> from sklearn.datasets import make_blobs
+        >>> X, _ = make_blobs([120, 80, 40], centers=[[0, 0], [20, 0], [10, 17]], random_state=0)
+        >>> cs.Segmenter("tune", candidates="kmeans", k=[2, 3, 4]).fit(X).n_clusters_
+        3
+        """
         if self.method not in ("segment", "tune"):
             raise unknown_name("method", self.method, ["segment", "tune"])
-        options = {
-            name: getattr(self, name)
-            for name in ("features", "ignore", "roles", "space", "seed", "n_jobs")
-        }
-        dataset, ks = (
-            load(self._checked(X, reset=True), **options),
-            None if self.k is None else k_values(self.k),
+        dataset = load(
+            self._checked(X, reset=True),
+            features=self.features,
+            ignore=self.ignore,
+            roles=self.roles,
+            space=self.space,
+            seed=self.seed,
+            n_jobs=self.n_jobs,
         )
+        ks = None if self.k is None else k_values(self.k)
         if dataset.space_kind == GIVEN:
             raise InputError(
                 "New rows would have no place in an array given as space=. Fit on that array itself."
             )
-        self.result_: Segmentation | Tuning
-        if self.method == "segment":
-            survey = GroupSearch(dataset)
-            self.result_ = find_segments(
-                survey,
-                find_structure(survey),
-                ks,
-                LEAST_ROWS if self.min_size is None else self.min_size,
-            )
-        else:
-            recipes = None if self.candidates is None else read_recipes(self.candidates, ks)
-            self.result_ = tune_dataset(
-                dataset,
-                recipes,
-                share("alpha", self.alpha),
-                ks,
-                0.02 if self.min_size is None else self.min_size,
-            )
-        self.labels_, self.n_clusters_ = self.result_.labels.astype(np.int64), self.result_.k
+        find = self._segment if self.method == "segment" else self._tune
+        self.result_: Segmentation | Tuning = find(dataset, ks)
+        self.labels_ = self.result_.labels.astype(np.int64)
+        self.n_clusters_ = self.result_.k
         self.schema_ = Schema.of(dataset, dataset.space.columns)
         return self
 
-    def predict(self, X: Any) -> Ints:
-        """Each row takes the segment of the fitted rows nearest to it."""
+    def predict(self, X: DataLike) -> Ints:
+        """Give each row the segment of the fitted rows nearest to it.
+
+        Parameters
+        ----------
+        X : table or array
+            Rows with the columns that were fitted. A table's are found by name.
+
+        Returns
+        -------
+        array of int
+            Each row's segment.
+
+        Examples
+        --------
+        >>> import clustersense as cs
+        >>> from sklearn.datasets import make_blobs
+        >>> X, _ = make_blobs([120, 80, 40], centers=[[0, 0], [20, 0], [10, 17]], random_state=0)
+        >>> cs.Segmenter().fit(X).predict([[1, 0], [19, 1], [10, 16]]).tolist()
+        [0, 1, 2]
+        """
         check_is_fitted(self)
-        table = self.schema_.read(
-            self.schema_.open(self._checked(X, reset=False)), self.result_.features
-        )
+        source = self.schema_.open(self._checked(X, reset=False))
+        table = self.schema_.read(source, self.result_.features)
         rows = Rows(table, np.zeros(table.n_rows, dtype=np.int64))
-        return self.result_.labeller.label(rows, Workers(self.n_jobs))[0].astype(np.int64)
+        (labels,) = self.result_.labeller.label(rows, Workers(self.n_jobs))
+        return labels.astype(np.int64)
+
+    def _segment(self, dataset: Dataset, ks: Sequence[int] | None) -> Segmentation:
+        min_size = defaults.SEGMENT_MIN_SIZE if self.min_size is None else self.min_size
+        search = GroupSearch(dataset)
+        return find_segments(search, find_structure(search), ks, min_size)
+
+    def _tune(self, dataset: Dataset, ks: Sequence[int] | None) -> Tuning:
+        min_size = defaults.TUNE_MIN_SIZE if self.min_size is None else self.min_size
+        recipes = None if self.candidates is None else read_recipes(self.candidates, ks)
+        return tune_dataset(dataset, recipes, share("alpha", self.alpha), ks, min_size)
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
         """A table keeps its categories, and its columns are found by name."""
@@ -114,7 +199,7 @@ class Segmenter(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 reset=reset,
                 accept_sparse="csr",
                 ensure_all_finite="allow-nan",
-                ensure_min_samples=1 + reset,
+                ensure_min_samples=2 if reset else 1,
             )
         except ValueError as error:
             raise InputError(str(error)) from None

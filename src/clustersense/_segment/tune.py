@@ -1,48 +1,56 @@
 """Which clustering is both compact and explainable?"""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._assign.segments import HasSegments
-from clustersense._clustering.clusterers import Failure
 from clustersense._data.checks import k_values, least_rows, share
 from clustersense._data.dataset import Dataset, no_usable_feature
-from clustersense._data.rows import Rows
+from clustersense._data.labels import Label
 from clustersense._data.sample import Sample
-from clustersense._load import Options, load
+from clustersense._load import load
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult, records
-from clustersense._segment.candidates import Entry, Recipe, fit_entries, pool_entries, read_recipes
-from clustersense._segment.frontier import Point, undominated, winning_ranges
+from clustersense._segment.candidates import (
+    Entry,
+    Recipe,
+    Rejection,
+    fit_entries,
+    pool_entries,
+    read_recipes,
+)
 from clustersense._segment.labelling import Labeller
-from clustersense._stats.bins import count_bins, fit_bins
-from clustersense._stats.distances import shared_row_distances
-from clustersense._stats.measures import choose_measure
-from clustersense._stats.neighbours import complete
+from clustersense._segment.scoring import Scores, score_clusterings, undominated, winning_ranges
 from clustersense._utils import words
 from clustersense._utils.arrays import Ints, Points, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
-from clustersense._utils.threads import fitting
-from clustersense.metrics._internal import silhouettes
-from clustersense.metrics._jsd import Profile, Scoring, charged_for_noise, hybrid
-
-SAMPLE_ROWS = 5000
-_SCORED_TOGETHER = 100
+from clustersense._utils.types import (
+    CandidatesLike,
+    DataLike,
+    Names,
+    PathLike,
+    Roles,
+    SpaceLike,
+)
+from clustersense.metrics._jsd import hybrid
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """One row of `tune`'s leaderboard."""
+
     name: str
     k: int
     score: float
     silhouette: float
     jsd: float
     coverage: float
+    """The share of rows that it does not call noise."""
     alphas: tuple[float, float] | None
     """The range of α over which it wins, if it ever does."""
     labels: Ints | None = field(repr=False, compare=False)
@@ -52,13 +60,20 @@ class Candidate:
 
     def summary(self) -> dict[str, Any]:
         return {
-            name: getattr(self, name)
-            for name in ("name", "k", "score", "silhouette", "jsd", "coverage", "alphas")
+            "name": self.name,
+            "k": self.k,
+            "score": self.score,
+            "silhouette": self.silhouette,
+            "jsd": self.jsd,
+            "coverage": self.coverage,
+            "alphas": self.alphas,
         }
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Tuning(TableResult, Plottable, HasSegments):
+    """The result of `tune`: the best candidate's labels, and how all the candidates compare."""
+
     labels: Ints
     k: int
     alpha: float
@@ -78,7 +93,7 @@ class Tuning(TableResult, Plottable, HasSegments):
         alpha = share("alpha", alpha)
         return next(c for c in self.frontier if c.alphas and alpha <= c.alphas[1])
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
+    def save(self, path: PathLike) -> Path:
         """Write the segments to a .json file, for `assign`."""
         return self.segments.save(path)
 
@@ -88,187 +103,263 @@ class Tuning(TableResult, Plottable, HasSegments):
             "frontier": [candidate.summary() for candidate in self.frontier],
             "leaderboard": [candidate.summary() for candidate in self.leaderboard],
             "sizes": records(self.sizes, "rows"),
-            **{
-                name: getattr(self, name)
-                for name in ("k", "alpha", "rejected", "rows_used", "labels")
-            },
+            "k": self.k,
+            "alpha": self.alpha,
+            "rejected": self.rejected,
+            "rows_used": self.rows_used,
+            "labels": self.labels,
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
         board = self.leaderboard
-        plain = {
-            name: [getattr(c, name) for c in board]
-            for name in ("name", "k", "score", "silhouette", "jsd", "coverage")
-        }
-        return plain | {
-            name: [c.alphas[end] if c.alphas else np.nan for c in board]
-            for end, name in enumerate(("wins_from", "wins_to"))
+        ranges = [candidate.alphas or (np.nan, np.nan) for candidate in board]
+        return {
+            "name": [candidate.name for candidate in board],
+            "k": [candidate.k for candidate in board],
+            "score": [candidate.score for candidate in board],
+            "silhouette": [candidate.silhouette for candidate in board],
+            "jsd": [candidate.jsd for candidate in board],
+            "coverage": [candidate.coverage for candidate in board],
+            "wins_from": [start for start, _ in ranges],
+            "wins_to": [end for _, end in ranges],
         }
 
 
 def tune(
-    data: Any,
-    candidates: Any = None,
+    data: DataLike,
+    candidates: CandidatesLike | None = None,
     *,
-    alpha: float = 0.3,
+    alpha: float = defaults.ALPHA,
     k: int | Iterable[int] | None = None,
-    min_size: float = 0.02,
-    **options: Unpack[Options],
+    min_size: float = defaults.TUNE_MIN_SIZE,
+    features: Names = None,
+    ignore: Names = None,
+    roles: Roles = None,
+    feature_names: Sequence[str] | None = None,
+    space: SpaceLike = "auto",
+    noise: Label = "auto",
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: bool = False,
 ) -> Tuning:
     """Which clustering has the best (1 − alpha) · silhouette + alpha · JSD score?
 
-    `candidates` are estimators, (estimator, grid) pairs or names of built-in families, alone, in a
-    list or by name in a dictionary. By default they are the built-in pool, at k from 2 to 12.
-    `min_size` is the least size of a cluster, in rows or as a share.
+    Silhouette rewards compact clusters, and the JSD score those that a few features describe.
+
+    Parameters
+    ----------
+    data : table, array or path
+        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+    candidates : str, estimator, tuple, list or dict, optional
+        Estimators, (estimator, grid) pairs or names of built-in families: alone, in a list, or by
+        name in a dictionary. By default, the built-in pool.
+    alpha : float, default 0.3
+        The weight of the JSD score, from 0 to 1.
+    k : int or iterable of int, optional
+        The numbers of clusters that are allowed, and tried wherever a grid leaves that open.
+        Without it, built-in families try 2 to 12, and estimators keep their own.
+    min_size : int or float, default 0.02
+        The least size of a cluster, in rows or as a share.
+    features : str or list of str, optional
+        The columns that distances use. The others are only described.
+    ignore : str or list of str, optional
+        Columns to leave out altogether.
+    roles : dict, optional
+        By column: "number", "category", "date", "identifier" or "text".
+    feature_names : list of str, optional
+        Names for an array's columns, which are otherwise x0, x1, …
+    space : str or array, default "auto"
+        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+    noise : label, default "auto"
+        The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
+    seed : int, default 0
+        The seed of every random draw.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+    progress : bool, default False
+        Show progress bars on standard error.
+
+    Returns
+    -------
+    Tuning
+        The `best` candidate and its `labels`, the `leaderboard`, and the `rejected` candidates.
+        Its `winner` gives the best at another alpha, and `save` writes the segments for `assign`.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> from sklearn.datasets import make_blobs
+    >>> X, _ = make_blobs([120, 80, 40], centers=[[0, 0], [20, 0], [10, 17]], random_state=0)
+    >>> tuning = cs.tune(X, "kmeans", k=range(2, 6))
+    >>> tuning.best.name, sorted(tuning.sizes.values())
+    ('k-means, k = 3', [40, 80, 120])
     """
-    alpha, ks = share("alpha", alpha), None if k is None else k_values(k)
+    alpha = share("alpha", alpha)
+    ks = None if k is None else k_values(k)
     recipes = None if candidates is None else read_recipes(candidates, ks)
-    return tune_dataset(load(data, **options), recipes, alpha, ks, min_size)
+    dataset = load(
+        data,
+        features=features,
+        ignore=ignore,
+        roles=roles,
+        feature_names=feature_names,
+        space=space,
+        noise=noise,
+        seed=seed,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return tune_dataset(dataset, recipes, alpha, ks, min_size)
 
 
 def tune_dataset(
     dataset: Dataset,
     recipes: Sequence[Recipe] | None = None,
-    alpha: float = 0.3,
+    alpha: float = defaults.ALPHA,
     ks: Sequence[int] | None = None,
-    min_size: float = 0.02,
+    min_size: float = defaults.TUNE_MIN_SIZE,
 ) -> Tuning:
-    n_rows, least = len(dataset.rows), least_rows(min_size, len(dataset.rows))
-    if not dataset.seen:
-        raise no_usable_feature(dataset.set_aside)
-    if n_rows < 4:
-        raise InputError(f"{words.count(n_rows, 'row')} are too few to cluster.")
-    positions = dataset.shuffled_positions(SAMPLE_ROWS)
+    n_rows = len(dataset.rows)
+    least = least_rows(min_size, n_rows)
+    _check_can_cluster(dataset)
+    positions = dataset.shuffled_positions(defaults.TUNE_ROWS)
     sample = dataset.rows.take(positions)
     points = dataset.space.points(sample)
-    entries = (
-        fit_entries(dataset, positions, recipes)
-        if recipes
-        else pool_entries(dataset, points, ks, _least_in_sample(least, len(positions), n_rows))
-    )
-    reasons = [_objection(entry, ks, least, n_rows) for entry in entries]
-    rejected = {
-        entry.name: reason for entry, reason in zip(entries, reasons, strict=True) if reason
-    }
-    entries = [entry for entry, reason in zip(entries, reasons, strict=True) if not reason]
-    if not entries:
-        why = "; ".join(f"{name}: {reason}" for name, reason in list(rejected.items())[:3])
-        raise InputError(
-            f"No candidate meets the limits on k and min_size{why and f' ({why})'}. Relax them, or try others."
-        )
-    clusterings = [entry.codes for entry in entries if not isinstance(entry.codes, Failure)]
-    scores = _scores(dataset, sample, points, clusterings)
+
+    if recipes:
+        fitted = fit_entries(dataset, positions, recipes)
+    else:
+        fitted = pool_entries(dataset, points, ks, _least_in_sample(least, len(positions), n_rows))
+    entries, rejections = _apply_limits(fitted, ks, least, n_rows)
+
+    scores = score_clusterings(dataset, sample, points, [entry.codes for entry in entries])
     ranges = winning_ranges(scores)
-    labelings = _label_all(
-        dataset, positions, points, {at: (clusterings[at], entries[at].all_codes) for at in ranges}
-    )
+    labelings = _label_every_row(dataset, positions, points, {at: entries[at] for at in ranges})
     board = [
-        Candidate(
-            entry.name,
-            int(codes.max()) + 1,
-            hybrid(*point, alpha),
-            *point,
-            float(np.mean(codes >= 0)),
-            ranges.get(at),
-            labelings.get(at),
-            entry.estimator,
-        )
-        for at, (entry, codes, point) in enumerate(zip(entries, clusterings, scores, strict=True))
+        _candidate(entry, scores[at], alpha, ranges.get(at), labelings.get(at))
+        for at, entry in enumerate(entries)
     ]
     best = next(at for at, (_, end) in ranges.items() if alpha <= end)
     labels = labelings[best]
+
     return Tuning(
         labels=labels,
         k=int(labels.max()) + 1,
         alpha=alpha,
         best=board[best],
-        leaderboard=tuple(sorted(board, key=lambda c: (c is not board[best], -c.score))),
+        leaderboard=_best_first(board, board[best]),
         frontier=tuple(board[at] for at in undominated(scores)),
-        rejected=FrozenMap(rejected),
+        rejected=FrozenMap((rejection.name, rejection.reason) for rejection in rejections),
         sizes=FrozenMap(enumerate(np.bincount(labels[labels >= 0]).tolist())),
         rows_used=len(positions),
-        labeller=Labeller(dataset.space.points, points, [clusterings[best]]),
+        labeller=Labeller(dataset.space.points, points, [entries[best].codes]),
         sample=Sample.of(dataset.with_labels(labels)),
         basis=Basis.of(dataset),
-        notices=(
-            *dataset.notices,
-            *(
-                Notice(Topic.FAILED_FIT, f"{name} {reason}")
-                for name, reason in rejected.items()
-                if reason.startswith("failed")
-            ),
-        ),
+        notices=(*dataset.notices, *_about_failures(rejections)),
         library=dataset.source.library,
     )
 
 
+def _check_can_cluster(dataset: Dataset) -> None:
+    if not dataset.seen:
+        raise no_usable_feature(dataset.set_aside)
+    if len(dataset.rows) < defaults.LEAST_ROWS_TO_CLUSTER:
+        raise InputError(f"{words.count(len(dataset.rows), 'row')} are too few to cluster.")
+
+
 def _least_in_sample(least: int, sampled: int, n_rows: int) -> int:
-    """With a margin of three standard errors, so that the limit holds in the whole table too."""
+    """With a margin for sampling error, so that the limit holds in the whole table too."""
     expected = least * sampled / n_rows
-    return int(np.ceil(expected + 3 * np.sqrt(expected * (1 - sampled / n_rows))))
+    standard_error = np.sqrt(expected * (1 - sampled / n_rows))
+    return int(np.ceil(expected + defaults.TUNE_SIZE_MARGIN * standard_error))
 
 
-def _objection(entry: Entry, ks: Sequence[int] | None, least: int, n_rows: int) -> str | None:
-    if isinstance(entry.codes, Failure):
-        return f"failed: {entry.codes.reason}"
+def _apply_limits(
+    fitted: Sequence[Entry | Rejection], ks: Sequence[int] | None, least: int, n_rows: int
+) -> tuple[list[Entry], list[Rejection]]:
+    """The entries that may compete, of which there must be one, and the rest, once per name."""
+    entries = []
+    by_name = {}
+    for entry in fitted:
+        if isinstance(entry, Rejection):
+            by_name[entry.name] = entry
+        elif reason := _broken_limit(entry, ks, least, n_rows):
+            by_name[entry.name] = Rejection(entry.name, reason)
+        else:
+            entries.append(entry)
+    rejections = list(by_name.values())
+    if not entries:
+        raise _no_candidate_is_left(rejections)
+    return entries, rejections
+
+
+def _broken_limit(entry: Entry, ks: Sequence[int] | None, least: int, n_rows: int) -> str | None:
     codes = entry.codes if entry.all_codes is None else entry.all_codes
     sizes = np.bincount(codes[codes >= 0])
-    if (
-        len(np.unique(entry.codes[entry.codes >= 0])) < 2
-        or sizes.max() < 2
-        or (ks and len(sizes) not in ks)
-    ):
+    k_in_sample = len(np.unique(entry.codes[entry.codes >= 0]))
+    has_silhouette = k_in_sample >= 2 and sizes.max() >= 2
+    has_allowed_k = not ks or len(sizes) in ks
+    if not (has_silhouette and has_allowed_k):
         return f"it has {words.count(len(sizes), 'cluster')}"
     if sizes.min() < _least_in_sample(least, len(codes), n_rows):
         return f"a cluster is below, or too near, the least size of {words.count(least, 'row')}"
     return None
 
 
-def _scores(
-    dataset: Dataset, sample: Rows, points: Points, clusterings: Sequence[Ints]
-) -> list[Point]:
-    """Noise joins the nearest cluster and is then charged for, so leaving rows out never pays."""
-    table, workers = sample.table.select(dataset.seen), dataset.workers
-    bins = fit_bins(table)
-    with fitting():
-        whole = [
-            np.unique(complete(points, codes), return_inverse=True)[1] for codes in clusterings
-        ]
-    measure, prepared = choose_measure(
-        dataset.space.kind.metric,
-        dataset.space.distance_points(sample),
-    )
-    widths = [
-        float(silhouettes(distances).mean())
-        for start in range(0, len(whole), _SCORED_TOGETHER)
-        for distances in shared_row_distances(
-            prepared, whole[start : start + _SCORED_TOGETHER], measure, workers
-        )
-    ]
-
-    def jsd(codes: Ints) -> float:
-        return Profile(
-            bins, count_bins(table, codes, int(codes.max()) + 1, bins), test=False
-        ).score(Scoring())
-
-    both = zip(widths, workers.map(jsd, whole, "Scoring candidates"), clusterings, strict=True)
-    return [
-        (charged_for_noise(width, codes), charged_for_noise(score, codes))
-        for width, score, codes in both
-    ]
+def _no_candidate_is_left(rejections: Sequence[Rejection]) -> InputError:
+    problem = "No candidate meets the limits on k and min_size"
+    if rejections:
+        examples = "; ".join(f"{one.name}: {one.reason}" for one in rejections[:3])
+        problem += f" ({examples})"
+    return InputError(f"{problem}. Relax them, or try others.")
 
 
-def _label_all(
-    dataset: Dataset,
-    positions: Ints,
-    points: Points,
-    winners: Mapping[int, tuple[Ints, Ints | None]],
+def _about_failures(rejections: Sequence[Rejection]) -> Iterator[Notice]:
+    for rejection in rejections:
+        if rejection.failed:
+            yield Notice(Topic.FAILED_FIT, f"{rejection.name} {rejection.reason}")
+
+
+def _label_every_row(
+    dataset: Dataset, positions: Ints, points: Points, entries: Mapping[int, Entry]
 ) -> dict[int, Ints]:
-    known = {at: all_codes for at, (_, all_codes) in winners.items() if all_codes is not None}
-    sampled = {at: codes for at, (codes, _) in winners.items() if at not in known}
-    if len(positions) == len(dataset.rows):
-        known |= {at: codes[np.argsort(positions)] for at, codes in sampled.items()}
-    elif sampled:
-        labeller = Labeller(dataset.space.points, points, list(sampled.values()))
-        known |= dict(zip(sampled, labeller.label(dataset.rows, dataset.workers), strict=True))
-    return {at: read_only(codes) for at, codes in known.items()}
+    """Each entry's labels for the whole table, under the same keys."""
+    labelings, of_sample = {}, {}
+    for at, entry in entries.items():
+        if entry.all_codes is not None:
+            labelings[at] = entry.all_codes
+        elif len(positions) == len(dataset.rows):  # the sample is the table, shuffled
+            labelings[at] = entry.codes[np.argsort(positions)]
+        else:
+            of_sample[at] = entry.codes
+    if of_sample:
+        labeller = Labeller(dataset.space.points, points, list(of_sample.values()))
+        extended = labeller.label(dataset.rows, dataset.workers)
+        labelings.update(zip(of_sample, extended, strict=True))
+    return {at: read_only(labels) for at, labels in labelings.items()}
+
+
+def _candidate(
+    entry: Entry,
+    scores: Scores,
+    alpha: float,
+    alphas: tuple[float, float] | None,
+    labels: Ints | None,
+) -> Candidate:
+    return Candidate(
+        name=entry.name,
+        k=int(entry.codes.max()) + 1,
+        score=hybrid(scores.silhouette, scores.jsd, alpha),
+        silhouette=scores.silhouette,
+        jsd=scores.jsd,
+        coverage=float(np.mean(entry.codes >= 0)),
+        alphas=alphas,
+        labels=labels,
+        estimator=entry.estimator,
+    )
+
+
+def _best_first(board: Sequence[Candidate], best: Candidate) -> tuple[Candidate, ...]:
+    """By score, but the winner comes first even where rounding puts a tied rival ahead."""
+    others = [candidate for candidate in board if candidate is not best]
+    return best, *sorted(others, key=lambda candidate: -candidate.score)

@@ -35,6 +35,18 @@ class HasFile(Protocol):
     def file(self) -> Any: ...
 
 
+class HasFit(Protocol):
+    """An estimator in scikit-learn's style."""
+
+    def fit(self, X: Any, /) -> Any: ...
+
+
+class HasFitPredict(Protocol):
+    """An estimator that only labels the rows that it is fitted on."""
+
+    def fit_predict(self, X: Any, /) -> Any: ...
+
+
 PathLike: TypeAlias = str | os.PathLike[str]
 MatrixLike: TypeAlias = ArrayLike | HasShape
 DataLike: TypeAlias = (
@@ -45,3 +57,5 @@ LabelsLike: TypeAlias = RowLabels | int | PathLike | HasPath | HasFile  # or a c
 SpaceLike: TypeAlias = MatrixLike | PathLike  # a name, one point per row, or a .npy file
 Names: TypeAlias = str | Iterable[Any] | None  # of columns
 Roles: TypeAlias = Mapping[str, str] | None
+ClustererLike: TypeAlias = str | HasFit | HasFitPredict  # a name is that of a built-in family
+CandidatesLike: TypeAlias = ClustererLike | Iterable[Any]  # or grids, lists and dictionaries

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
+from clustersense import _defaults as defaults
 from clustersense._clustering.axes import reduce
 from clustersense._clustering.clusterers import KMEANS, Clusterer, Failure, as_clusterer
 from clustersense._clustering.families import log_inertia
@@ -15,35 +16,29 @@ from clustersense._clustering.search import GroupSearch
 from clustersense._clustering.smoothed import SmoothedSample
 from clustersense._clustering.valleys import LEAST_VALUES, valley_chance
 from clustersense._data.checks import whole_number
+from clustersense._data.labels import Label
 from clustersense._data.sampling import spawn_seeds
-from clustersense._load import Options, load_anywhere
+from clustersense._load import load_anywhere
 from clustersense._results.result import Basis, FrozenMap, TableResult
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats
 from clustersense._utils.notices import Notice, Topic
 from clustersense._utils.threads import fitting
+from clustersense._utils.types import (
+    ClustererLike,
+    DataLike,
+    Names,
+    Roles,
+    SpaceLike,
+)
 from clustersense._utils.workers import Workers
 from clustersense._validate.copula import Copula
-
-LEVEL = 0.05
-REFERENCES = 19
-_SHARES = {"valley": 0.3, "tightness": 0.1, "borders": 0.6}  # of the level; the last sees most
-_DECISIVE = 1e-3  # no further test could change the answer, so none is run
-_TIGHTNESS_ROWS = 1000
-_TIGHTNESS_COLUMNS = 60
-_TIGHTNESS_KS = (2, 3, 5, 8)
-_LEAST_TIGHTNESS = 0.05  # no real table is exactly a copula, and a near miss is not a group
-
-
-class Test(NamedTuple):
-    name: str
-    p_value: float
-    finding: str
-    failures: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Structure(TableResult):
+    """The result of `check_structure`: whether natural groups were found, and by which test."""
+
     found: bool
     p_value: float
     """For all the tests together."""
@@ -55,8 +50,11 @@ class Structure(TableResult):
 
     def _fields(self) -> dict[str, Any]:
         return {
-            name: getattr(self, name)
-            for name in ("found", "p_value", "tests", "evidence", "rows_used")
+            "found": self.found,
+            "p_value": self.p_value,
+            "tests": self.tests,
+            "evidence": self.evidence,
+            "rows_used": self.rows_used,
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
@@ -68,139 +66,226 @@ class Structure(TableResult):
 
 
 def check_structure(
-    data: Any, *, clusterer: Any = None, references: int = REFERENCES, **options: Unpack[Options]
+    data: DataLike,
+    *,
+    clusterer: ClustererLike | None = None,
+    references: int = defaults.STRUCTURE_REFERENCES,
+    features: Names = None,
+    ignore: Names = None,
+    roles: Roles = None,
+    feature_names: Sequence[str] | None = None,
+    space: SpaceLike = "auto",
+    noise: Label = "auto",
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: bool = False,
 ) -> Structure:
     """Does this table have natural groups at all?
 
-    `clusterer`, k-means by default, clusters the table and `references` look-alikes of it.
+    Three tests look for valleys between humps, for clusters that are tighter than those of
+    look-alike tables with no groups, and for clear borders.
+
+    Parameters
+    ----------
+    data : table, array or path
+        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        A Dask table or a folder of Parquet files stays where it is.
+    clusterer : str or estimator, optional
+        What clusters the table and its look-alikes: a built-in family, or an estimator that takes
+        a number of clusters. k-means by default.
+    references : int, default 19
+        How many look-alike tables to draw.
+    features : str or list of str, optional
+        The columns that distances use. The others are only described.
+    ignore : str or list of str, optional
+        Columns to leave out altogether.
+    roles : dict, optional
+        By column: "number", "category", "date", "identifier" or "text".
+    feature_names : list of str, optional
+        Names for an array's columns, which are otherwise x0, x1, …
+    space : str or array, default "auto"
+        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+    noise : label, default "auto"
+        The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
+    seed : int, default 0
+        The seed of every random draw.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+    progress : bool, default False
+        Show progress bars on standard error.
+
+    Returns
+    -------
+    Structure
+        Whether groups were `found`, the `p_value` of the tests together, and their `evidence`.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> from sklearn.datasets import make_blobs
+    >>> X, _ = make_blobs([120, 80, 40], centers=[[0, 0], [20, 0], [10, 17]], random_state=0)
+    >>> cs.check_structure(X).found
+    True
+    >>> one_group, _ = make_blobs(240, centers=[[0, 0]], random_state=0)
+    >>> cs.check_structure(one_group).found
+    False
     """
-    chosen, references = (
-        as_clusterer(clusterer, needs_k=True),
-        whole_number("references", references, 5),
+    chosen = as_clusterer(clusterer, needs_k=True)
+    references = whole_number("references", references, 5)
+    dataset = load_anywhere(
+        data,
+        features=features,
+        ignore=ignore,
+        roles=roles,
+        feature_names=feature_names,
+        space=space,
+        noise=noise,
+        seed=seed,
+        n_jobs=n_jobs,
+        progress=progress,
     )
-    return find_structure(GroupSearch(load_anywhere(data, **options)), chosen, references)
+    return find_structure(GroupSearch(dataset), chosen, references)
+
+
+class _Test(NamedTuple):
+    name: str
+    p_value: float
+    finding: str
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def adjusted_p_value(self) -> float:
+        """A weighted Bonferroni correction: each test has its own share of the level."""
+        return self.p_value / defaults.STRUCTURE_LEVEL_SHARES[self.name]
+
+
+def _is_significant(test: str, p_value: float) -> bool:
+    return p_value <= defaults.STRUCTURE_LEVEL_SHARES[test] * defaults.STRUCTURE_LEVEL
 
 
 def find_structure(
-    survey: GroupSearch, clusterer: Clusterer = KMEANS, references: int = REFERENCES
+    search: GroupSearch,
+    clusterer: Clusterer = KMEANS,
+    references: int = defaults.STRUCTURE_REFERENCES,
 ) -> Structure:
-    dataset, cloud, tests = survey.dataset, survey.cloud, []
-    with fitting():
-        for test in _tests(survey, clusterer, references):
-            tests.append(test)
-            if test.p_value / _SHARES[test.name] < _DECISIVE:
-                break
-    p_value = min([1.0, *(test.p_value / _SHARES[test.name] for test in tests)])
-    too_few = (
-        [] if tests else [f"Fewer than {LEAST_VALUES} rows are too few to show any structure."]
-    )
+    dataset = search.dataset
+    rows_used = len(search.cloud.positions)
+    tests, notices = [], list(dataset.notices)
+    if rows_used < LEAST_VALUES:
+        fact = f"Fewer than {LEAST_VALUES} rows are too few to show any structure."
+        notices.append(Notice(Topic.STRUCTURE, fact))
+    else:
+        tests = _run_until_decisive(_tests(search, clusterer, references))
+        notices += [notice for test in tests for notice in test.notices]
+
+    p_value = min([1.0, *(test.adjusted_p_value for test in tests)])
     return Structure(
-        found=p_value <= LEVEL,
+        found=p_value <= defaults.STRUCTURE_LEVEL,
         p_value=p_value,
         tests=FrozenMap((test.name, test.p_value) for test in tests),
         evidence=tuple(test.finding for test in tests),
-        rows_used=len(cloud.positions),
+        rows_used=rows_used,
         basis=Basis.of(dataset),
-        notices=(
-            *dataset.notices,
-            *(Notice(Topic.STRUCTURE, fact) for fact in too_few),
-            *(Notice(Topic.FAILED_FIT, failure) for test in tests for failure in test.failures),
-        ),
+        notices=tuple(notices),
         library=dataset.source.library,
     )
 
 
-def _tests(survey: GroupSearch, clusterer: Clusterer, references: int) -> Iterator[Test]:
-    """The cheapest first."""
-    dataset, cloud = survey.dataset, survey.cloud
-    if len(cloud.positions) >= LEAST_VALUES:
-        yield _valley_test(cloud)
-        yield _tightness_test(
-            cloud, clusterer, spawn_seeds(dataset.seed, references + 1, "copula"), dataset.workers
-        )
-        yield _border_test(survey.ranking.chance)
+def _tests(search: GroupSearch, clusterer: Clusterer, references: int) -> Iterator[_Test]:
+    """The cheapest first. Each runs only when it is asked for."""
+    dataset, sample = search.dataset, search.cloud
+    yield _valley_test(sample)
+    seeds = spawn_seeds(dataset.seed, references + 1, "copula")
+    yield _tightness_test(sample, clusterer, seeds, dataset.workers)
+    yield _border_test(search.ranking.chance)
 
 
-def _border_test(chance: float) -> Test:
-    """Rings, curves and many small clusters show in the borders of the pool's best candidates."""
-    how = "clearer than" if _is_significant("borders", chance) else "no clearer than"
-    return Test(
-        "borders",
-        chance,
-        f"Its best clusterings have borders {how} those in tables with no groups.",
-    )
+def _run_until_decisive(tests: Iterator[_Test]) -> list[_Test]:
+    done = []
+    with fitting():
+        for test in tests:
+            done.append(test)
+            if test.adjusted_p_value < defaults.DECISIVE_P_VALUE:
+                break
+    return done
 
 
-def _is_significant(test: str, p_value: float) -> bool:
-    return p_value <= _SHARES[test] * LEVEL
-
-
-def _valley_test(cloud: SmoothedSample) -> Test:
+def _valley_test(sample: SmoothedSample) -> _Test:
     """Look along each column, and along the main axes for groups that no single column shows."""
-    chances = {repr(name): chance for name, chance in cloud.valley_chances.items()}
-    n_places = [len(chances), min(3, cloud.points.shape[1])]
-    p_values = {name: 2 * n_places[0] * chance for name, chance in chances.items()}
-    axis_chance = min(valley_chance(axis) for axis in cloud.points.T[: n_places[1]])
-    p_values["a combination of columns"] = 2 * n_places[1] * axis_chance
+    # Bonferroni again: the columns share one half of this test's level, and the axes the other.
+    by_column = sample.valley_chances
+    p_values = {repr(name): 2 * len(by_column) * chance for name, chance in by_column.items()}
+    axes = sample.points.T[: defaults.VALLEY_TEST_AXES]
+    p_values["a combination of columns"] = 2 * len(axes) * min(map(valley_chance, axes))
+
     place = min(p_values, key=p_values.__getitem__)
-    if not _is_significant("valley", p_values[place]):
-        return Test("valley", min(1.0, p_values[place]), "No column splits into separate humps.")
-    return Test("valley", p_values[place], f"The rows fall into separate humps along {place}.")
+    p_value = min(1.0, p_values[place])
+    if _is_significant("valley", p_value):
+        return _Test("valley", p_value, f"The rows fall into separate humps along {place}.")
+    return _Test("valley", p_value, "No column splits into separate humps.")
 
 
 def _tightness_test(
-    cloud: SmoothedSample, clusterer: Clusterer, seeds: list[int], workers: Workers
-) -> Test:
+    sample: SmoothedSample, clusterer: Clusterer, seeds: list[int], workers: Workers
+) -> _Test:
     """Are the table's clusters tighter than those of look-alikes that have no groups?"""
-    rows = slice(_TIGHTNESS_ROWS), cloud.informative
-    measured, smoothed = cloud.measurements.values[rows], cloud.columns[rows]
-    if smoothed.shape[1] > _TIGHTNESS_COLUMNS:
-        measured = smoothed = cloud.points[:_TIGHTNESS_ROWS]
-    ks = [k for k in _TIGHTNESS_KS if 4 * k <= len(smoothed)]
+    rows = slice(defaults.TIGHTNESS_ROWS)  # the sample is in random order
+    measured = sample.measurements.values[rows, sample.informative]
+    smoothed = sample.columns[rows, sample.informative]
+    if smoothed.shape[1] > defaults.TIGHTNESS_COLUMNS:
+        measured = smoothed = sample.points[rows]
+
+    most_clusters = len(smoothed) // defaults.TIGHTNESS_ROWS_PER_CLUSTER
+    ks = [k for k in defaults.TIGHTNESS_KS if k <= most_clusters]
     task = partial(_log_inertias, smoothed, Copula.of(measured, smoothed), clusterer, ks)
     outcomes = workers.map_fits(task, list(enumerate(seeds)), "Clustering look-alike tables")
-    observed, *references = np.array([values for values, _ in outcomes])
-    reasons = [reason for _, own in outcomes for reason in own]
-    failures = (
-        (f"{clusterer.name} failed in {words.count(len(reasons), 'fit')}: {reasons[0]}",)
-        if reasons
-        else ()
-    )
-    chance, excess = _chance_of_tightness(observed, np.array(references))
-    if _is_significant("tightness", chance):
-        margin = words.percent(-np.expm1(-excess))
-        finding = (
-            f"Its clusters are {margin} tighter than those of look-alike tables with no groups."
-        )
+    log_inertias = np.array([values for values, _ in outcomes])
+    failures = [failure for _, own in outcomes for failure in own]
+
+    p_value, excess = _chance_of_tightness(log_inertias[0], log_inertias[1:])
+    if _is_significant("tightness", p_value):
+        how = f"{words.percent(-np.expm1(-excess))} tighter than"
     else:
-        finding = "Its clusters are about as loose as those of look-alike tables with no groups."
-    return Test("tightness", chance, finding, failures)
+        how = "about as loose as"
+    finding = f"Its clusters are {how} those of look-alike tables with no groups."
+    return _Test("tightness", p_value, finding, _about_failures(clusterer, failures))
 
 
 def _log_inertias(
     real: Floats, copula: Copula, clusterer: Clusterer, ks: list[int], task: tuple[int, int]
-) -> tuple[list[float], list[str]]:
-    """Task 0 is the table itself."""
+) -> tuple[list[float], list[Failure]]:
+    """By k, with NaN for a failed fit. Task 0 is the table itself."""
     number, seed = task
-    points = copula.draw(seed) if number else real
-    fits = clusterer.sweep(reduce(points, 20), ks, seed)
+    points = real if number == 0 else copula.draw(seed)
+    fits = clusterer.sweep(reduce(points, defaults.TIGHTNESS_AXES), ks, seed)
     values = [np.nan if isinstance(fit, Failure) else log_inertia(points, fit) for fit in fits]
-    return values, [fit.reason for fit in fits if isinstance(fit, Failure)]
+    return values, [fit for fit in fits if isinstance(fit, Failure)]
 
 
 def _chance_of_tightness(observed: Floats, references: Floats) -> tuple[float, float]:
     """The best k's one-sided prediction test, allowing for the number of k, and its excess."""
-    best = 1.0, 0.0
+    by_k = [(1.0, 0.0)]
     for value, column in zip(observed, references.T, strict=True):
         draws = column[~np.isnan(column)]
-        if len(draws) >= 3 and not np.isnan(value):
-            spread = draws.std(ddof=1) * np.sqrt(1 + 1 / len(draws)) + 1e-9
-            score = (draws.mean() - value - _LEAST_TIGHTNESS) / spread
-            best = min(
-                best,
-                (
-                    len(observed) * float(stats.t.sf(score, len(draws) - 1)),
-                    float(draws.mean() - value),
-                ),
-            )
-    return best
+        if np.isnan(value) or len(draws) < defaults.TIGHTNESS_LEAST_REFERENCES:
+            continue
+        excess = float(draws.mean() - value)
+        spread = draws.std(ddof=1) * np.sqrt(1 + 1 / len(draws)) + 1e-9
+        score = (excess - defaults.TIGHTNESS_MARGIN) / spread
+        p_value = float(stats.t.sf(score, len(draws) - 1))
+        by_k.append((len(observed) * p_value, excess))
+    return min(by_k)
+
+
+def _about_failures(clusterer: Clusterer, failures: Sequence[Failure]) -> tuple[Notice, ...]:
+    if not failures:
+        return ()
+    fact = f"{clusterer.name} failed in {words.count(len(failures), 'fit')}: {failures[0].reason}"
+    return (Notice(Topic.FAILED_FIT, fact),)
+
+
+def _border_test(p_value: float) -> _Test:
+    """Rings, curves and many small clusters show in the borders of the pool's best candidates."""
+    how = "clearer than" if _is_significant("borders", p_value) else "no clearer than"
+    finding = f"Its best clusterings have borders {how} those in tables with no groups."
+    return _Test("borders", p_value, finding)

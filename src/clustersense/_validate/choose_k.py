@@ -1,18 +1,20 @@
 """How many clusters are there?"""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._clustering.axes import dense
 from clustersense._clustering.clusterers import Clusterer, as_clusterer
 from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import k_values, least_rows, whole_number
 from clustersense._data.dataset import Dataset
-from clustersense._load import Options, load_anywhere
+from clustersense._data.labels import Label
+from clustersense._load import load_anywhere
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult
 from clustersense._stats.crosstab import cross_table
 from clustersense._stats.measures import choose_measure
@@ -21,21 +23,31 @@ from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
 from clustersense._utils.threads import fitting
+from clustersense._utils.types import (
+    ClustererLike,
+    DataLike,
+    Names,
+    Roles,
+    SpaceLike,
+)
 from clustersense._validate.check_structure import Structure, find_structure
-from clustersense._validate.curves import Curve, Curves
+from clustersense._validate.curves import Curve, Curves, cast_votes
 from clustersense._validate.sweep import Sweep, sweep
-from clustersense._validate.votes import cast_votes, rank_splits
 
 
 @dataclass(frozen=True)
 class Effort:
-    rows: int = 20_000
-    references: int = 20
-    resamples: int = 20
+    """How much work goes into the curves."""
+
+    rows: int = defaults.SWEEP_ROWS
+    references: int = defaults.GAP_REFERENCES
+    resamples: int = defaults.SWEEP_RESAMPLES
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Choice(TableResult, Plottable):
+    """The result of `choose_k`: the recommended k, and each method's curve and vote."""
+
     k: int
     runner_up: int | None
     votes: Mapping[str, int | None]
@@ -54,24 +66,22 @@ class Choice(TableResult, Plottable):
     @property
     def disagreements(self) -> Mapping[str, int]:
         """The methods that prefer another k."""
-        return FrozenMap(
-            (m, vote) for m, vote in self.votes.items() if vote is not None and vote != self.k
-        )
+        cast = {method: vote for method, vote in self.votes.items() if vote is not None}
+        return FrozenMap((method, vote) for method, vote in cast.items() if vote != self.k)
 
     def _fields(self) -> dict[str, Any]:
-        plain = (
-            "k",
-            "runner_up",
-            "votes",
-            "disagreements",
-            "reason",
-            "curves",
-            "skipped",
-            "structure",
-            "clusterer",
-            "rows_used",
-        )
-        return {name: getattr(self, name) for name in plain}
+        return {
+            "k": self.k,
+            "runner_up": self.runner_up,
+            "votes": self.votes,
+            "disagreements": self.disagreements,
+            "reason": self.reason,
+            "curves": self.curves,
+            "skipped": self.skipped,
+            "structure": self.structure,
+            "clusterer": self.clusterer,
+            "rows_used": self.rows_used,
+        }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
         ks = list(self.curves["inertia"])
@@ -82,27 +92,96 @@ class Choice(TableResult, Plottable):
 
 
 def choose_k(
-    data: Any,
-    k: int | Iterable[int] = range(1, 13),
+    data: DataLike,
+    k: int | Iterable[int] = defaults.ALL_KS,
     *,
-    clusterer: Any = None,
+    clusterer: ClustererLike | None = None,
     min_size: float | None = None,
-    references: int = Effort.references,
-    resamples: int = Effort.resamples,
-    **options: Unpack[Options],
+    references: int = defaults.GAP_REFERENCES,
+    resamples: int = defaults.SWEEP_RESAMPLES,
+    features: Names = None,
+    ignore: Names = None,
+    roles: Roles = None,
+    feature_names: Sequence[str] | None = None,
+    space: SpaceLike = "auto",
+    noise: Label = "auto",
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: bool = False,
 ) -> Choice:
     """How many clusters are there? The answer is 1 if the table has no natural groups.
 
-    `clusterer` is an estimator that takes a number of clusters, or a built-in family; k-means by
-    default. `min_size` is a number of rows, or a share. `references` serve the gap statistic and
-    `resamples` the stability method.
+    Seven methods vote: the elbow, silhouette, the gap statistic, stability, BIC,
+    Calinski–Harabasz and Davies–Bouldin.
+
+    Parameters
+    ----------
+    data : table, array or path
+        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        A Dask table or a folder of Parquet files stays where it is.
+    k : int or iterable of int, default 1 to 12
+        The numbers of clusters to try.
+    clusterer : str or estimator, optional
+        A built-in family, or an estimator that takes a number of clusters. k-means by default.
+    min_size : int or float, optional
+        The least size of a cluster, in rows or as a share.
+    references : int, default 20
+        How many reference tables the gap statistic draws.
+    resamples : int, default 20
+        How many resamples the stability method draws.
+    features : str or list of str, optional
+        The columns that distances use. The others are only described.
+    ignore : str or list of str, optional
+        Columns to leave out altogether.
+    roles : dict, optional
+        By column: "number", "category", "date", "identifier" or "text".
+    feature_names : list of str, optional
+        Names for an array's columns, which are otherwise x0, x1, …
+    space : str or array, default "auto"
+        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+    noise : label, default "auto"
+        The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
+    seed : int, default 0
+        The seed of every random draw.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+    progress : bool, default False
+        Show progress bars on standard error.
+
+    Returns
+    -------
+    Choice
+        The recommended `k` with its `reason` and `runner_up`, and each method's `votes` and
+        `curves`.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> from sklearn.datasets import make_blobs
+    >>> X, _ = make_blobs([120, 80, 40], centers=[[0, 0], [20, 0], [10, 17]], random_state=0)
+    >>> choice = cs.choose_k(X, range(1, 6), references=5, resamples=5)
+    >>> choice.k, choice.votes["silhouette"]
+    (3, 3)
     """
-    ks, chosen = k_values(k), as_clusterer(clusterer, needs_k=True)
+    ks = k_values(k)
+    chosen = as_clusterer(clusterer, needs_k=True)
     effort = Effort(
         references=whole_number("references", references, 2),
         resamples=whole_number("resamples", resamples, 2),
     )
-    return choose_for_dataset(load_anywhere(data, **options), ks, chosen, min_size, effort)
+    dataset = load_anywhere(
+        data,
+        features=features,
+        ignore=ignore,
+        roles=roles,
+        feature_names=feature_names,
+        space=space,
+        noise=noise,
+        seed=seed,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return choose_for_dataset(dataset, ks, chosen, min_size, effort)
 
 
 def choose_for_dataset(
@@ -113,39 +192,38 @@ def choose_for_dataset(
     effort: Effort | None = None,
     structure: Structure | None = None,
 ) -> Choice:
-    effort, n_rows = effort or Effort(), dataset.partition.n_rows
+    """Pass `structure` if the table has already been tested for natural groups."""
+    n_rows = dataset.partition.n_rows
     least = least_rows(min_size, n_rows)
     with fitting():
-        swept, curves, warnings = _measure(dataset, ks, clusterer, effort)
-        structure = structure or find_structure(GroupSearch(dataset))
+        swept, curves, failures = _measure(dataset, ks, clusterer, effort or Effort())
+        if structure is None:
+            structure = find_structure(GroupSearch(dataset))
+
     skipped = swept.skipped | _too_small(swept, least, n_rows)
     allowed = [k for k in ks if k not in skipped]
     if not allowed:
-        raise InputError(f"No k is possible. {' '.join(_skip_notes(skipped))}")
+        raise _no_k_is_possible(skipped)
+
     votes = cast_votes(curves, allowed)
-    ranking = rank_splits(votes, curves["silhouette"], allowed)
-    if 1 in allowed:
-        ranking.insert(len(ranking) if structure.found else 0, 1)
-    fits = pairwise(swept.fits.items())
+    best, *others = _rank_ks(allowed, votes, curves["silhouette"], structure.found)
     return Choice(
-        k=ranking[0],
-        runner_up=ranking[1] if len(ranking) > 1 else None,
+        k=best,
+        runner_up=others[0] if others else None,
         votes=FrozenMap(votes),
-        reason=_reason(ranking[0], votes, structure.found),
+        reason=_reason(best, votes, structure.found),
         curves=FrozenMap((name, FrozenMap(curve)) for name, curve in curves.items()),
         skipped=FrozenMap(sorted(skipped.items())),
-        flows=FrozenMap(((k, up), cross_table(a, b, (k, up)).dense()) for (k, a), (up, b) in fits),
+        flows=FrozenMap(_flows(swept)),
         structure=structure,
         clusterer=clusterer.name,
         rows_used=len(swept.points),
         basis=Basis.of(dataset),
         notices=(
             *structure.notices,
-            *(
-                Notice(Topic.NUMBER_OF_CLUSTERS, fact)
-                for fact in _range_warnings(ranking[0], ks, structure.found) + _skip_notes(skipped)
-            ),
-            *(Notice(Topic.FAILED_FIT, fact) for fact in warnings),
+            *_about_best(best, ks, structure.found),
+            *_about_skipped(skipped),
+            *failures,
         ),
         library=dataset.source.library,
     )
@@ -153,55 +231,95 @@ def choose_for_dataset(
 
 def _measure(
     dataset: Dataset, ks: Sequence[int], clusterer: Clusterer, effort: Effort
-) -> tuple[Sweep, dict[str, Curve], list[str]]:
+) -> tuple[Sweep, dict[str, Curve], list[Notice]]:
     space = dataset.space
     sample = dataset.sample(min(effort.rows, clusterer.most_rows or effort.rows))
     points = dense(space.points(sample))
     swept = sweep(points, ks, clusterer, dataset.seed, dataset.workers)
     if not swept.fits:
-        raise InputError(f"No k is possible. {' '.join(_skip_notes(swept.skipped))}")
-    measure, prepared = choose_measure(
-        space.kind.metric, points if space.kind.has_centres else space.distance_points(sample)
-    )
-    of = Curves(swept, dataset.seed, dataset.workers)
-    curves = of.by_centroids() | of.silhouette(prepared, measure) | of.information_criteria()
-    return swept, curves | of.gap(effort.references) | of.stability(effort.resamples), of.warnings
+        raise _no_k_is_possible(swept.skipped)
+
+    # Only silhouette can use a space's own metric. The other methods need centres.
+    distance_points = points if space.kind.has_centres else space.distance_points(sample)
+    measure, prepared = choose_measure(space.kind.metric, distance_points)
+    methods = Curves(swept, dataset.seed, dataset.workers)
+    curves = {
+        **methods.by_centroids(),
+        **methods.silhouette(prepared, measure),
+        **methods.information_criteria(),
+        **methods.gap(effort.references),
+        **methods.stability(effort.resamples),
+    }
+    return swept, curves, methods.notices
 
 
 def _too_small(swept: Sweep, least: int, n_rows: int) -> dict[int, str]:
-    scale = n_rows / len(swept.points)
-    smallest = {k: np.bincount(codes[codes >= 0]).min() * scale for k, codes in swept.fits.items()}
+    rows_per_point = n_rows / len(swept.points)
+    reasons = {}
+    for k, codes in swept.fits.items():
+        smallest = np.bincount(codes[codes >= 0]).min()
+        if smallest * rows_per_point < least:
+            reasons[k] = f"a cluster has fewer than {words.count(least, 'row')}"
+    return reasons
+
+
+def _rank_ks(
+    allowed: Sequence[int], votes: Mapping[str, int | None], silhouette: Curve, has_groups: bool
+) -> list[int]:
+    """Best first, by votes and then by silhouette."""
+
+    def support(k: int) -> tuple[int, float]:
+        return _votes_for(k, votes), silhouette[k]
+
+    splits = sorted((k for k in allowed if k > 1), key=support, reverse=True)
+    if 1 not in allowed:
+        return splits
+    # Most methods cannot answer 1, so the structure test alone decides on it.
+    return [*splits, 1] if has_groups else [1, *splits]
+
+
+def _votes_for(k: int, votes: Mapping[str, int | None]) -> int:
+    return sum(vote == k for vote in votes.values())
+
+
+def _flows(swept: Sweep) -> dict[tuple[int, int], Ints]:
+    fits = swept.fits
     return {
-        k: f"a cluster has fewer than {words.count(least, 'row')}"
-        for k, size in smallest.items()
-        if size < least
+        (k, next_k): cross_table(fits[k], fits[next_k], (k, next_k)).dense()
+        for k, next_k in pairwise(fits)
     }
 
 
-def _skip_notes(skipped: Mapping[int, str]) -> list[str]:
-    return [
-        f"Skipped k = {words.listing(sorted(k for k in skipped if skipped[k] == reason))}: {reason.rstrip('.')}."
-        for reason in dict.fromkeys(skipped.values())
-    ]
-
-
-def _reason(k: int, votes: Mapping[str, int | None], found: bool) -> str:
-    if k == 1 and found:
+def _reason(k: int, votes: Mapping[str, int | None], has_groups: bool) -> str:
+    if k == 1 and has_groups:
         return "The table has natural groups, but no other k is within the limits that were set."
     if k == 1:
         return "The table shows no natural groups. Most methods cannot answer 1, so their votes count for little."
-    backers = sum(vote == k for vote in votes.values())
-    return f"It has the most support: {backers} of the {len(votes)} methods choose it."
+    return f"It has the most support: {_votes_for(k, votes)} of the {len(votes)} methods choose it."
 
 
-def _range_warnings(k: int, ks: Sequence[int], found: bool) -> list[str]:
-    messages = []
-    if k > 1 and not found:
-        messages.append(
-            f"The table shows no natural groups, so k = {k} is a way to cut it, not a finding."
+def _about_best(k: int, ks: Sequence[int], has_groups: bool) -> Iterator[Notice]:
+    if k > 1 and not has_groups:
+        fact = f"The table shows no natural groups, so k = {k} is a way to cut it, not a finding."
+        yield Notice(Topic.NUMBER_OF_CLUSTERS, fact)
+    is_at_top = k == ks[-1]
+    is_at_bottom = k == ks[0] and k > 2  # no split lies below 2
+    if len(ks) > 1 and (is_at_top or is_at_bottom):
+        yield Notice(
+            Topic.NUMBER_OF_CLUSTERS,
+            f"The best k, {k}, is at the end of the range.",
+            ("Widen the range to see whether a better one lies beyond.",),
         )
-    if len(ks) > 1 and (k == ks[-1] or k == ks[0] > 2):
-        messages.append(
-            f"The best k, {k}, is at the end of the range. Widen the range to see whether a better one lies beyond."
-        )
-    return messages
+
+
+def _about_skipped(skipped: Mapping[int, str]) -> Iterator[Notice]:
+    """One notice per reason."""
+    for reason in dict.fromkeys(skipped.values()):
+        ks = sorted(k for k in skipped if skipped[k] == reason)
+        fact = f"Skipped k = {words.listing(ks)}: {reason.rstrip('.')}."
+        yield Notice(Topic.NUMBER_OF_CLUSTERS, fact)
+
+
+def _no_k_is_possible(skipped: Mapping[int, str]) -> InputError:
+    reasons = " ".join(notice.fact for notice in _about_skipped(skipped))
+    return InputError(f"No k is possible. {reasons}")

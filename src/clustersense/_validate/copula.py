@@ -12,7 +12,8 @@ from scipy.special import factorial, ndtri
 
 from clustersense._utils.arrays import Floats, Ints
 
-_TERMS = 8
+_HERMITE_TERMS = 8
+_BISECTIONS = 14  # narrows a correlation to about 1e-4
 
 
 @dataclass(frozen=True)
@@ -24,49 +25,63 @@ class Copula:
     @classmethod
     def of(cls, measured: Floats, smoothed: Floats) -> Self:
         order = np.lexsort((smoothed, measured), axis=0)
-        steps = np.diff(np.take_along_axis(measured, order, axis=0), axis=0, prepend=-np.inf)
-        ties = np.cumsum(steps > 0, axis=0) - 1
-        values, vectors = np.linalg.eigh(_latent_correlation(order, ties))
-        return cls(
-            vectors * np.sqrt(values.clip(0)), np.take_along_axis(smoothed, order, axis=0), ties
-        )
+        ascending = np.take_along_axis(measured, order, axis=0)
+        is_new_value = np.diff(ascending, axis=0, prepend=-np.inf) > 0
+        ties = np.cumsum(is_new_value, axis=0) - 1
+
+        # Correlations estimated pair by pair need not form a valid matrix, hence the clipping.
+        eigenvalues, eigenvectors = np.linalg.eigh(_latent_correlation(order, ties))
+        factor = eigenvectors * np.sqrt(eigenvalues.clip(0))
+        return cls(factor, np.take_along_axis(smoothed, order, axis=0), ties)
 
     def draw(self, seed: int) -> Floats:
         """Ties are broken afresh, as smoothing broke the real ones."""
         rng = np.random.default_rng(seed)
         latent = rng.normal(size=self.ordered.shape) @ self.factor.T
         within_ties = np.argsort(self.ties + rng.random(latent.shape), axis=0)
+        values = np.take_along_axis(self.ordered, within_ties, axis=0)
+
+        # Each column keeps its own values, and takes only its ranks from the latent normal.
         reference = np.empty_like(latent)
-        np.put_along_axis(
-            reference,
-            np.argsort(latent, axis=0),
-            np.take_along_axis(self.ordered, within_ties, axis=0),
-            axis=0,
-        )
+        np.put_along_axis(reference, np.argsort(latent, axis=0), values, axis=0)
         return reference
 
 
 def _latent_correlation(order: Ints, ties: Ints) -> Floats:
     """Ties shrink a correlation. Mehler's formula says by how much, and bisection undoes it."""
-    n = len(order)
-    bell = ndtri((np.arange(n) + 0.5) / n)
-    tied = np.column_stack([(np.bincount(t, bell) / np.bincount(t))[t] for t in ties.T])
-    scores = np.empty_like(tied)
-    np.put_along_axis(scores, order, tied, axis=0)
-    observed = scores.T @ scores / n
-    polynomials = hermite_e.hermevander(bell, _TERMS)[:, 1:] / np.sqrt(
-        factorial(np.arange(1, _TERMS + 1))
-    )
-    terms = np.linalg.lstsq(polynomials, tied, rcond=None)[0] * np.where(
-        ties[-1] < n / 2, 1, np.eye(_TERMS)[:, :1]
-    )
-    products = terms[:, :, None] * terms[:, None, :] * bell.var()
+    n_rows = len(order)
+    quantiles = ndtri((np.arange(n_rows) + 0.5) / n_rows)
+    sorted_scores = np.column_stack([_mean_within_ties(quantiles, column) for column in ties.T])
+    scores = np.empty_like(sorted_scores)
+    np.put_along_axis(scores, order, sorted_scores, axis=0)
+    observed = scores.T @ scores / n_rows
+
+    coefficients = _hermite_coefficients(quantiles, sorted_scores)
+    has_many_ties = ties[-1] < n_rows / 2
+    coefficients[1:, ~has_many_ties] = 0  # such a column's scores are as good as linear
+    series = coefficients[:, :, None] * coefficients[:, None, :] * quantiles.var()
+    return _invert_series(series, observed)
+
+
+def _mean_within_ties(values: Floats, ties: Ints) -> Floats:
+    return np.asarray((np.bincount(ties, values) / np.bincount(ties))[ties])
+
+
+def _hermite_coefficients(quantiles: Floats, sorted_scores: Floats) -> Floats:
+    """Degree × column: the scores as a series of orthonormal polynomials, from degree 1."""
+    norms = np.sqrt(factorial(np.arange(1, _HERMITE_TERMS + 1)))
+    polynomials = hermite_e.hermevander(quantiles, _HERMITE_TERMS)[:, 1:] / norms
+    return np.asarray(np.linalg.lstsq(polynomials, sorted_scores, rcond=None)[0])
+
+
+def _invert_series(series: Floats, observed: Floats) -> Floats:
+    """For each pair of columns, the r at which Σ series[j] · r^(j + 1) is what was observed."""
     low, high = -np.ones_like(observed), np.ones_like(observed)
-    for _ in range(14):
+    for _ in range(_BISECTIONS):
         middle = (low + high) / 2
-        too_low = (
-            middle * np.polynomial.polynomial.polyval(middle, products, tensor=False) < observed
-        )
-        low, high = np.where(too_low, middle, low), np.where(too_low, high, middle)
+        implied = middle * np.polynomial.polynomial.polyval(middle, series, tensor=False)
+        too_low = implied < observed
+        low = np.where(too_low, middle, low)
+        high = np.where(too_low, high, middle)
     np.fill_diagonal(middle, 1)
     return np.asarray(middle)

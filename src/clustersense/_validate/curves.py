@@ -1,135 +1,143 @@
-"""Each method's value at every k of a sweep."""
+"""The methods of choosing k: each one's curve over a sweep, and its vote."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._clustering import families
 from clustersense._clustering.axes import reduce
 from clustersense._clustering.clusterers import Clusterer, Failure
-from clustersense._data.sampling import bootstrap_rows, spawn_seeds
+from clustersense._data.sampling import bootstrap_rows, random_rows, spawn_seeds
 from clustersense._stats.crosstab import cross_table
 from clustersense._stats.distances import shared_row_distances
 from clustersense._stats.measures import Measure
 from clustersense._stats.moments import moments
 from clustersense._utils.arrays import Floats, Ints, Points
+from clustersense._utils.notices import Notice
 from clustersense._utils.workers import Workers
-from clustersense._validate.sweep import Sweep, failure_warning, in_place, restarts_for
+from clustersense._validate.sweep import Sweep, failure_notices, in_place, renumbered, restarts_for
 from clustersense.metrics import _internal as internal
 from clustersense.metrics._pairs import adjusted_rand
 
-RESAMPLE_ROWS = 3000
-_GAP_AXES = 50
+Curve: TypeAlias = dict[int, float]  # by k
+Value = TypeVar("Value")
 
-Curve: TypeAlias = dict[int, float]
+
+# --- Curves ---
 
 
 @dataclass(frozen=True)
 class Curves:
-    """Measures a sweep. Resampling uses at most RESAMPLE_ROWS of its rows."""
+    """Measures a sweep. Each method gives its curves by name; failed fits go to `notices`."""
 
     sweep: Sweep
     seed: int
     workers: Workers
-    warnings: list[str] = field(default_factory=list)
-
-    @property
-    def _rows(self) -> Ints:
-        return np.sort(
-            np.random.default_rng(self.seed).permutation(len(self.sweep.points))[:RESAMPLE_ROWS]
-        )
+    notices: list[Notice] = field(default_factory=list)
 
     def by_centroids(self) -> dict[str, Curve]:
-        points = self.sweep.points
-        spreads = {
-            k: moments(points, c, np.bincount(c[c >= 0])) for k, c in self.sweep.fits.items()
-        }
-        split = {k: spread for k, spread in spreads.items() if k > 1}
+        inertia, calinski_harabasz, davies_bouldin = {}, {}, {}
+        for k, codes in self.sweep.fits.items():
+            spread = moments(self.sweep.points, codes, np.bincount(codes[codes >= 0]))
+            inertia[k] = internal.inertia(spread)
+            if k > 1:
+                calinski_harabasz[k] = internal.calinski_harabasz(spread)
+                davies_bouldin[k] = internal.davies_bouldin(spread)
         return {
-            "inertia": {k: internal.inertia(spread) for k, spread in spreads.items()},
-            "calinski_harabasz": {
-                k: internal.calinski_harabasz(spread) for k, spread in split.items()
-            },
-            "davies_bouldin": {k: internal.davies_bouldin(spread) for k, spread in split.items()},
+            "inertia": inertia,
+            "calinski_harabasz": calinski_harabasz,
+            "davies_bouldin": davies_bouldin,
         }
 
     def silhouette(self, points: Points, measure: Measure) -> dict[str, Curve]:
-        split = {k: codes for k, codes in self.sweep.fits.items() if k > 1}
-        passes = (
-            shared_row_distances(points, list(split.values()), measure, self.workers)
-            if split
-            else []
-        )
-        widths = (internal.silhouettes(distances) for distances in passes)
-        return {
-            "silhouette": {
-                k: float(w[c >= 0].mean()) for (k, c), w in zip(split.items(), widths, strict=True)
-            }
-        }
+        splits = {k: codes for k, codes in self.sweep.fits.items() if k > 1}
+        if not splits:
+            return {"silhouette": {}}
+        by_split = shared_row_distances(points, list(splits.values()), measure, self.workers)
+        curve = {}
+        for (k, codes), distances in zip(splits.items(), by_split, strict=True):
+            curve[k] = float(internal.silhouettes(distances)[codes >= 0].mean())
+        return {"silhouette": curve}
 
     def gap(self, references: int) -> dict[str, Curve]:
         """Tibshirani, Walther and Hastie (2001), with references uniform in the principal box."""
-        rows, fits = self._rows, self.sweep.fits
-        points = reduce(self.sweep.points[rows], _GAP_AXES)
+        rows, fits = self._rows_to_refit(), self.sweep.fits
+        points = reduce(self.sweep.points[rows], defaults.GAP_AXES)
         task = partial(_uniform_log_inertias, points, list(fits), self.sweep.clusterer)
-        outcomes = self.workers.map_fits(
-            task, spawn_seeds(self.seed, references, "gap"), "Gap statistic"
-        )
+        seeds = spawn_seeds(self.seed, references, "gap")
+        outcomes = self.workers.map_fits(task, seeds, "Gap statistic")
         self._note_failures(outcomes, "fits to reference data")
+
         gap, error = {}, {}
-        for (k, codes), results in zip(fits.items(), zip(*outcomes, strict=True), strict=True):
-            if draws := [value for value in results if not isinstance(value, Failure)]:
-                own = families.log_inertia(points, np.unique(codes[rows], return_inverse=True)[1])
-                gap[k] = float(np.mean(draws) - own)
+        for k, draws in _successes_by_k(list(fits), outcomes).items():
+            if draws:
+                observed = families.log_inertia(points, renumbered(fits[k][rows]))
+                gap[k] = float(np.mean(draws) - observed)
                 error[k] = float(np.std(draws) * np.sqrt(1 + 1 / len(draws)))
         return {"gap": gap, "gap_error": error}
 
     def stability(self, resamples: int) -> dict[str, Curve]:
         """The mean ARI between the clusterings of two resamples, on the rows that they share."""
         ks = [k for k in self.sweep.fits if k > 1]
-        task = partial(_cluster_resample, self.sweep.points[self._rows], ks, self.sweep.clusterer)
-        outcomes = self.workers.map_fits(
-            task, spawn_seeds(self.seed, resamples, "sweep"), "Stability"
-        )
+        points = self.sweep.points[self._rows_to_refit()]
+        task = partial(_cluster_resample, points, ks, self.sweep.clusterer)
+        seeds = spawn_seeds(self.seed, resamples, "sweep")
+        outcomes = self.workers.map_fits(task, seeds, "Stability")
         self._note_failures(outcomes, "fits to resamples")
+
         curve = {}
-        for k, results in zip(ks, zip(*outcomes, strict=True), strict=True):
-            fits = [codes for codes in results if not isinstance(codes, Failure)]
+        for k, fits in _successes_by_k(ks, outcomes).items():
             if len(fits) > 1:
-                curve[k] = float(
-                    np.mean([adjusted_rand(cross_table(a, b)) for a, b in pairwise(fits)])
-                )
+                agreements = [adjusted_rand(cross_table(a, b)) for a, b in pairwise(fits)]
+                curve[k] = float(np.mean(agreements))
         return {"stability": curve}
 
     def information_criteria(self) -> dict[str, Curve]:
         """Of a Gaussian mixture that starts from the sweep's own clusters."""
-        rows = self._rows
+        rows = self._rows_to_refit()
         task = partial(_mixture_criteria, families.mixture_space(self.sweep.points[rows]))
-        outcomes = self.workers.map_fits(
-            task, [codes[rows] for codes in self.sweep.fits.values()], "Mixtures"
-        )
-        fitted = {k: both for k, both in zip(self.sweep.fits, outcomes, strict=True) if both}
-        return {
-            "bic": {k: both[0] for k, both in fitted.items()},
-            "aic": {k: both[1] for k, both in fitted.items()},
-        }
+        starts = [codes[rows] for codes in self.sweep.fits.values()]
+        outcomes = self.workers.map_fits(task, starts, "Mixtures")
+
+        bic, aic = {}, {}
+        for k, criteria in zip(self.sweep.fits, outcomes, strict=True):
+            if criteria is not None:
+                bic[k], aic[k] = criteria
+        return {"bic": bic, "aic": aic}
+
+    def _rows_to_refit(self) -> Ints:
+        """The methods that refit many times all use the same few of the sweep's rows."""
+        n_rows = len(self.sweep.points)
+        return np.sort(random_rows(n_rows, defaults.SWEEP_RESAMPLE_ROWS, self.seed))
 
     def _note_failures(self, outcomes: Sequence[Sequence[object]], what: str) -> None:
         fits = [fit for outcome in outcomes for fit in outcome]
         failures = [fit for fit in fits if isinstance(fit, Failure)]
-        self.warnings.extend(failure_warning(self.sweep.clusterer, failures, len(fits), what))
+        self.notices.extend(failure_notices(self.sweep.clusterer, failures, len(fits), what))
+
+
+def _successes_by_k(
+    ks: Sequence[int], outcomes: Sequence[Sequence[Value | Failure]]
+) -> dict[int, list[Value]]:
+    """Each task gave one outcome per k. Regroup them by k, without the failures."""
+    by_k: dict[int, list[Value]] = {k: [] for k in ks}
+    for of_one_task in outcomes:
+        for k, outcome in zip(ks, of_one_task, strict=True):
+            if not isinstance(outcome, Failure):
+                by_k[k].append(outcome)
+    return by_k
 
 
 def _uniform_log_inertias(
     points: Floats, ks: list[int], clusterer: Clusterer, seed: int
 ) -> list[float | Failure]:
-    uniform = np.random.default_rng(seed).uniform(
-        points.min(axis=0), points.max(axis=0), points.shape
-    )
+    rng = np.random.default_rng(seed)
+    uniform = rng.uniform(points.min(axis=0), points.max(axis=0), points.shape)
     fits = clusterer.sweep(uniform, ks, seed, restarts_for(clusterer, len(points)))
     return [fit if isinstance(fit, Failure) else families.log_inertia(uniform, fit) for fit in fits]
 
@@ -144,10 +152,69 @@ def _cluster_resample(
 
 
 def _mixture_criteria(points: Floats, codes: Ints) -> tuple[float, float] | None:
+    """BIC and AIC, if a mixture can be fitted and believed."""
     try:
-        model = families.fit_mixture(points, np.unique(codes, return_inverse=True)[1])
+        model = families.fit_mixture(points, renumbered(codes))
     except ValueError:  # too few distinct rows for a covariance
         return None
-    if model.n_components > 1 and model.weights_.min() * len(points) < 2 * (points.shape[1] + 1):
+    smallest = model.weights_.min() * len(points)
+    needed = defaults.BIC_ROWS_PER_DIMENSION * (points.shape[1] + 1)
+    if model.n_components > 1 and smallest < needed:
         return None  # a component with so few rows fits them far too well
     return float(model.bic(points)), float(model.aic(points))
+
+
+# --- Votes ---
+
+
+def cast_votes(curves: Mapping[str, Curve], allowed: Collection[int]) -> dict[str, int | None]:
+    """Each method's own k among the allowed ones, or None if it has no answer."""
+    return {
+        "elbow": elbow(curves["inertia"], allowed),
+        "silhouette": _highest(curves["silhouette"], allowed),
+        "gap": _first_gap(curves["gap"], curves["gap_error"], allowed),
+        "stability": _largest_stable(curves["stability"], allowed),
+        "bic": _lowest(curves["bic"], allowed),
+        "calinski_harabasz": _highest(curves["calinski_harabasz"], allowed),
+        "davies_bouldin": _lowest(curves["davies_bouldin"], allowed),
+    }
+
+
+def _highest(curve: Curve, allowed: Collection[int]) -> int | None:
+    return max((k for k in curve if k in allowed), key=curve.__getitem__, default=None)
+
+
+def _lowest(curve: Curve, allowed: Collection[int]) -> int | None:
+    return min((k for k in curve if k in allowed), key=curve.__getitem__, default=None)
+
+
+def elbow(inertia: Curve, allowed: Collection[int]) -> int | None:
+    """Without clusters, inertia falls as a power of k: a straight line on log axes, with no knee."""
+    ks = list(inertia)
+    floor = 1e-12 * max(inertia.values()) + 1e-300  # a perfect fit has no logarithm
+    values = np.maximum(list(inertia.values()), floor)
+    slopes = -np.diff(np.log(values)) / np.diff(np.log(ks))
+    bends = {}
+    for at in range(1, len(slopes)):
+        before = slopes[at - 1]
+        after = max(slopes[at : at + 2])  # two steps, so that one poor fit makes no elbow
+        if before > defaults.ELBOW_SLOPE_RATIO * max(after, 0):
+            bends[ks[at]] = before - after
+    return _highest(bends, allowed)
+
+
+def _first_gap(gap: Curve, error: Curve, allowed: Collection[int]) -> int | None:
+    """The least k whose gap is within one standard error of the next one's."""
+    for k, next_k in pairwise(gap):
+        if k in allowed and gap[k] >= gap[next_k] - error[next_k]:
+            return k
+    return None
+
+
+def _largest_stable(stability: Curve, allowed: Collection[int]) -> int | None:
+    """Merging true clusters is often stable too, so near-ties go to the largest k."""
+    most_stable = _highest(stability, allowed)
+    if most_stable is None:
+        return None
+    least = stability[most_stable] - defaults.STABILITY_VOTE_TOLERANCE
+    return max((k for k in stability if k in allowed and stability[k] >= least), default=None)

@@ -3,17 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import Clusterer, Failure, as_clusterer
 from clustersense._clustering.fitting import fit_dataset, nearest_in_sample
 from clustersense._data.checks import whole_number
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, row_labels
 from clustersense._data.sampling import bootstrap_rows, spawn_seeds
-from clustersense._load import Options, load
+from clustersense._load import load
 from clustersense._results import pitfalls
 from clustersense._results.result import Basis, Plottable, TableResult, keyed, records
 from clustersense._stats.crosstab import cross_table
@@ -21,17 +22,22 @@ from clustersense._utils import words
 from clustersense._utils.arrays import Array, Flags, Floats, Ints, Points, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.types import (
+    ClustererLike,
+    DataLike,
+    Names,
+    Roles,
+    SpaceLike,
+)
 from clustersense._validate.choose_k import choose_for_dataset
-from clustersense._validate.sweep import failure_warning, restarts_for
+from clustersense._validate.sweep import failure_notices, restarts_for
 from clustersense.metrics._pairs import adjusted_rand
-
-RESAMPLE_ROWS = 5000
-RECOVERED, DISSOLVED = 0.75, 0.5
-_SEEDS = 10
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Stability(TableResult, Plottable):
+    """The result of `stability`: how well each cluster, and each row, survives resampling."""
+
     jaccard: Mapping[Label, float]
     """Each cluster's overlap with its best match, averaged over the resamples."""
     ari: float
@@ -48,12 +54,17 @@ class Stability(TableResult, Plottable):
     rows_used: int
 
     def reading(self, cluster: Label) -> str:
+        """A cluster's Jaccard overlap in words, from "highly stable" to "dissolves"."""
         jaccard = self.jaccard[cluster]
         if np.isnan(jaccard):
             return "never drawn"
-        if jaccard > RECOVERED:
-            return "highly stable" if jaccard >= 0.85 else "stable"
-        return "doubtful" if jaccard > DISSOLVED else "dissolves"
+        if jaccard >= defaults.JACCARD_HIGHLY_STABLE:
+            return "highly stable"
+        if jaccard > defaults.JACCARD_STABLE:
+            return "stable"
+        if jaccard > defaults.JACCARD_DISSOLVED:
+            return "doubtful"
+        return "dissolves"
 
     def summary(self) -> dict[str, Any]:
         """`to_dict` without what is per row."""
@@ -64,8 +75,16 @@ class Stability(TableResult, Plottable):
             {**record, "reading": self.reading(record["label"])}
             for record in records(self.jaccard, "jaccard")
         ]
-        plain = ("ari", "seed_ari", "clusterer", "resamples", "rows_used", "labels", "firmness")
-        return {"jaccard": clusters, **{name: getattr(self, name) for name in plain}}
+        return {
+            "jaccard": clusters,
+            "ari": self.ari,
+            "seed_ari": self.seed_ari,
+            "clusterer": self.clusterer,
+            "resamples": self.resamples,
+            "rows_used": self.rows_used,
+            "labels": self.labels,
+            "firmness": self.firmness,
+        }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
         return {
@@ -77,22 +96,87 @@ class Stability(TableResult, Plottable):
 
 
 def stability(
-    data: Any,
-    clusterer: Any = None,
+    data: DataLike,
+    clusterer: ClustererLike | None = None,
     *,
-    resamples: int = 100,
+    resamples: int = defaults.STABILITY_RESAMPLES,
     k: int | None = None,
-    **options: Unpack[Options],
+    features: Names = None,
+    ignore: Names = None,
+    roles: Roles = None,
+    feature_names: Sequence[str] | None = None,
+    space: SpaceLike = "auto",
+    noise: Label = "auto",
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: bool = False,
 ) -> Stability:
     """Would these clusters come back in another sample?
 
-    `clusterer` is an estimator, or the name of a built-in family with `k` clusters. Without `k`,
-    a family takes the number that `choose_k` recommends from 2 to 12.
+    The table is clustered, and then each bootstrap resample is. A cluster is stable if the
+    resamples have one that overlaps it well.
+
+    Parameters
+    ----------
+    data : table, array or path
+        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+    clusterer : str or estimator, optional
+        A built-in family or an estimator. k-means by default.
+    resamples : int, default 100
+        How many bootstrap resamples to cluster.
+    k : int, optional
+        The number of clusters. Without it, an estimator keeps its own, and a built-in family takes
+        the one that `choose_k` recommends from 2 to 12.
+    features : str or list of str, optional
+        The columns that distances use. The others are only described.
+    ignore : str or list of str, optional
+        Columns to leave out altogether.
+    roles : dict, optional
+        By column: "number", "category", "date", "identifier" or "text".
+    feature_names : list of str, optional
+        Names for an array's columns, which are otherwise x0, x1, …
+    space : str or array, default "auto"
+        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+    noise : label, default "auto"
+        The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
+    seed : int, default 0
+        The seed of every random draw.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+    progress : bool, default False
+        Show progress bars on standard error.
+
+    Returns
+    -------
+    Stability
+        Each cluster's mean `jaccard` overlap and its `reading`, the mean `ari`, and each row's
+        label and `firmness`.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> from sklearn.datasets import make_blobs
+    >>> X, _ = make_blobs([120, 80, 40], centers=[[0, 0], [20, 0], [10, 17]], random_state=0)
+    >>> result = cs.stability(X, "kmeans", k=3, resamples=10)
+    >>> round(result.ari, 2), result.reading(0)
+    (1.0, 'highly stable')
     """
-    chosen, resamples = as_clusterer(clusterer), whole_number("resamples", resamples, 1)
-    dataset = load(data, **options)
+    chosen = as_clusterer(clusterer)
+    resamples = whole_number("resamples", resamples, 1)
+    dataset = load(
+        data,
+        features=features,
+        ignore=ignore,
+        roles=roles,
+        feature_names=feature_names,
+        space=space,
+        noise=noise,
+        seed=seed,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
     if k is None and chosen.needs_k:
-        k = choose_for_dataset(dataset, range(2, 13), chosen).k
+        k = choose_for_dataset(dataset, defaults.SPLIT_KS, chosen).k
     labelled = dataset.with_labels(fit_dataset(dataset, chosen, k))
     result = assess_stability(labelled, chosen, k, resamples, every_row=True)
     if isinstance(result, Failure):
@@ -100,10 +184,15 @@ def stability(
     return result
 
 
+class _Task(NamedTuple):
+    seed: int
+    resample: bool  # if not, the same rows are refitted with another seed
+
+
 class _Refit(NamedTuple):
     rows: Ints
-    jaccard: Floats  # NaN for a cluster with no row in the resample
-    stayed: Flags
+    jaccard: Floats  # per cluster; NaN for one with no row in the resample
+    stayed: Flags  # per drawn row: whether it is in its cluster's best match
     ari: float
 
 
@@ -112,33 +201,32 @@ def assess_stability(
 ) -> Stability | Failure:
     """Without `every_row`, rows outside the subsample get no firmness."""
     partition = dataset.partition
-    positions = dataset.sample_positions(min(RESAMPLE_ROWS, clusterer.most_rows or RESAMPLE_ROWS))
+    most_rows = min(defaults.STABILITY_ROWS, clusterer.most_rows or defaults.STABILITY_ROWS)
+    positions = dataset.sample_positions(most_rows)
     sample = dataset.rows.take(positions)
     points = dataset.space.points(sample)
-    seeds = spawn_seeds(dataset.seed, resamples + min(_SEEDS, max(2, resamples // 4)), "stability")
-    tasks = [(seed, number < resamples) for number, seed in enumerate(seeds)]
+
     refit = partial(_refit, points, sample.codes, partition.k, clusterer, k)
+    tasks = _tasks(dataset.seed, resamples)
     outcomes = dataset.workers.map_fits(refit, tasks, "Reclustering resamples")
     failures = [outcome for outcome in outcomes if isinstance(outcome, Failure)]
-    resampled, reseeded = (
-        [o for o in part if isinstance(o, _Refit)]
-        for part in (outcomes[:resamples], outcomes[resamples:])
-    )
+    resampled = [outcome for outcome in outcomes[:resamples] if isinstance(outcome, _Refit)]
+    reseeded = [outcome for outcome in outcomes[resamples:] if isinstance(outcome, _Refit)]
     if not resampled:
         return failures[0]
+
     firmness = np.full(len(dataset.rows), np.nan)
     firmness[positions] = _firmness(resampled, len(positions))
     if every_row and len(positions) < len(firmness):
         firmness = firmness[positions][nearest_in_sample(dataset, points)]
-    overlaps = (
-        np.ma.masked_invalid([refit.jaccard for refit in resampled]).mean(axis=0).filled(np.nan)
-    )
+    firmness[dataset.rows.codes < 0] = np.nan
+
     return Stability(
-        jaccard=keyed(partition.labels, overlaps.tolist()),
-        ari=float(np.mean([refit.ari for refit in resampled])),
-        seed_ari=float(np.mean([refit.ari for refit in reseeded])) if reseeded else np.nan,
+        jaccard=keyed(partition.labels, _mean_jaccard(resampled).tolist()),
+        ari=_mean_ari(resampled),
+        seed_ari=_mean_ari(reseeded),
         labels=row_labels(dataset.rows.codes, partition),
-        firmness=read_only(np.where(dataset.rows.codes >= 0, firmness, np.nan)),
+        firmness=read_only(firmness),
         sizes=keyed(partition.labels, partition.sizes.tolist()),
         clusterer=clusterer.name,
         resamples=len(resampled),
@@ -147,38 +235,52 @@ def assess_stability(
         notices=(
             *dataset.notices,
             *pitfalls.about_partition(partition),
-            *(
-                Notice(Topic.FAILED_FIT, fact)
-                for fact in failure_warning(clusterer, failures, len(outcomes), "refits")
-            ),
-            *(
-                Notice(Topic.STABILITY, fact)
-                for fact in _thinning_warning(clusterer, len(positions), partition.n_rows)
-            ),
+            *failure_notices(clusterer, failures, len(outcomes), "refits"),
+            *_about_thinning(clusterer, len(positions), partition.n_rows),
         ),
         library=dataset.source.library,
     )
 
 
+def _tasks(seed: int, resamples: int) -> list[_Task]:
+    """The resamples, and then a few other seeds."""
+    other_seeds = max(2, resamples // defaults.STABILITY_RESAMPLES_PER_SEED)
+    other_seeds = min(other_seeds, defaults.STABILITY_SEED_REFITS)
+    seeds = spawn_seeds(seed, resamples + other_seeds, "stability")
+    return [_Task(own, resample=number < resamples) for number, own in enumerate(seeds)]
+
+
 def _refit(
-    points: Points,
-    codes: Ints,
-    n_clusters: int,
-    clusterer: Clusterer,
-    k: int | None,
-    task: tuple[int, bool],
+    points: Points, codes: Ints, n_clusters: int, clusterer: Clusterer, k: int | None, task: _Task
 ) -> _Refit | Failure:
-    seed, resample = task
-    rows = bootstrap_rows(len(codes), seed) if resample else np.arange(len(codes))
-    new = clusterer.fit(points[rows], k, seed, restarts_for(clusterer, len(rows)))
+    rows = bootstrap_rows(len(codes), task.seed) if task.resample else np.arange(len(codes))
+    old = codes[rows]
+    new = clusterer.fit(points[rows], k, task.seed, restarts_for(clusterer, len(rows)))
     if isinstance(new, Failure):
         return new
+
     # Noise takes place 0 on both sides: it counts against an overlap, but is nobody's match.
-    table = cross_table(codes[rows] + 1, new + 1, (n_clusters + 1, int(new.max()) + 2))
-    shared = table.dense()
-    overlap = (shared / np.maximum(table.row_sums[:, None] + table.column_sums - shared, 1))[1:, 1:]
-    jaccard = np.where(table.row_sums[1:] > 0, overlap.max(axis=1), np.nan)
-    return _Refit(rows, jaccard, overlap.argmax(axis=1)[codes[rows]] == new, adjusted_rand(table))
+    table = cross_table(old + 1, new + 1, (n_clusters + 1, int(new.max()) + 2))
+    intersections = table.dense()
+    unions = table.row_sums[:, None] + table.column_sums - intersections
+    overlaps = (intersections / np.maximum(unions, 1))[1:, 1:]
+
+    was_drawn = table.row_sums[1:] > 0
+    jaccard = np.where(was_drawn, overlaps.max(axis=1), np.nan)
+    best_match = overlaps.argmax(axis=1)
+    return _Refit(rows, jaccard, best_match[old] == new, adjusted_rand(table))
+
+
+def _mean_jaccard(refits: Sequence[_Refit]) -> Floats:
+    """Per cluster, over the resamples that drew it. `nanmean` would warn if none did."""
+    overlaps = np.ma.masked_invalid([refit.jaccard for refit in refits])
+    return np.asarray(overlaps.mean(axis=0).filled(np.nan))
+
+
+def _mean_ari(refits: Sequence[_Refit]) -> float:
+    if not refits:
+        return np.nan
+    return float(np.mean([refit.ari for refit in refits]))
 
 
 def _firmness(refits: Sequence[_Refit], n_rows: int) -> Floats:
@@ -189,10 +291,12 @@ def _firmness(refits: Sequence[_Refit], n_rows: int) -> Floats:
     return np.asarray(stayed / np.where(drawn > 0, drawn, np.nan))
 
 
-def _thinning_warning(clusterer: Clusterer, rows_used: int, n_rows: int) -> list[str]:
+def _about_thinning(clusterer: Clusterer, rows_used: int, n_rows: int) -> list[Notice]:
+    """A setting such as DBSCAN's radius means something else among fewer rows."""
     if rows_used == n_rows or clusterer.takes_k or clusterer.estimator is None:
         return []
-    return [
+    fact = (
         f"Resamples were drawn from {words.count(rows_used, 'row')} of {n_rows:,}. If {clusterer.name} "
         "has settings tuned to the density of the whole table, it will look less stable than it is."
-    ]
+    )
+    return [Notice(Topic.STABILITY, fact)]

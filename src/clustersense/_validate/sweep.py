@@ -3,52 +3,59 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import Clusterer, Failure
 from clustersense._clustering.fitting import RESTARTS
 from clustersense._data.sampling import random_state
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.notices import Notice, Topic
 from clustersense._utils.workers import Workers
-
-_SMALL_TABLE = 500
 
 
 @dataclass(frozen=True)
 class Sweep:
     points: Floats
     clusterer: Clusterer
-    fits: dict[int, Ints]
-    skipped: dict[int, str]
+    fits: dict[int, Ints]  # by k: each point's cluster
+    skipped: dict[int, str]  # by k: why there is no fit
 
 
 def sweep(
     points: Floats, ks: Sequence[int], clusterer: Clusterer, seed: int, workers: Workers
 ) -> Sweep:
-    distinct = len(np.unique(points, axis=0))
-    skipped = {
-        k: f"the data has only {words.count(distinct, 'distinct row')}" for k in ks if k > distinct
-    }
-    skipped |= {
-        k: "every row would be its own cluster" for k in ks if 1 < k == len(points) == distinct
-    }
+    skipped = _impossible_ks(points, ks)
     possible = [k for k in ks if k not in skipped]
+
+    # One batch per worker, so that a family prepares (say, builds its tree) once for many k.
     batches = [possible[start :: workers.count] for start in range(workers.count)]
-    fit = partial(clusterer.sweep, points, seed=random_state(seed), restarts=RESTARTS)
+    fit_batch = partial(clusterer.sweep, points, seed=random_state(seed), restarts=RESTARTS)
+    by_batch = workers.map_fits(fit_batch, batches, "Fitting each k")
+
     fits = {}
-    for batch, outcomes in zip(
-        batches, workers.map_fits(fit, batches, "Fitting each k"), strict=True
-    ):
-        for k, codes in zip(batch, outcomes, strict=True):
-            if isinstance(codes, Failure):
-                skipped[k] = f"{clusterer.name} failed: {codes.reason}"
-            elif codes.max() + 1 != k:
-                skipped[k] = f"{clusterer.name} gave {words.count(int(codes.max()) + 1, 'cluster')}"
-            else:
-                fits[k] = codes
+    for k, codes in zip(chain(*batches), chain(*by_batch), strict=True):
+        if isinstance(codes, Failure):
+            skipped[k] = f"{clusterer.name} failed: {codes.reason}"
+        elif codes.max() + 1 != k:
+            skipped[k] = f"{clusterer.name} gave {words.count(int(codes.max()) + 1, 'cluster')}"
+        else:
+            fits[k] = codes
     return Sweep(points, clusterer, dict(sorted(fits.items())), dict(sorted(skipped.items())))
+
+
+def _impossible_ks(points: Floats, ks: Sequence[int]) -> dict[int, str]:
+    distinct = len(np.unique(points, axis=0))
+    reasons = {}
+    for k in ks:
+        if k > distinct:
+            reasons[k] = f"the data has only {words.count(distinct, 'distinct row')}"
+        elif k > 1 and k == len(points):
+            reasons[k] = "every row would be its own cluster"
+    return reasons
 
 
 def in_place(codes: Ints, rows: Ints, n_rows: int, elsewhere: int = -1) -> Ints:
@@ -58,17 +65,27 @@ def in_place(codes: Ints, rows: Ints, n_rows: int, elsewhere: int = -1) -> Ints:
     return placed
 
 
+def renumbered(codes: Ints) -> Ints:
+    """Codes from 0 with no gaps: some rows may lack a cluster, and noise becomes one."""
+    return np.unique(codes, return_inverse=True)[1]
+
+
 def restarts_for(clusterer: Clusterer, n_rows: int) -> int:
     """Built-in refits restart on small tables, where a poor start matters and costs little."""
-    return 3 if clusterer.estimator is None and n_rows <= _SMALL_TABLE else 0
+    if clusterer.estimator is None and n_rows <= defaults.REFIT_RESTART_ROWS:
+        return defaults.REFIT_RESTARTS
+    return 0
 
 
-def failure_warning(
+def failure_notices(
     clusterer: Clusterer, failures: Sequence[Failure], total: int, what: str
-) -> list[str]:
+) -> list[Notice]:
+    """One notice for all the failures among `total` fits, or none."""
     if not failures:
         return []
-    reasons = "; ".join(list(dict.fromkeys(failure.reason for failure in failures))[:3])
-    return [
-        f"{clusterer.name} failed on {len(failures):,} of {total:,} {what}, which are left out: {reasons}"
-    ]
+    reasons = list(dict.fromkeys(failure.reason for failure in failures))
+    fact = (
+        f"{clusterer.name} failed on {len(failures):,} of {total:,} {what}, "
+        f"which are left out: {'; '.join(reasons[:3])}"
+    )
+    return [Notice(Topic.FAILED_FIT, fact)]

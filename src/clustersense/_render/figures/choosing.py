@@ -4,6 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from clustersense import _defaults as defaults
 from clustersense._render import palette
 from clustersense._render.figures.canvas import (
     FONT_SIZE,
@@ -18,7 +19,7 @@ from clustersense._render.pages.choose_k import METHODS
 from clustersense._render.selection import largest
 from clustersense._utils import words
 from clustersense._validate.choose_k import Choice
-from clustersense._validate.stability import DISSOLVED, RECOVERED, Stability
+from clustersense._validate.stability import Stability
 
 
 def choice_plot(choice: Choice) -> Figure:
@@ -69,9 +70,13 @@ def jaccard_plot(stability: Stability) -> Figure:
     axes = tidy(figure.add_subplot(), "bottom")
     overlaps = [stability.jaccard[labels[at]] for at in shown]
     axes.barh(range(len(shown)), overlaps, color=[palette.colour(at) for at in shown])
-    for threshold in (DISSOLVED, RECOVERED):
+    for threshold in (defaults.JACCARD_DISSOLVED, defaults.JACCARD_STABLE):
         axes.axvline(threshold, color=palette.INK, linestyle="--", linewidth=0.8)
-    axes.set(xlim=(0, 1), ylim=(len(shown) - 0.4, -0.6), xticks=[0, DISSOLVED, RECOVERED, 1])
+    axes.set(
+        xlim=(0, 1),
+        ylim=(len(shown) - 0.4, -0.6),
+        xticks=[0, defaults.JACCARD_DISSOLVED, defaults.JACCARD_STABLE, 1],
+    )
     name_ticks(axes.yaxis, range(len(shown)), names)
     name_axis(axes.xaxis, "Jaccard overlap: above 0.75 a cluster comes back")
     return figure

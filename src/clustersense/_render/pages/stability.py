@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from clustersense import _defaults as defaults
 from clustersense._render.blocks import Block, Cell, Table, Text, cells, note, section
 from clustersense._render.pages.common import (
     cluster_cell,
@@ -12,7 +13,7 @@ from clustersense._render.pages.common import (
 )
 from clustersense._render.selection import largest
 from clustersense._utils import words
-from clustersense._validate.stability import RECOVERED, Stability
+from clustersense._validate.stability import Stability
 
 
 def brief(stability: Stability) -> Iterator[Block]:
@@ -26,7 +27,7 @@ def full(stability: Stability) -> Iterator[Block]:
 
 def headline(stability: Stability) -> str:
     stable, k = (
-        sum(value > RECOVERED for value in stability.jaccard.values()),
+        sum(value > defaults.JACCARD_STABLE for value in stability.jaccard.values()),
         len(stability.jaccard),
     )
     which = (

@@ -1,0 +1,94 @@
+"""`tune`'s two scores, and the trade between them.
+
+The hybrid score is a line in α, so the winner at every α is known without a refit.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from clustersense._data.dataset import Dataset
+from clustersense._data.rows import Rows
+from clustersense._stats.bins import count_bins, fit_bins
+from clustersense._stats.distances import shared_row_distances
+from clustersense._stats.measures import choose_measure
+from clustersense._stats.neighbours import complete
+from clustersense._utils.arrays import Ints, Points, spans
+from clustersense._utils.threads import fitting
+from clustersense._validate.sweep import renumbered
+from clustersense.metrics._internal import silhouettes
+from clustersense.metrics._jsd import Profile, Scoring, charged_for_noise
+
+_SCORED_TOGETHER = 100  # clusterings that share one pass over the distances
+
+
+class Scores(NamedTuple):
+    silhouette: float
+    jsd: float
+
+
+def score_clusterings(
+    dataset: Dataset, sample: Rows, points: Points, clusterings: Sequence[Ints]
+) -> list[Scores]:
+    """Noise joins the nearest cluster and is then charged for, so leaving rows out never pays."""
+    with fitting():
+        without_noise = [renumbered(complete(points, codes)) for codes in clusterings]
+    widths = _mean_silhouettes(dataset, sample, without_noise)
+    jsds = _jsd_scores(dataset, sample, without_noise)
+    return [
+        Scores(charged_for_noise(width, codes), charged_for_noise(jsd, codes))
+        for width, jsd, codes in zip(widths, jsds, clusterings, strict=True)
+    ]
+
+
+def _mean_silhouettes(dataset: Dataset, sample: Rows, clusterings: Sequence[Ints]) -> list[float]:
+    space = dataset.space
+    measure, prepared = choose_measure(space.kind.metric, space.distance_points(sample))
+    means = []
+    for batch in spans(len(clusterings), _SCORED_TOGETHER):
+        passes = shared_row_distances(prepared, clusterings[batch], measure, dataset.workers)
+        means += [float(silhouettes(distances).mean()) for distances in passes]
+    return means
+
+
+def _jsd_scores(dataset: Dataset, sample: Rows, clusterings: Sequence[Ints]) -> list[float]:
+    table = sample.table.select(dataset.seen)
+    bins = fit_bins(table)
+
+    def score(codes: Ints) -> float:
+        counts = count_bins(table, codes, int(codes.max()) + 1, bins)
+        return Profile(bins, counts, test=False).score(Scoring())
+
+    return list(dataset.workers.map(score, clusterings, "Scoring candidates"))
+
+
+def undominated(scores: Sequence[Scores]) -> list[int]:
+    """The Pareto frontier: candidates that no other beats on both, highest silhouette first."""
+    frontier: list[int] = []
+    for at in sorted(range(len(scores)), key=scores.__getitem__, reverse=True):
+        if not frontier or scores[at].jsd > scores[frontier[-1]].jsd:
+            frontier.append(at)
+    return frontier
+
+
+def winning_ranges(scores: Sequence[Scores]) -> dict[int, tuple[float, float]]:
+    """The α from which, and up to which, each candidate that ever wins does so."""
+    remaining = undominated(scores)
+    ranges = {}
+    start = 0.0
+    while len(remaining) > 1:
+        leader, *rivals = remaining
+        crossings = [_crossing(scores[leader], scores[rival]) for rival in rivals]
+        end = min(crossings)
+        ranges[leader] = start, end
+        remaining = rivals[crossings.index(end) :]  # the first to overtake leads next
+        start = end
+    if remaining:
+        ranges[remaining[0]] = start, 1.0
+    return ranges
+
+
+def _crossing(leader: Scores, rival: Scores) -> float:
+    """The α at which the rival's gain in JSD makes up for its loss in silhouette."""
+    lost = leader.silhouette - rival.silhouette
+    gained = rival.jsd - leader.jsd
+    return lost / (lost + gained)
