@@ -4,16 +4,15 @@ from scipy import sparse
 from sklearn.metrics import silhouette_samples
 
 import clustersense as cs
-from clustersense._evaluate import estimated_silhouette as estimating
-from clustersense._evaluate import geometry
+from clustersense import _defaults as defaults
 from tests.support.tables import blobs
 
 
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch):
-    monkeypatch.setattr(geometry, "EXACT_ROWS", 1000)
-    monkeypatch.setattr(estimating, "POOL_ROWS", 3000)
-    monkeypatch.setattr(estimating, "SCORED_ROWS", 300)
+    monkeypatch.setattr(defaults, "EXACT_SILHOUETTE_ROWS", 1000)
+    monkeypatch.setattr(defaults, "SILHOUETTE_POOL_ROWS", 3000)
+    monkeypatch.setattr(defaults, "SILHOUETTE_SCORED_ROWS", 300)
 
 
 def with_a_rare_cluster():
@@ -26,13 +25,8 @@ def test_every_cluster_is_sampled_and_the_interval_covers_the_exact_value():
     X, labels = with_a_rare_cluster()
     exact = silhouette_samples(X, labels)
     results = [cs.evaluate(X, labels, features=[0, 1, 2], seed=seed) for seed in range(40)]
-    assert (
-        sum(
-            low <= exact.mean() <= high
-            for low, high in (r.intervals["silhouette"] for r in results)
-        )
-        >= 34
-    )
+    intervals = [result.intervals["silhouette"] for result in results]
+    assert sum(low <= exact.mean() <= high for low, high in intervals) >= 34
     for result in results:
         scored = ~np.isnan(result.silhouettes)
         assert result.silhouettes[scored] == pytest.approx(exact[scored], abs=1e-9)

@@ -23,14 +23,11 @@ def dbcv_written_out(X, labels):
             for at, row in enumerate(own)
         ]
         reach = np.maximum(own, np.maximum.outer(cores[rows], cores[rows]))
-        tree = (
-            minimum_spanning_tree(np.triu(reach + 1e-9 * own, 1)).toarray() > 0
-        )  # ties: the shorter edge
+        tie_broken = reach + 1e-9 * own  # the shorter edge wins
+        tree = minimum_spanning_tree(np.triu(tie_broken, 1)).toarray() > 0
         is_inner = (tree + tree.T).sum(axis=0) > 1
-        inner[cluster], sparseness[cluster] = (
-            rows[is_inner],
-            reach[tree & np.outer(is_inner, is_inner)].max(),
-        )
+        inner[cluster] = rows[is_inner]
+        sparseness[cluster] = reach[tree & np.outer(is_inner, is_inner)].max()
     reach, total = np.maximum(distances, np.maximum.outer(cores, cores)), 0
     for cluster, rows in inner.items():
         gap = min(

@@ -166,3 +166,10 @@ def test_bad_input(name, X, labels, message):
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):
         metrics.silhouette_score(*blobs(), **options)
+
+
+@pytest.mark.parametrize("name", ["silhouette_score", "silhouette_samples", "dunn_score"])
+def test_scikit_learns_own_arguments_are_not_passed_to_the_metric(name):
+    score, (X, labels) = getattr(metrics, name), blobs()
+    found = score(X, labels, metric="minkowski", p=1, n_jobs=2, working_memory=16)
+    assert found == exactly(score(X, labels, metric="manhattan"))

@@ -6,7 +6,9 @@ import pytest
 
 from benchmarks import jsd_accuracy as accuracy
 
-AT_THE_NOISE_FLOOR = pytest.mark.xfail(reason="two small sides: sampling noise fills the bar")
+AT_THE_NOISE_FLOOR = pytest.mark.xfail(
+    reason="two small sides: sampling noise fills the bar", raises=AssertionError
+)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, overload
 
 from cyclopts import Group, Parameter
 
@@ -130,6 +130,10 @@ def k_values(text: str) -> Iterable[int]:
         ) from None
 
 
+@overload
+def labels_from(labels: str, key: str | None, column: str | None) -> "str | cs.LabelFile": ...
+@overload
+def labels_from(labels: None, key: str | None, column: str | None) -> None: ...
 def labels_from(
     labels: str | None, key: str | None, column: str | None
 ) -> "str | cs.LabelFile | None":

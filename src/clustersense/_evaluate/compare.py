@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from clustersense import _defaults as defaults
 from clustersense._data.labelings import is_name, load_labelings, require_labels
 from clustersense._data.labels import Label, Partition
 from clustersense._data.remote import is_dask, is_remote
 from clustersense._data.sources import Library
-from clustersense._evaluate.story import Change, tell_story
+from clustersense._evaluate.story import Change, find_changes
 from clustersense._results.result import FrozenMap, Plottable, Result, keyed
 from clustersense._stats.crosstab import CrossTable
 from clustersense._stats.crosstab import cross_table as count_pairs
@@ -21,22 +22,33 @@ from clustersense._utils import words
 from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic
+from clustersense._utils.types import DataLike, LabelsLike
 from clustersense._utils.workers import Workers
-from clustersense.metrics._indices import AGREEMENT_FORMULAS
-
-_EXACT_MATCHING_CELLS = 4_000_000
+from clustersense.metrics._indices import agreement_indices
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Comparison(Result, Plottable):
-    """The first labeling is the reference."""
+    """The agreement of two labelings, as `compare` returns it. The first is the reference.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> result = cs.compare(list("aaabbb"), list("xxyyyy"))
+    >>> result.cross_table
+    {'a': {'x': 2, 'y': 1}, 'b': {'y': 3}}
+    >>> result.matches
+    {'a': 'x', 'b': 'y'}
+    """
 
     scores: Mapping[str, float]
+    """By name."""
     coverage: float
     """The share of rows that are in a cluster in both labelings. Only those are compared."""
     first: tuple[Label, ...]
     second: tuple[Label, ...]
     table: CrossTable
+    """Its rows are positions in `first`, and its columns positions in `second`."""
 
     @cached_property
     def _matched(self) -> tuple[Ints, Ints]:
@@ -56,7 +68,7 @@ class Comparison(Result, Plottable):
     @cached_property
     def story(self) -> tuple[Change, ...]:
         """Which clusters held, split or merged on the way from the first labeling to the second."""
-        return tell_story(self.table, self.first, self.second)
+        return find_changes(self.table, self.first, self.second)
 
     @cached_property
     def cross_table(self) -> Mapping[Label, Mapping[Label, int]]:
@@ -85,14 +97,45 @@ class Comparison(Result, Plottable):
 
 
 def compare(
-    a: Any, b: Any, *, data: Any = None, noise: Label = "auto", n_jobs: int | None = None
+    a: LabelsLike,
+    b: LabelsLike,
+    *,
+    data: DataLike | None = None,
+    noise: Label = "auto",
+    n_jobs: int | None = None,
 ) -> Comparison:
     """How far do two labelings of the same rows agree?
 
-    `a`, the reference, and `b` each have one label per row, or name a column of `data`.
-    Two pandas labelings are aligned by their index.
+    Parameters
+    ----------
+    a : str or array-like
+        The reference: one label per row, or the name of a column of `data`.
+    b : str or array-like
+        The other labeling, likewise. Two pandas labelings are aligned by their index.
+    data : table, array or path, optional
+        The table whose columns are named.
+        A Dask table or a folder of Parquet files stays where it is.
+    noise : label, default "auto"
+        The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+
+    Returns
+    -------
+    Comparison
+        The agreement scores, the cross-table, and what became of each cluster.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> result = cs.compare(list("aaaabbbb"), list("xxyyzzzz"))
+    >>> round(result.scores["ari"], 2)
+    0.7
+    >>> [change.sentence for change in result.story]
+    ['a split into x and y.', 'b held, as z: they share 100% of their rows.']
     """
-    if is_remote(data) or (data is None and (is_dask(a) or is_dask(b))):
+    has_dask_labels = is_dask(a) or is_dask(b)
+    if is_remote(data) or (data is None and has_dask_labels):
         return _compare_remote(a, b, data, noise)
     first, second, library = load_labelings(a, b, data, noise)
     shape = first.partition.k, second.partition.k
@@ -100,15 +143,16 @@ def compare(
     return comparison(table, first.partition, second.partition, library)
 
 
-def _compare_remote(a: Any, b: Any, data: Any, noise: Label) -> Comparison:
+def _compare_remote(
+    a: LabelsLike, b: LabelsLike, data: DataLike | None, noise: Label
+) -> Comparison:
     from clustersense._data.remote.labelings import open_labelings
 
     if data is None and (is_name(a) or is_name(b)):
         raise InputError("To compare columns by name, pass their table as data=.")
     inputs = {} if data is None else {"data": data}
-    parts, (first, second), _ = open_labelings(
-        inputs, {"a": require_labels(a), "b": require_labels(b)}, noise
-    )
+    labelings = {"a": require_labels(a), "b": require_labels(b)}
+    parts, (first, second), _ = open_labelings(inputs, labelings, noise)
     shape = first.partition.k, second.partition.k
     table = parts.total(
         lambda part: count_pairs(first.codes(part), second.codes(part), shape), operator.add
@@ -126,32 +170,43 @@ def comparison(
             Option("noise", None),
             ".",
         )
-    left_out = first.n_rows - table.total
-    note = (
-        f"The comparison leaves out {words.count(left_out, 'row')} "
-        f"({words.percent(left_out / first.n_rows)}) with a noise or missing label on either side."
-    )
+    scores = {name: index.formula(table) for name, index in agreement_indices().items()}
     return Comparison(
-        scores=FrozenMap({name: formula(table) for name, formula in AGREEMENT_FORMULAS.items()}),
+        scores=FrozenMap(scores),
         coverage=table.total / first.n_rows,
         first=first.labels,
         second=second.labels,
         table=table,
-        notices=(Notice(Topic.LABELS, note),) if left_out else (),
+        notices=_rows_left_out(first.n_rows, table.total),
         library=library,
     )
 
 
+def _rows_left_out(n_rows: int, n_compared: int) -> tuple[Notice, ...]:
+    left_out = n_rows - n_compared
+    if left_out == 0:
+        return ()
+    fact = (
+        f"The comparison leaves out {words.count(left_out, 'row')} "
+        f"({words.percent(left_out / n_rows)}) with a noise or missing label on either side."
+    )
+    return (Notice(Topic.LABELS, fact),)
+
+
 def match_clusters(table: CrossTable) -> tuple[Ints, Ints]:
     """Pair rows with columns one to one, so that the pairs share as many rows as possible."""
-    if table.shape[0] * table.shape[1] <= _EXACT_MATCHING_CELLS:
-        dense = table.dense()
-        rows, columns = linear_sum_assignment(dense, maximize=True)
-        return rows[dense[rows, columns] > 0], columns[dense[rows, columns] > 0]
-    # Too large for that: pair the clusters that are each other's largest overlap.
+    if table.shape[0] * table.shape[1] > defaults.EXACT_MATCHING_CELLS:
+        return _mutual_best_matches(table)
+    dense = table.dense()
+    rows, columns = linear_sum_assignment(dense, maximize=True)
+    overlaps = dense[rows, columns] > 0
+    return rows[overlaps], columns[overlaps]
+
+
+def _mutual_best_matches(table: CrossTable) -> tuple[Ints, Ints]:
+    """Pair the clusters that are each other's largest overlap. This needs no dense table."""
     largest_first = np.argsort(-table.counts, kind="stable")
-    by_row, by_column = (
-        np.unique(side[largest_first], return_index=True)[1] for side in (table.rows, table.columns)
-    )
-    cells = np.sort(largest_first[np.intersect1d(by_row, by_column)])
+    _, best_of_row = np.unique(table.rows[largest_first], return_index=True)
+    _, best_of_column = np.unique(table.columns[largest_first], return_index=True)
+    cells = np.sort(largest_first[np.intersect1d(best_of_row, best_of_column)])
     return table.rows[cells], table.columns[cells]

@@ -3,36 +3,47 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.checks import check_distance_rows
 from clustersense._data.dataset import Dataset
 from clustersense._data.labelings import require_labels
-from clustersense._data.labels import Label
+from clustersense._data.labels import Label, Partition
 from clustersense._data.rows import Rows
 from clustersense._evaluate.compare import Comparison, comparison
 from clustersense._evaluate.fewer_columns import FewerColumns, find_fewer_columns
-from clustersense._evaluate.geometry import Geometry, centroid_scores, distance_scores
-from clustersense._load import Options, load_anywhere
+from clustersense._evaluate.geometry import Geometry, Statistics, measure_geometry
+from clustersense._load import load_anywhere
 from clustersense._results import pitfalls
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult, keyed, records
 from clustersense._spaces import GIVEN, resolve_metric
 from clustersense._stats.crosstab import CrossTable, cross_table
 from clustersense._stats.measures import Metric, is_precomputed
-from clustersense._stats.moments import dataset_moments
+from clustersense._stats.moments import Moments, dataset_moments
 from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.notices import Notice, Topic
-from clustersense.metrics._indices import INDICES
-from clustersense.metrics._jsd import Profile, Scoring
-
-INTERNAL = ("silhouette", "jsd", "davies_bouldin", "calinski_harabasz", "dunn", "dbcv", "inertia")
-_DILUTED = ("silhouette", "davies_bouldin", "dunn", "dbcv")
+from clustersense._utils.types import DataLike, LabelsLike, Names, Roles, SpaceLike
+from clustersense.metrics._indices import BIN_PROFILE, INDICES, MOMENTS, internal_indices
+from clustersense.metrics._jsd import Profile, ScoredProfile, Scoring
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Evaluation(TableResult, Plottable):
+    """The scores of one clustering, as `evaluate` returns them.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> result = cs.evaluate({"spend": [1, 2, 3, 11, 12, 13]}, ["all"] * 6)
+    >>> result.sizes
+    {'all': 6}
+    >>> result.reading("silhouette")
+    'undefined for a single cluster'
+    """
+
     scores: Mapping[str, float]
     """By name. A score that is undefined is NaN."""
     undefined: Mapping[str, str]
@@ -55,12 +66,13 @@ class Evaluation(TableResult, Plottable):
     """The agreement with the reference."""
 
     def reading(self, name: str) -> str:
-        """A score in plain words."""
+        """A score in plain words. `name` is a key of `scores`."""
         if name in self.undefined:
             return self.undefined[name]
-        if self.suggested_features and name in _DILUTED:
+        index = INDICES[name]
+        if self.suggested_features and index.is_diluted:
             return "understated: it includes columns that the labels do not seem to come from"
-        return INDICES[name].reading(self.scores[name])
+        return index.reading(self.scores[name])
 
     def _fields(self) -> dict[str, Any]:
         return {
@@ -88,75 +100,177 @@ class Evaluation(TableResult, Plottable):
 
 
 def evaluate(
-    data: Any,
-    labels: Any,
+    data: DataLike,
+    labels: LabelsLike,
     *,
-    reference: Any = None,
+    reference: LabelsLike | None = None,
     metric: Metric = "euclidean",
     exact: bool = False,
-    **options: Unpack[Options],
+    features: Names = None,
+    ignore: Names = None,
+    roles: Roles = None,
+    feature_names: Sequence[str] | None = None,
+    space: SpaceLike = "auto",
+    noise: Label = "auto",
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: bool = False,
 ) -> Evaluation:
     """How good is this clustering?
 
-    `labels` and `reference` are a column name or one value per row. `metric` is any of
-    scikit-learn's, or "precomputed"; it applies to silhouette, Dunn and DBCV. Above 50,000 rows the
-    silhouette is estimated, with an interval, unless `exact` is set.
+    Parameters
+    ----------
+    data : table, array or path
+        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        A Dask table or a folder of Parquet files stays where it is.
+    labels : str, array-like or path
+        A column's name, one label per row, or a file of labels.
+    reference : str, array-like or path, optional
+        Known labels, given in the same way. They add the scores of `compare`.
+    metric : str or callable, default "euclidean"
+        Any of scikit-learn's, or "precomputed". It applies to silhouette, Dunn and DBCV.
+    exact : bool, default False
+        Measure all pairs of rows, however many. Otherwise, above 50,000 rows, the silhouette is
+        estimated with an interval, and Dunn is left out.
+    features : str or list of str, optional
+        The columns that distances use. The others are only described.
+    ignore : str or list of str, optional
+        Columns to leave out altogether.
+    roles : dict, optional
+        By column: "number", "category", "date", "identifier" or "text".
+    feature_names : list of str, optional
+        Names for an array's columns, which are otherwise x0, x1, …
+    space : str or array, default "auto"
+        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+    noise : label, default "auto"
+        The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
+    seed : int, default 0
+        The seed of every random draw.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+    progress : bool, default False
+        Show progress bars on standard error.
+
+    Returns
+    -------
+    Evaluation
+        The scores, a reading of each in words, and warnings of what may mislead.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> table = {"spend": [1, 2, 3, 11, 12, 13], "segment": list("aaabbb")}
+    >>> result = cs.evaluate(table, "segment")
+    >>> round(result.scores["silhouette"], 2)
+    0.87
+    >>> result.reading("silhouette")
+    'far apart'
     """
     if is_precomputed(metric):
         check_distance_rows(data, "The data")
-        check_distance_rows(options.get("space"), "space")
-    dataset = load_anywhere(data, require_labels(labels), reference, **options)
-    is_distance_matrix = metric == "precomputed" and dataset.space_kind != GIVEN
-    has_features = dataset.seen and not is_distance_matrix
-    return evaluate_dataset(
-        dataset, Profile.of(dataset) if has_features else None, metric, Scoring(), exact=exact
+        check_distance_rows(space, "space")
+    dataset = load_anywhere(
+        data,
+        require_labels(labels),
+        reference,
+        features=features,
+        ignore=ignore,
+        roles=roles,
+        feature_names=feature_names,
+        space=space,
+        noise=noise,
+        seed=seed,
+        n_jobs=n_jobs,
+        progress=progress,
     )
+    # The columns of a distance matrix are no features, so they get no JSD.
+    is_distance_matrix = metric == "precomputed" and dataset.space_kind != GIVEN
+    has_features = len(dataset.seen) > 0 and not is_distance_matrix
+    profile = Profile.of(dataset) if has_features else None
+    return evaluate_dataset(dataset, profile, metric, Scoring(), exact=exact)
 
 
 def evaluate_dataset(
-    dataset: Dataset,
-    profile: Profile | None,
-    metric: Metric,
-    scoring: Scoring,
-    *,
-    exact: bool,
+    dataset: Dataset, profile: Profile | None, metric: Metric, scoring: Scoring, *, exact: bool
 ) -> Evaluation:
-    partition, metric = dataset.partition, resolve_metric(dataset.space_kind, metric)
-    notices = [*dataset.notices, *pitfalls.about_partition(partition)]
-    has_pairs = 1 < partition.k < partition.n_clustered
-    geometry = distance_scores(dataset, metric, exact) if has_pairs else _no_geometry(dataset)
-    scores, fewer = dict(geometry.scores), None
+    """Compute each statistic once, and then every index over it."""
+    metric = resolve_metric(dataset.space_kind, metric)
+    geometry = measure_geometry(dataset, metric, exact=exact)
+    moments = None if metric == "precomputed" else dataset_moments(dataset)
 
-    if metric != "precomputed":
-        moments = dataset_moments(dataset)
-        scores |= centroid_scores(moments) if dataset.space_kind.has_centres else {}
-        notices += pitfalls.dominant_column(dataset.space, moments.within + moments.between)
-        if dataset.labels_given and profile and scores.get("silhouette", 1) < 0.5:
-            fewer = find_fewer_columns(dataset, moments, profile)
+    statistics = dict(geometry.statistics)
+    if moments and dataset.space_kind.has_centres:
+        statistics[MOMENTS] = moments
     if profile and profile.has_outside:
-        scores["jsd"] = profile.score(scoring, dataset.seen)
-        unpenalised = float(profile.cluster_scores(scoring, dataset.seen).mean())
-        notices += pitfalls.about_features(profile, scoring)
-        notices += pitfalls.unexplained_geometry(scores.get("silhouette", 0), unpenalised)
-    if "dbcv" in scores and not fewer:
+        statistics[BIN_PROFILE] = ScoredProfile(profile, scoring, dataset.seen)
+    scores = geometry.scores | _apply_formulas(statistics, dataset.partition)
+
+    fewer = None
+    may_be_diluted = scores.get("silhouette", 1) < defaults.FEWER_COLUMNS_SILHOUETTE
+    if may_be_diluted and dataset.labels_given and moments and profile:
+        fewer = find_fewer_columns(dataset, moments, profile)
+
+    notices = _pitfalls(dataset, moments, statistics.get(BIN_PROFILE), scores)
+    if "dbcv" in scores and not fewer:  # unrelated columns would be the likelier cause
         notices += pitfalls.shape_disagreement(scores["silhouette"], scores["dbcv"])
     return _assemble(dataset, metric, geometry, scores, fewer, notices)
 
 
+def _apply_formulas(statistics: Statistics, partition: Partition) -> dict[str, float]:
+    """The value of every index that has one."""
+    return {
+        name: index.formula(statistics[index.statistic])
+        for name, index in internal_indices().items()
+        if index.statistic in statistics and index.is_defined_for(partition)
+    }
+
+
+def _pitfalls(
+    dataset: Dataset,
+    moments: Moments | None,
+    scored: ScoredProfile | None,
+    scores: Mapping[str, float],
+) -> list[Notice]:
+    notices = pitfalls.about_partition(dataset.partition)
+    if moments:
+        notices += pitfalls.dominant_column(dataset.space, moments.within + moments.between)
+    if scored:
+        notices += pitfalls.about_features(scored.profile, scored.scoring)
+        notices += pitfalls.unexplained_geometry(scores.get("silhouette", 0), scored.before_penalty)
+    return notices
+
+
 def _assemble(
-    dataset: Dataset, metric: Metric, geometry: Geometry, scores: dict[str, float],
-    fewer: FewerColumns | None, notices: list[Notice],
-) -> Evaluation:  # fmt: skip
-    partition, agreement = dataset.partition, _against_reference(dataset)
+    dataset: Dataset,
+    metric: Metric,
+    geometry: Geometry,
+    scores: Mapping[str, float],
+    fewer: FewerColumns | None,
+    pitfall_notices: Sequence[Notice],
+) -> Evaluation:
+    partition, indices = dataset.partition, internal_indices()
     basis = Basis.of(dataset, distances=metric != "precomputed")
-    undefined = {name: _why_undefined(name, dataset) for name in INTERNAL if name not in scores}
-    internal = {name: scores.get(name, math.nan) for name in INTERNAL}
-    first = [fewer.notice(len(basis.features))] if fewer else []
+    all_scores = {name: scores.get(name, math.nan) for name in indices}
+    undefined = {
+        name: indices[name].why_undefined(partition) for name in indices if name not in scores
+    }
+
+    # Notices that change how every score should be read come first.
+    notices = []
+    if fewer:
+        notices.append(fewer.notice(len(basis.features)))
     if partition.k == 1:
         fact = f"There is only one cluster, so these are undefined: {', '.join(undefined)}."
-        first.append(Notice(Topic.SCORES, fact))
+        notices.append(Notice(Topic.SCORES, fact))
+    notices += [*dataset.notices, *pitfall_notices]
+
+    agreement = _against_reference(dataset)
+    if agreement:
+        all_scores.update(agreement.scores)
+        notices += agreement.notices
+
     return Evaluation(
-        scores=FrozenMap(internal | dict(agreement.scores if agreement else {})),
+        scores=FrozenMap(all_scores),
         undefined=FrozenMap(undefined),
         intervals=FrozenMap(geometry.intervals),
         coverage=partition.coverage,
@@ -168,28 +282,9 @@ def _assemble(
         suggested_features=fewer.features if fewer else (),
         comparison=agreement,
         basis=basis,
-        notices=(*first, *notices, *(agreement.notices if agreement else ())),
+        notices=tuple(notices),
         library=dataset.source.library,
     )
-
-
-def _no_geometry(dataset: Dataset) -> Geometry:
-    return Geometry({}, np.full(len(dataset.rows), np.nan), np.full(dataset.partition.k, np.nan))
-
-
-def _why_undefined(name: str, dataset: Dataset) -> str:
-    partition = dataset.partition
-    if partition.k == 1 and name != "inertia":
-        return "undefined for a single cluster"
-    if name == "jsd":
-        return "undefined without features to describe"
-    if partition.k == partition.n_clustered and name != "inertia":
-        return "undefined when every row is its own cluster"
-    if name == "dunn":
-        return "left out for this many rows, as its extremes cannot be sampled; exact=True computes it in memory"
-    if name == "dbcv":
-        return "left out for this many rows, or for precomputed distances; metrics.dbcv_score computes it"
-    return "undefined for these distances, which give no cluster centres"
 
 
 def _against_reference(dataset: Dataset) -> Comparison | None:

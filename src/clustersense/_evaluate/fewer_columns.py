@@ -5,11 +5,13 @@ distances, and good clusters look poor.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
+from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset
 from clustersense._stats.distances import row_distances
 from clustersense._stats.measures import Measure
@@ -17,135 +19,158 @@ from clustersense._stats.moments import Moments
 from clustersense._utils import words
 from clustersense._utils.arrays import Flags, Floats, Ints
 from clustersense._utils.notices import Notice, Option, Topic
-from clustersense.metrics._internal import silhouettes
+from clustersense.metrics._internal import mean_silhouette
 from clustersense.metrics._jsd import Profile
-
-_SAMPLE_ROWS = 1500
-_MOST_CANDIDATES = 20
-_MOST_CLUSTERS = 100
-_NEARLY_ALL = 0.98
 
 
 @dataclass(frozen=True)
 class FewerColumns:
+    """The columns that the labels seem to come from."""
+
     features: tuple[str, ...]
     agreement: float
     """The share of sampled rows whose label these columns alone reproduce."""
 
     def notice(self, n_scored: int) -> Notice:
+        names = words.listing(self.features, defaults.FEWER_COLUMNS_CANDIDATES)
         fact = (
-            f"The labels seem to come from {words.listing(self.features, _MOST_CANDIDATES)} alone, which reproduce "
+            f"The labels seem to come from {names} alone, which reproduce "
             f"{words.percent(self.agreement)} of them. Distances over all {n_scored:,} columns "
             "understate such clusters."
         )
-        return Notice(
-            Topic.COLUMNS,
-            fact,
-            ("If that is so, pass ", Option("features", list(self.features)), "."),
-        )
+        advice = ("If that is so, pass ", Option("features", list(self.features)), ".")
+        return Notice(Topic.COLUMNS, fact, advice)
+
+
+class _Subset(NamedTuple):
+    columns: list[int]  # positions among the space's columns
+    agreement: float
 
 
 def find_fewer_columns(dataset: Dataset, moments: Moments, profile: Profile) -> FewerColumns | None:
     space = dataset.space
-    if (
-        dataset.features is not None
-        or len(space.columns) < 2
-        or dataset.partition.k > _MOST_CLUSTERS
-    ):
+    if dataset.features is not None:  # the user has said which they are
         return None
-    sample = dataset.sample(_SAMPLE_ROWS, clustered=True)
+    if len(space.columns) < 2 or dataset.partition.k > defaults.FEWER_COLUMNS_CLUSTERS:
+        return None
+    sample = dataset.sample(defaults.FEWER_COLUMNS_ROWS, clustered=True)
     points = space.points(sample)
     if sparse.issparse(points):
         return None
-    distinctive = np.isin(
-        space.columns, np.array(profile.bins.names)[profile.beats_chance.any(axis=0)]
-    )
+
     with_all = _agreement(cdist(points, moments.centroids, "sqeuclidean"), sample.codes)
-    found = _by_centroids(points, sample.codes, space.owners, moments, with_all)
-    if found is None and with_all < _NEARLY_ALL:
-        found = _by_neighbours(points, sample.codes, space.owners, np.flatnonzero(distinctive))
-    if found is None or len(found[0]) == len(space.columns):
+    subset = _by_centroids(points, sample.codes, space.owners, moments, with_all)
+    if subset is None and with_all < defaults.FEWER_COLUMNS_NEARLY_ALL:
+        distinctive = np.array(profile.bins.names)[profile.beats_chance.any(axis=0)]
+        columns = np.flatnonzero(np.isin(space.columns, distinctive))
+        subset = _by_neighbours(points, sample.codes, space.owners, columns)
+    if subset is None or len(subset.columns) == len(space.columns):
         return None
-    return FewerColumns(tuple(space.columns[column] for column in sorted(found[0])), found[1])
+    names = tuple(space.columns[column] for column in sorted(subset.columns))
+    return FewerColumns(names, subset.agreement)
 
 
 def _by_centroids(
     points: Floats, codes: Ints, owners: Ints, moments: Moments, with_all: float
-) -> tuple[list[int], float] | None:
+) -> _Subset | None:
     """For compact clusters: a few columns' centroids give the labels as well as all columns' do."""
-    between = np.bincount(owners, moments.between)
-    explained = between / np.maximum(between + np.bincount(owners, moments.within), 1e-300)
-    candidates = [int(c) for c in np.argsort(-explained)[:_MOST_CANDIDATES] if explained[c] >= 0.05]
-    squares = {
-        c: cdist(points[:, owners == c], moments.centroids[:, owners == c], "sqeuclidean")
-        for c in candidates
-    }
-    chosen, agreement = _best_columns(squares, codes)
-    if agreement < max(0.9, with_all):
+    squares = {}
+    for column in _candidate_columns(owners, moments):
+        own = owners == column
+        squares[column] = cdist(points[:, own], moments.centroids[:, own], "sqeuclidean")
+    subset = _forward_selection(squares, codes)
+    if subset.agreement < max(defaults.FEWER_COLUMNS_BY_CENTROIDS, with_all):
         return None
-    inside = np.isin(owners, chosen)
-    before, after = (_silhouette(p, codes) for p in (points, points[:, inside]))
-    # k-means on all columns is reproduced by all columns, so a mere tie needs more evidence.
-    is_better = agreement >= with_all + 0.01
-    is_main_part = between[chosen].sum() >= between.sum() / 2
-    is_clear = (is_better and agreement >= _NEARLY_ALL) or (
-        is_main_part and (is_better or after >= 0.5 or _are_unrelated(moments, ~inside))
-    )
-    is_diluted = after >= max(before + 0.1, (1.3 if is_better else 1.5) * before)
-    return (chosen, agreement) if is_clear and is_diluted else None
+
+    inside = np.isin(owners, subset.columns)
+    before = _silhouette(points, codes)
+    after = _silhouette(points[:, inside], codes)
+    between = np.bincount(owners, moments.between)
+    is_main_part = between[subset.columns].sum() >= between.sum() / 2
+    if subset.agreement >= with_all + defaults.FEWER_COLUMNS_CENTROID_GAIN:
+        is_clear = is_main_part or subset.agreement >= defaults.FEWER_COLUMNS_NEARLY_ALL
+        ratio = defaults.FEWER_COLUMNS_SILHOUETTE_RATIO
+    else:
+        # k-means on all columns is reproduced by all columns, so a mere tie needs more evidence.
+        is_apart = after >= defaults.FEWER_COLUMNS_SILHOUETTE
+        is_clear = is_main_part and (is_apart or _are_unrelated(moments, ~inside))
+        ratio = defaults.FEWER_COLUMNS_TIED_SILHOUETTE_RATIO
+    is_diluted = after >= max(before + defaults.FEWER_COLUMNS_SILHOUETTE_GAIN, ratio * before)
+    return subset if is_clear and is_diluted else None
+
+
+def _candidate_columns(owners: Ints, moments: Moments) -> list[int]:
+    """The columns of whose variance the clusters explain most, best first."""
+    between = np.bincount(owners, moments.between)
+    within = np.bincount(owners, moments.within)
+    explained = between / np.maximum(between + within, 1e-300)
+    best = np.argsort(-explained)[: defaults.FEWER_COLUMNS_CANDIDATES]
+    return [int(column) for column in best if explained[column] >= defaults.FEWER_COLUMNS_EXPLAINED]
 
 
 def _are_unrelated(moments: Moments, coordinates: Flags) -> bool:
     """The clusters explain hardly more of these coordinates' variance than shuffled labels would."""
-    between, within = moments.between[coordinates].sum(), moments.within[coordinates].sum()
+    between = moments.between[coordinates].sum()
+    within = moments.within[coordinates].sum()
     by_chance = (len(moments.sizes) - 1) / moments.sizes.sum()
-    return bool(between <= (3 * by_chance + 0.002) * (between + within))
+    allowed = defaults.UNRELATED_TIMES_CHANCE * by_chance + defaults.UNRELATED_SLACK
+    return bool(between <= allowed * (between + within))
 
 
-def _best_columns(squares: dict[int, Floats], codes: Ints) -> tuple[list[int], float]:
-    """Add the most helpful column each time, and keep the longest run that is as good as any."""
-    order: list[int] = []
-    agreements, total = [0.0], np.zeros((1, 1))
-    while trials := {c: _agreement(total + squares[c], codes) for c in squares if c not in order}:
-        order.append(max(trials, key=trials.__getitem__))
-        agreements.append(trials[order[-1]])
-        total = total + squares[order[-1]]
-    length = max(range(len(agreements)), key=lambda length: (agreements[length], length))
-    return _without_harmful(order[:length], agreements[length], squares, codes)
+def _forward_selection(squares: dict[int, Floats], codes: Ints) -> _Subset:
+    """Add the most helpful column each time, and keep the longest run that is as good as any.
+
+    `squares` has, by column, its part of each row's squared distance to each centroid.
+    """
+    chosen: list[int] = []
+    best = _Subset([], 0.0)
+    total = np.zeros((1, 1))
+    while len(chosen) < len(squares):
+        trials = {c: _agreement(total + squares[c], codes) for c in squares if c not in chosen}
+        column = max(trials, key=trials.__getitem__)
+        chosen.append(column)
+        total = total + squares[column]
+        if trials[column] >= best.agreement:
+            best = _Subset(chosen.copy(), trials[column])
+    return _backward_elimination(best, squares, codes)
 
 
-def _without_harmful(
-    chosen: list[int], agreement: float, squares: dict[int, Floats], codes: Ints
-) -> tuple[list[int], float]:
+def _backward_elimination(subset: _Subset, squares: dict[int, Floats], codes: Ints) -> _Subset:
     """An early pick may only have stood in for the columns that it is correlated with."""
-    for column in chosen:
-        if rest := [c for c in chosen if c != column]:
-            trial = _agreement(np.sum([squares[c] for c in rest], axis=0), codes)
-            if trial > agreement:
-                return _without_harmful(rest, trial, squares, codes)
-    return chosen, agreement
+    if len(subset.columns) < 2:
+        return subset
+    for column in subset.columns:
+        rest = [c for c in subset.columns if c != column]
+        agreement = _agreement(np.sum([squares[c] for c in rest], axis=0), codes)
+        if agreement > subset.agreement:
+            return _backward_elimination(_Subset(rest, agreement), squares, codes)
+    return subset
 
 
-def _by_neighbours(
-    points: Floats, codes: Ints, owners: Ints, columns: Ints
-) -> tuple[list[int], float] | None:
+def _by_neighbours(points: Floats, codes: Ints, owners: Ints, columns: Ints) -> _Subset | None:
     """For any shape: the few columns that differ between clusters make neighbours agree."""
-    if not 0 < len(columns) <= min(_MOST_CANDIDATES, (owners[-1] + 1) / 2):
+    n_columns = owners[-1] + 1
+    if not 0 < len(columns) <= min(defaults.FEWER_COLUMNS_CANDIDATES, n_columns / 2):
         return None
-    agreement = _neighbour_agreement(points[:, np.isin(owners, columns)], codes)
-    is_clear = agreement >= max(0.95, _neighbour_agreement(points, codes) + 0.05)
-    return (columns.tolist(), agreement) if is_clear else None
+    with_all = _neighbour_agreement(points, codes)
+    with_few = _neighbour_agreement(points[:, np.isin(owners, columns)], codes)
+    needed = max(
+        defaults.FEWER_COLUMNS_BY_NEIGHBOURS, with_all + defaults.FEWER_COLUMNS_NEIGHBOUR_GAIN
+    )
+    return _Subset(columns.tolist(), with_few) if with_few >= needed else None
 
 
 def _agreement(squares: Floats, codes: Ints) -> float:
+    """The share of rows whose nearest centroid is their own cluster's."""
     return float(np.mean(squares.argmin(axis=1) == codes))
 
 
 def _neighbour_agreement(points: Floats, codes: Ints) -> float:
+    """The share of rows whose nearest row is in their own cluster."""
     distances = cdist(points, points, "sqeuclidean")
     np.fill_diagonal(distances, np.inf)
     return float(np.mean(codes[distances.argmin(axis=1)] == codes))
 
 
 def _silhouette(points: Floats, codes: Ints) -> float:
-    return float(silhouettes(row_distances(points, codes, Measure())).mean())
+    return mean_silhouette(row_distances(points, codes, Measure()))

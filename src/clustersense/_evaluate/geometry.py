@@ -1,89 +1,110 @@
-"""The distance-based scores of a dataset."""
+"""A dataset's distance statistics, by the most exact route that its size allows."""
 
 from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.checks import check_distances
 from clustersense._data.dataset import Dataset
-from clustersense._evaluate.estimated_silhouette import estimate_silhouette, partition_by_partition
+from clustersense._evaluate.estimated_silhouette import estimate_silhouette, remote_silhouette_sums
 from clustersense._spaces import GIVEN
-from clustersense._stats.density import MATRIX_ROWS, cluster_density
-from clustersense._stats.distances import row_distances
+from clustersense._stats.density import cluster_density
+from clustersense._stats.distances import RowDistances, row_distances
 from clustersense._stats.measures import Measure, Metric, choose_measure
-from clustersense._stats.moments import Moments
 from clustersense._stats.squares import has_shortcut, squared_row_distances
 from clustersense._utils.arrays import Floats, Ints, Points
 from clustersense._utils.errors import InputError
-from clustersense.metrics import _internal as internal
+from clustersense._utils.notices import Option
+from clustersense.metrics._indices import (
+    DENSITY,
+    ROW_DISTANCES,
+    ROW_DISTANCES_WITH_EXTREMES,
+    Statistic,
+)
+from clustersense.metrics._internal import silhouettes
 
-EXACT_ROWS = 50_000
-DBCV_ROWS = 10_000  # it costs many times what silhouette does, and a sample would change it
-_FITTING_ROWS = 20_000
+Statistics: TypeAlias = dict[Statistic[Any], Any]
 
 
 @dataclass(frozen=True)
 class Geometry:
-    scores: dict[str, float]
+    """What the distances between rows gave."""
+
     silhouettes: Floats  # per row; NaN for a row that was not scored
     cluster_silhouettes: Floats
+    statistics: Statistics = field(default_factory=dict)
+    # Too large a table has no row distances. Its silhouette comes ready-made, and may be estimated.
+    scores: dict[str, float] = field(default_factory=dict)
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
 
 
-def distance_scores(dataset: Dataset, metric: Metric, exact: bool) -> Geometry:
-    is_small = dataset.partition.n_clustered <= EXACT_ROWS
+def measure_geometry(dataset: Dataset, metric: Metric, *, exact: bool) -> Geometry:
+    partition = dataset.partition
+    if not 1 < partition.k < partition.n_clustered:
+        return Geometry(np.full(len(dataset.rows), np.nan), np.full(partition.k, np.nan))
+
+    is_small = partition.n_clustered <= defaults.EXACT_SILHOUETTE_ROWS
     if dataset.has_all_rows and (exact or is_small or metric == "precomputed"):
         return _from_all_pairs(dataset, metric)
-    measure, _ = choose_measure(
-        metric, dataset.space.distance_points(dataset.sample(_FITTING_ROWS))
-    )
+
+    sample = dataset.sample(defaults.METRIC_FITTING_ROWS)
+    measure, _ = choose_measure(metric, dataset.space.distance_points(sample))
     if dataset.has_all_rows and has_shortcut(measure):
         return _from_cluster_sums(dataset, measure)
-    sizes, estimate = dataset.partition.sizes, estimate_silhouette(dataset, measure)
-    per_row = _per_row(dataset, estimate.scored, estimate.widths)
-    if exact:
-        sums = np.sum(list(partition_by_partition(dataset, measure)), axis=0)
-        return Geometry({"silhouette": float(sums.sum() / sizes.sum())}, per_row, sums / sizes)
-    mean, interval = estimate.overall(sizes)
-    return Geometry({"silhouette": mean}, per_row, estimate.by_cluster, {"silhouette": interval})
+    return _from_sample(dataset, measure, exact=exact)
 
 
 def _from_all_pairs(dataset: Dataset, metric: Metric) -> Geometry:
-    partition, codes = dataset.partition, dataset.rows.codes
+    codes, workers = dataset.rows.codes, dataset.workers
     members = np.flatnonzero(codes >= 0)
-    measure, points = _measure(dataset, metric)
-    distances = row_distances(
-        points if len(members) == len(codes) else points[members],
-        codes[members],
-        measure,
-        dataset.workers,
-        extremes=True,
-    )
-    more = {"dunn": internal.dunn(distances)}
-    if (
-        metric != "precomputed"
-        and len(members) <= DBCV_ROWS
-        and partition.sizes.max() <= MATRIX_ROWS
-    ):
-        density = cluster_density(points, codes, measure, points.shape[1], dataset.workers)
-        more["dbcv"] = internal.dbcv(density, partition.sizes, len(codes))
-    return _exactly(dataset, members, internal.silhouettes(distances), more)
+    measure, points = _measure_and_points(dataset, metric)
+    member_points = points if len(members) == len(codes) else points[members]  # spares a copy
+    distances = row_distances(member_points, codes[members], measure, workers, extremes=True)
+    statistics: Statistics = {ROW_DISTANCES: distances, ROW_DISTANCES_WITH_EXTREMES: distances}
+
+    # Density depends on the number of dimensions, which precomputed distances do not tell.
+    if metric != "precomputed" and _can_afford_density(dataset):
+        statistics[DENSITY] = cluster_density(points, codes, measure, points.shape[1], workers)
+    return _exact_geometry(dataset, distances, statistics)
+
+
+def _can_afford_density(dataset: Dataset) -> bool:
+    sizes = dataset.partition.sizes
+    return bool(sizes.sum() <= defaults.DBCV_ROWS and sizes.max() <= defaults.DBCV_CLUSTER_ROWS)
 
 
 def _from_cluster_sums(dataset: Dataset, measure: Measure) -> Geometry:
     rows = dataset.rows.clustered()
     points = measure.prepare(dataset.space.distance_points(rows))
-    widths = internal.silhouettes(
-        squared_row_distances(points, rows.codes, measure, dataset.workers)
-    )
-    return _exactly(dataset, np.flatnonzero(dataset.rows.codes >= 0), widths, {})
+    distances = squared_row_distances(points, rows.codes, measure, dataset.workers)
+    return _exact_geometry(dataset, distances, {ROW_DISTANCES: distances})
 
 
-def _exactly(dataset: Dataset, members: Ints, widths: Floats, more: dict[str, float]) -> Geometry:
-    by_cluster = np.bincount(dataset.rows.codes[members], widths) / dataset.partition.sizes
+def _from_sample(dataset: Dataset, measure: Measure, *, exact: bool) -> Geometry:
+    sizes = dataset.partition.sizes
+    estimate = estimate_silhouette(dataset, measure)
+    per_row = _per_row(dataset, estimate.scored, estimate.widths)
+    if exact:  # only a remote table gets here: its means are exact, and its rows still a sample
+        sums = remote_silhouette_sums(dataset, measure)
+        mean = float(sums.sum() / sizes.sum())
+        return Geometry(per_row, sums / sizes, scores={"silhouette": mean})
+    mean, interval = estimate.overall(sizes)
     return Geometry(
-        {"silhouette": float(widths.mean()), **more}, _per_row(dataset, members, widths), by_cluster
+        per_row,
+        estimate.by_cluster,
+        scores={"silhouette": mean},
+        intervals={"silhouette": interval},
     )
+
+
+def _exact_geometry(dataset: Dataset, distances: RowDistances, statistics: Statistics) -> Geometry:
+    """`distances` covers every row that is in a cluster."""
+    members = np.flatnonzero(dataset.rows.codes >= 0)
+    widths = silhouettes(distances)
+    by_cluster = np.bincount(dataset.rows.codes[members], widths) / dataset.partition.sizes
+    return Geometry(_per_row(dataset, members, widths), by_cluster, statistics)
 
 
 def _per_row(dataset: Dataset, scored: Ints, widths: Floats) -> Floats:
@@ -92,20 +113,16 @@ def _per_row(dataset: Dataset, scored: Ints, widths: Floats) -> Floats:
     return per_row
 
 
-def _measure(dataset: Dataset, metric: Metric) -> tuple[Measure, Points]:
-    if metric == "precomputed":
-        given = dataset.rows.embedding if dataset.space_kind == GIVEN else dataset.source.matrix
-        if given is None:
-            raise InputError(
-                "With metric='precomputed', pass the distances as an array, in data or space=."
-            )
-        return choose_measure(metric, check_distances(given, "the matrix"))
-    return choose_measure(metric, dataset.space.distance_points(dataset.rows))
-
-
-def centroid_scores(moments: Moments) -> dict[str, float]:
-    scores = {"inertia": internal.inertia(moments)}
-    if 1 < len(moments.sizes) < moments.sizes.sum():
-        scores["davies_bouldin"] = internal.davies_bouldin(moments)
-        scores["calinski_harabasz"] = internal.calinski_harabasz(moments)
-    return scores
+def _measure_and_points(dataset: Dataset, metric: Metric) -> tuple[Measure, Points]:
+    if metric != "precomputed":
+        return choose_measure(metric, dataset.space.distance_points(dataset.rows))
+    matrix = dataset.rows.embedding if dataset.space_kind == GIVEN else dataset.source.matrix
+    if matrix is None:
+        raise InputError(
+            "With ",
+            Option("metric", "precomputed"),
+            ", pass the distances as an array, in data or ",
+            Option("space"),
+            ".",
+        )
+    return choose_measure(metric, check_distances(matrix, "the matrix"))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.labels import Partition
 from clustersense._data.space import Space
 from clustersense._utils import words
@@ -9,16 +10,19 @@ from clustersense._utils.arrays import Floats
 from clustersense._utils.notices import Notice, Option, Topic
 from clustersense.metrics._jsd import Profile, Scoring
 
-MUCH_NOISE = 0.2
-
 
 def about_partition(partition: Partition) -> list[Notice]:
     return [*_tiny_clusters(partition), *_rows_in_no_cluster(partition)]
 
 
 def _tiny_clusters(partition: Partition) -> list[Notice]:
-    typical = partition.n_clustered / partition.k
-    least = max(min(10, typical / 2), min(0.01 * partition.n_clustered, typical / 10), 2)
+    mean_size = partition.n_clustered / partition.k
+    by_count = min(defaults.TINY_CLUSTER_ROWS, mean_size / defaults.TINY_CLUSTER_ROWS_DIVISOR)
+    by_share = min(
+        defaults.TINY_CLUSTER_SHARE * partition.n_clustered,
+        mean_size / defaults.TINY_CLUSTER_SHARE_DIVISOR,
+    )
+    least = max(by_count, by_share, 2)  # a row on its own is always tiny
     tiny = [
         f"{words.cluster_name(label)} ({words.count(size, 'row')})"
         for label, size in zip(partition.labels, partition.sizes.tolist(), strict=True)
@@ -35,7 +39,7 @@ def _tiny_clusters(partition: Partition) -> list[Notice]:
 
 def _rows_in_no_cluster(partition: Partition) -> list[Notice]:
     facts = []
-    if partition.n_noise >= MUCH_NOISE * partition.n_rows:
+    if partition.n_noise >= defaults.MUCH_NOISE_SHARE * partition.n_rows:
         facts.append(
             f"{words.percent(partition.n_noise / partition.n_rows)} of the rows are noise. Distance "
             "scores cover only the rest, so they look better than the clustering as a whole."
@@ -54,13 +58,15 @@ def _copies_of_labels(profile: Profile) -> list[Notice]:
     """Columns in which each cluster has one value of its own."""
     if len(profile.sizes) < 2:
         return []
-    counts, starts = profile.counts[:-1], profile.bins.starts
-    in_commonest_bins = sum(np.maximum.reduceat(row, starts[:-1]) for row in counts)
-    copies = [
-        repr(profile.bins.names[feature])
-        for feature in np.flatnonzero(in_commonest_bins >= 0.99 * profile.sizes.sum()).tolist()
-        if len(set(counts[:, profile.bins.span(feature)].argmax(axis=1))) == len(counts)
-    ]
+    counts, bins = profile.counts[:-1], profile.bins
+    # Per feature: the rows that lie in their own cluster's commonest bin.
+    in_commonest_bins = sum(np.maximum.reduceat(row, bins.starts[:-1]) for row in counts)
+    is_uniform = in_commonest_bins >= defaults.LABEL_COPY_SHARE * profile.sizes.sum()
+    copies = []
+    for feature in np.flatnonzero(is_uniform).tolist():
+        commonest_bins = counts[:, bins.span(feature)].argmax(axis=1)
+        if len(set(commonest_bins)) == len(counts):
+            copies.append(repr(bins.names[feature]))
     if not copies:
         return []
     fact = (
@@ -72,8 +78,10 @@ def _copies_of_labels(profile: Profile) -> list[Notice]:
 
 
 def _marked_down(profile: Profile, scoring: Scoring) -> list[Notice]:
+    if scoring.penalty != "linear" or not profile.has_outside:
+        return []
     weights = scoring.weights(profile.sizes, profile.n_rows)
-    if scoring.penalty != "linear" or not profile.has_outside or weights.mean() > 0.9:
+    if weights.mean() > defaults.MARKED_DOWN_WEIGHT:
         return []
     small = weights[weights < 1]
     fact = (
@@ -91,13 +99,14 @@ def _marked_down(profile: Profile, scoring: Scoring) -> list[Notice]:
 
 
 def dominant_column(space: Space, variances: Floats) -> list[Notice]:
-    """`variances` has one entry per coordinate."""
+    """One column whose units drown the others. `variances` has one entry per coordinate."""
     if not space.kind.keeps_units or len(space.columns) < 2 or not variances.sum() > 0:
         return []
     shares = np.bincount(space.owners, variances) / variances.sum()
     top = int(shares.argmax())
-    dwarfs_the_rest = shares[top] > max(0.5, 25 * np.median(np.delete(shares, top)))
-    if shares[top] < 0.9 and not dwarfs_the_rest:
+    median_of_rest = np.median(np.delete(shares, top))
+    dwarfs_the_rest = shares[top] > max(0.5, defaults.DOMINANT_TIMES_MEDIAN * median_of_rest)
+    if shares[top] < defaults.DOMINANT_VARIANCE_SHARE and not dwarfs_the_rest:
         return []
     fact = (
         f"Column {space.columns[top]!r} holds {words.percent(shares[top])} of the variance, so it "
@@ -108,7 +117,7 @@ def dominant_column(space: Space, variances: Floats) -> list[Notice]:
 
 
 def unexplained_geometry(silhouette: float, jsd_before_penalty: float) -> list[Notice]:
-    if not (silhouette >= 0.5 and jsd_before_penalty < 0.25):
+    if not (silhouette >= defaults.HIGH_SILHOUETTE and jsd_before_penalty < defaults.LOW_JSD):
         return []
     fact = (
         f"The silhouette is high ({silhouette:.2f}) but the JSD is low ({jsd_before_penalty:.2f}): "
@@ -119,9 +128,10 @@ def unexplained_geometry(silhouette: float, jsd_before_penalty: float) -> list[N
 
 def shape_disagreement(silhouette: float, dbcv: float) -> list[Notice]:
     scores = f"Silhouette ({silhouette:.2f}) and DBCV ({dbcv:.2f}) disagree"
-    if silhouette < 0.4 and dbcv >= max(0.25, silhouette + 0.1):
+    is_dense = dbcv >= max(defaults.HIGH_DBCV, silhouette + defaults.DBCV_LEAD)
+    if silhouette < defaults.LOW_SILHOUETTE and is_dense:
         why = "gaps part the clusters, but they are not round. For such shapes, trust DBCV."
-    elif silhouette >= 0.5 and dbcv < -0.3:
+    elif silhouette >= defaults.HIGH_SILHOUETTE and dbcv < defaults.LOW_DBCV:
         why = "the clusters are compact, but they touch. Their borders may be cuts."
     else:
         return []

@@ -1,1 +1,1 @@
-"""The four statistics that every score is a formula over, each beside its kernel."""
+"""The statistics that every score is a formula over, each beside its kernel."""

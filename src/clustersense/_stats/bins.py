@@ -6,6 +6,8 @@ themselves and odd bins the stretches between them, so a point mass such as 0 st
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -18,15 +20,18 @@ from clustersense._utils.errors import InputError
 from clustersense._utils.workers import ONE_CORE, Workers
 
 _BATCH = 512
+_THREADED_ROWS = 10_000  # fewer rows are sorted before a thread could start
 
 # Dense in the tails, where small clusters live.
-QUANTILES = (1 - np.cos(np.pi * np.arange(257) / 256)) / 2
-
-_CANDIDATE_CELLS = 500_000
+QUANTILES = (
+    1 - np.cos(np.pi * np.arange(defaults.BIN_QUANTILES) / (defaults.BIN_QUANTILES - 1))
+) / 2
 
 
 @dataclass(frozen=True)
 class FeatureBins:
+    """One feature's bins: a number's edges, or a category's levels."""
+
     name: str
     kind: Kind
     edges: Floats
@@ -35,7 +40,9 @@ class FeatureBins:
 
     @property
     def size(self) -> int:
-        return 1 + len(self.levels) if self.kind == "category" else 2 + 2 * len(self.edges)
+        if self.kind == "category":
+            return 1 + len(self.levels)
+        return 2 + 2 * len(self.edges)
 
     def locate(self, column: Column) -> Ints:
         """Each row's bin."""
@@ -77,15 +84,66 @@ def fit_bins(table: Table, workers: Workers = ONE_CORE) -> Bins:
         edges = np.empty(0) if column.is_category else _quantile_edges(column)
         return FeatureBins(column.name, column.kind, edges, column.levels)
 
-    features = list((workers if table.n_rows > 10_000 else ONE_CORE).map(fit, table.columns))
+    if table.n_rows <= _THREADED_ROWS:
+        workers = ONE_CORE
+    features = list(workers.map(fit, table.columns))
     if table.sparse:
         edges = _sparse_edges(table.sparse.by_column)
         kind, terms = table.sparse.kind, table.sparse.terms
         features += [
-            FeatureBins(n, kind, e, term=terms.get(n))
-            for n, e in zip(table.sparse.names, edges, strict=True)
+            FeatureBins(name, kind, own_edges, term=terms.get(name))
+            for name, own_edges in zip(table.sparse.names, edges, strict=True)
         ]
     return Bins(tuple(features))
+
+
+class _EdgeRanks(NamedTuple):
+    """Where one column's candidate edges stand among some rows."""
+
+    at_or_below: Floats  # per candidate. The last is infinity, so it counts all the values
+    least: float
+    greatest: float
+
+    @classmethod
+    def of(cls, candidates: Floats, values: Floats) -> Self:
+        ordered = np.sort(values)
+        at_or_below = ordered.searchsorted(candidates, "right").astype(float)
+        return cls(at_or_below, np.fmin.reduce(ordered), np.fmax.reduce(ordered))
+
+    def merge(self, other: Self) -> Self:
+        least = np.fmin(self.least, other.least)
+        greatest = np.fmax(self.greatest, other.greatest)
+        return type(self)(self.at_or_below + other.at_or_below, least, greatest)
+
+    def edges(self, candidates: Floats) -> Floats:
+        count = self.at_or_below[-1]
+        if count == 0:
+            return np.empty(0)
+        wanted = np.round(QUANTILES * (count - 1))
+        chosen = candidates[np.searchsorted(self.at_or_below, wanted, "right")]
+        return np.unique([self.least, *np.minimum(chosen[1:], self.greatest), self.greatest])
+
+
+def refit_to_all_rows(bins: Bins, sample: Table, chunks: Chunks) -> Bins:
+    """Move the edges to the whole table's quantiles, by ranking the sample's values in one pass."""
+    numbers = [column for column in sample.columns if not column.is_category]
+    step = max(1, len(numbers) * sample.n_rows // defaults.BIN_EDGE_CANDIDATES)
+    candidates = {}
+    for column in numbers:
+        present = np.sort(column.numbers()[~column.missing()])
+        candidates[column.name] = np.unique(np.append(present[::step], np.inf))
+
+    def rank(rows: Rows) -> dict[str, _EdgeRanks]:
+        return {
+            name: _EdgeRanks.of(own, rows.table[name].numbers()) for name, own in candidates.items()
+        }
+
+    def merge(first: dict[str, _EdgeRanks], second: dict[str, _EdgeRanks]) -> dict[str, _EdgeRanks]:
+        return {name: first[name].merge(second[name]) for name in first}
+
+    ranks = chunks.total(rank, merge)
+    edges = {name: ranks[name].edges(own) for name, own in candidates.items()}
+    return Bins(tuple(replace(f, edges=edges.get(f.name, f.edges)) for f in bins.features))
 
 
 def with_equal_widths(bins: Bins, count: int) -> Bins:
@@ -105,20 +163,18 @@ def _quantile_edges(column: Column) -> Floats:
 
 def _sparse_edges(by_column: Points) -> list[Floats]:
     """The edges that the dense column would have, with its zeros slotted in by rank."""
-    n_rows, edges = by_column.shape[0], []
+    n_rows = by_column.shape[0]
+    edges = []
     ranks = np.unique(_ranks(n_rows))
-    for start, stop in zip(
-        by_column.indptr[:-1].tolist(), by_column.indptr[1:].tolist(), strict=True
-    ):
+    for start, stop in pairwise(by_column.indptr.tolist()):
         stored = np.sort(by_column.data[start:stop])
         negative, present = stored.searchsorted((0, np.inf))
         zeros = n_rows - len(stored)
         wanted = ranks if present == len(stored) else _ranks(max(1, zeros + present))
         low, high = wanted.searchsorted((negative, negative + zeros))
         zero = [0.0] if high > low else []
-        edges.append(
-            np.unique(np.concatenate([stored[wanted[:low]], zero, stored[wanted[high:] - zeros]]))
-        )
+        below, above = stored[wanted[:low]], stored[wanted[high:] - zeros]
+        edges.append(np.unique(np.concatenate([below, zero, above])))
     return edges
 
 
@@ -203,12 +259,12 @@ def _tally_sparse(
     pointers: Ints, groups: Ints, values: Floats, edges: Floats, edge_starts: Ints,
     starts: Ints, sizes: Ints, counts: Ints,
 ) -> None:  # fmt: skip
-    located, nought = np.empty(len(values), np.int64), np.zeros(1)
+    located, zero_value = np.empty(len(values), np.int64), np.zeros(1)
     zero_bin = np.empty(1, np.int64)
     for column in range(len(pointers) - 1):
         own_edges = edges[edge_starts[column] : edge_starts[column + 1]]
         first, last = pointers[column], pointers[column + 1]
-        _locate_all(own_edges, nought, zero_bin)
+        _locate_all(own_edges, zero_value, zero_bin)
         _locate_all(own_edges, values[first:last], located[first:last])
         zero = starts[column] + zero_bin[0]
         for group in range(len(sizes)):
@@ -216,44 +272,3 @@ def _tally_sparse(
         for cell in range(first, last):
             counts[groups[cell], zero] -= 1
             counts[groups[cell], starts[column] + located[cell]] += 1
-
-
-def refit_to_all_rows(bins: Bins, sample: Table, chunks: Chunks) -> Bins:
-    numbers = [column for column in sample.columns if not column.is_category]
-    step = max(1, len(numbers) * sample.n_rows // _CANDIDATE_CELLS)
-    candidates = {
-        c.name: np.unique(np.append(np.sort(c.numbers()[~c.missing()])[::step], np.inf))
-        for c in numbers
-    }
-
-    def standings(rows: Rows) -> list[tuple[Floats, float, float]]:
-        """Per column: the rows at or below each candidate, the least value and the greatest."""
-        ordered = (np.sort(rows.table[name].numbers()) for name in candidates)
-        return [
-            (
-                values.searchsorted(own, "right").astype(float),
-                np.fmin.reduce(values),
-                np.fmax.reduce(values),
-            )
-            for values, own in zip(ordered, candidates.values(), strict=True)
-        ]
-
-    totals = chunks.total(
-        standings,
-        lambda a, b: [
-            (x[0] + y[0], np.fmin(x[1], y[1]), np.fmax(x[2], y[2]))
-            for x, y in zip(a, b, strict=True)
-        ],
-    )
-    edges = {
-        name: _edges(own, *total)
-        for (name, own), total in zip(candidates.items(), totals, strict=True)
-    }
-    return Bins(tuple(replace(f, edges=edges.get(f.name, f.edges)) for f in bins.features))
-
-
-def _edges(candidates: Floats, ranks: Floats, least: float, greatest: float) -> Floats:
-    if ranks[-1] == 0:
-        return np.empty(0)
-    chosen = candidates[np.searchsorted(ranks, np.round(QUANTILES * (ranks[-1] - 1)), "right")]
-    return np.unique([least, *np.minimum(chosen[1:], greatest), greatest])

@@ -62,9 +62,12 @@ def cross_table(
     first: Ints, second: Ints, shape: tuple[int, int] | None = None, workers: Workers = ONE_CORE
 ) -> CrossTable:
     """Count the pairs of codes. A row that has −1 on either side is left out."""
-    first, second = (read_only(codes.astype(np.int64, copy=False)) for codes in (first, second))
-    height, width = shape or (int(first.max(initial=0)) + 1, int(second.max(initial=0)) + 1)
-    if height * width > _DENSE_CELLS:
+    first = read_only(first.astype(np.int64, copy=False))
+    second = read_only(second.astype(np.int64, copy=False))
+    if shape is None:
+        shape = int(first.max(initial=0)) + 1, int(second.max(initial=0)) + 1
+    height, width = shape
+    if height * width > _DENSE_CELLS:  # most cells would be empty, so sort the occupied ones
         both = (first >= 0) & (second >= 0)
         cells, counts = np.unique(first[both] * width + second[both], return_counts=True)
         rows, columns = np.divmod(cells, width)

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.sampling import order_by_content
 from clustersense._stats.distances import TILE_ROWS
 from clustersense._stats.measures import Measure
@@ -12,13 +14,23 @@ from clustersense._stats.tiles import Totals
 from clustersense._utils.arrays import Floats, Ints, Points, spans
 from clustersense._utils.workers import Workers
 
-MATRIX_ROWS = 4000  # a larger cluster's distances are taken row by row, which is slower
+MATRIX_ROWS = defaults.DBCV_CLUSTER_ROWS  # so `evaluate` never takes the slower route
 
 
 @dataclass(frozen=True)
 class Density:
     sparseness: Floats  # per cluster: the longest inner edge of its spanning tree
     separation: Floats  # per cluster: the shortest reach to another's inner rows
+    sizes: Ints
+    n_rows: int  # those in no cluster too
+
+
+class _InnerTree(NamedTuple):
+    """A cluster's spanning tree, without its leaves."""
+
+    rows: Ints
+    core_distances: Floats
+    sparseness: float
 
 
 def cluster_density(
@@ -26,35 +38,32 @@ def cluster_density(
 ) -> Density:
     """Rows whose code is −1 are left out."""
     members = [np.flatnonzero(codes == cluster) for cluster in range(int(codes.max()) + 1)]
-    trees = list(
-        workers.map(
-            lambda rows: _inner_tree(points, _in_own_order(points, rows), measure, dimensions),
-            members,
-        )
-    )
-    inner, cores = (np.concatenate([tree[part] for tree in trees]) for part in (0, 1))
+
+    def tree_of(rows: Ints) -> _InnerTree:
+        return _inner_tree(points, _in_own_order(points, rows), measure, dimensions)
+
+    trees = list(workers.map(tree_of, members))
+    inner = np.concatenate([tree.rows for tree in trees])
+    cores = np.concatenate([tree.core_distances for tree in trees])
     inner_points, owners = points[inner], codes[inner]
 
     def nearest_other(tile: slice) -> Floats:
-        reach = np.maximum(
-            _between(inner_points[tile], inner_points, measure),
-            np.maximum.outer(cores, cores[tile]),
-        )
+        distances = _between(inner_points[tile], inner_points, measure)
+        reach = np.maximum(distances, np.maximum.outer(cores, cores[tile]))
         return np.asarray(np.where(owners[:, None] == owners[tile], np.inf, reach).min(axis=0))
 
+    by_tile = workers.map(nearest_other, spans(len(inner), TILE_ROWS // 4))
     separation = np.full(len(members), np.inf)
-    np.minimum.at(
-        separation,
-        owners,
-        np.concatenate(list(workers.map(nearest_other, spans(len(inner), TILE_ROWS // 4)))),
-    )
-    return Density(np.array([tree[2] for tree in trees]), separation)
+    np.minimum.at(separation, owners, np.concatenate(list(by_tile)))
+    sparseness = np.array([tree.sparseness for tree in trees])
+    sizes = np.array([len(rows) for rows in members])
+    return Density(sparseness, separation, sizes, len(codes))
 
 
 def _in_own_order(points: Points, rows: Ints) -> Ints:
     """Equal edges are told apart by position, so positions must not depend on the table's order."""
     keys = points[rows]
-    if not isinstance(keys, np.ndarray):
+    if not isinstance(keys, np.ndarray):  # sparse rows are ordered along one fixed direction
         keys = (keys @ np.random.default_rng(0).random(keys.shape[1]))[:, None]
     return rows[order_by_content(list(keys.T[:16][::-1]))]
 
@@ -67,31 +76,35 @@ def _between(tile: Points, others: Points, measure: Measure, own: int | None = N
     return totals.sums
 
 
-def _inner_tree(
-    points: Points, rows: Ints, measure: Measure, dimensions: int
-) -> tuple[Ints, Floats, float]:
-    """The rows that are no leaves of the cluster's tree, their core distances, and its sparseness."""
+def _inner_tree(points: Points, rows: Ints, measure: Measure, dimensions: int) -> _InnerTree:
     own, n = points[rows], len(rows)
-    cores, matrix = np.empty(n), np.empty((n, n) if n <= MATRIX_ROWS else (0, 0))
+    # A cluster too large for a matrix has its distances taken again, row by row, which is slower.
+    matrix = np.empty((n, n)) if n <= MATRIX_ROWS else None
+    cores = np.empty(n)
     for tile in spans(n, TILE_ROWS):
         block = _between(own[tile], own, measure, tile.start)
         cores[tile] = _core_distances(block, dimensions)
-        if matrix.size:
+        if matrix is not None:
             matrix[:, tile] = block
-    parents, lengths = _spanning_tree(
-        matrix.__getitem__
-        if matrix.size
-        else lambda row: _between(own[[row]], own, measure, row)[:, 0],
-        cores,
-    )
-    is_inner = np.bincount(parents[1:], minlength=n) + (np.arange(n) > 0) > 1
-    inner_edges = (is_inner & is_inner[parents])[1:]
-    is_inner |= not is_inner.any()
-    return (
-        rows[is_inner],
-        cores[is_inner],
-        float(lengths[1:][inner_edges if inner_edges.any() else ...].max(initial=0)),
-    )
+
+    def measure_from(row: int) -> Floats:
+        return _between(own[[row]], own, measure, row)[:, 0]
+
+    parents, lengths = _spanning_tree(measure_from if matrix is None else matrix.__getitem__, cores)
+
+    # Row 0 is the root. Each other row has one edge, to its parent.
+    degrees = np.bincount(parents[1:], minlength=n)
+    degrees[1:] += 1
+    is_inner = degrees > 1
+    is_inner_edge = (is_inner & is_inner[parents])[1:]
+
+    # A tree too small to have inner edges, or inner rows, is taken whole.
+    if not is_inner_edge.any():
+        is_inner_edge[:] = True
+    if not is_inner.any():
+        is_inner[:] = True
+    sparseness = float(lengths[1:][is_inner_edge].max(initial=0))
+    return _InnerTree(rows[is_inner], cores[is_inner], sparseness)
 
 
 def _core_distances(distances: Floats, dimensions: int) -> Floats:
@@ -105,13 +118,17 @@ def _core_distances(distances: Floats, dimensions: int) -> Floats:
 
 def _spanning_tree(distances_from: Callable[[int], Floats], cores: Floats) -> tuple[Ints, Floats]:
     """Prim's tree under mutual reachability. Many edges tie there, and the shorter one wins."""
-    n, row = len(cores), 0
-    parents, lengths, keys = np.zeros(n, np.int64), np.zeros(n), np.full(n, np.iinfo(np.int64).max)
-    outside, unit = np.ones(n, dtype=bool), cores.max() or 1
+    n = len(cores)
+    parents, lengths = np.zeros(n, np.int64), np.zeros(n)
+    keys = np.full(n, np.iinfo(np.int64).max)  # each row's best edge to the tree so far
+    outside = np.ones(n, dtype=bool)
+    unit = cores.max() or 1
+    row = 0
     for _ in range(n - 1):
         outside[row], keys[row] = False, np.iinfo(np.int64).max
         distances = distances_from(row)
         reach = np.maximum(distances, np.maximum(cores, cores[row]))
+        # One integer sorts by reach first and by distance second.
         offers = _rounded(reach / unit) << 32 | _rounded(distances / unit)
         better = np.flatnonzero((offers < keys) & outside)
         keys[better], parents[better], lengths[better] = offers[better], row, reach[better]

@@ -19,6 +19,8 @@ _TITLE = "Measuring distances"
 
 @dataclass(frozen=True)
 class RowDistances:
+    """Mean distances, one of each per row; and two extremes of the whole partition."""
+
     own: Floats  # NaN for a row that is alone in its cluster
     other: Floats
     neighbour: Ints  # the cluster that `other` is the distance to
@@ -63,13 +65,11 @@ def row_distances(
         return _upper_triangle(points, codes, sizes, measure, workers, extremes)
 
     def score(tile: slice) -> RowDistances:
-        totals = Totals.empty(
-            len(codes[tile]), len(sizes), len(codes), codes[tile] if extremes else None
-        )
+        own = codes[tile]
+        totals = Totals.empty(len(own), len(sizes), len(codes), own if extremes else None)
         measure.fold(points[tile], points, codes, totals, tile.start)
-        return RowDistances.from_sums(
-            totals.sums, codes[tile], sizes, totals.closest.min(), totals.farthest.max()
-        )
+        separation, diameter = totals.closest.min(), totals.farthest.max()
+        return RowDistances.from_sums(totals.sums, own, sizes, separation, diameter)
 
     return RowDistances.join(list(workers.map(score, spans(len(codes), TILE_ROWS), _TITLE)))
 
@@ -79,12 +79,10 @@ def _upper_triangle(
 ) -> RowDistances:
     """Visit each pair once. Rows are sorted by cluster, and no tile spans two clusters."""
     order = np.argsort(codes, kind="stable")
-    points, sorted_codes, ends = points[order], codes[order], np.cumsum(sizes).tolist()
-    tiles = [
-        t
-        for end, n in zip(ends, sizes.tolist(), strict=True)
-        for t in spans(end, TILE_ROWS, end - n)
-    ]
+    points, sorted_codes = points[order], codes[order]
+    tiles = []
+    for end, size in zip(np.cumsum(sizes).tolist(), sizes.tolist(), strict=True):
+        tiles += spans(end, TILE_ROWS, start=end - size)
 
     def fold(tile: slice) -> Totals:
         own = sorted_codes[tile]
@@ -94,9 +92,11 @@ def _upper_triangle(
         measure.fold(points[tile], points[tile.start :], sorted_codes[tile.start :], totals, 0)
         return totals
 
-    sums, separation, diameter = np.zeros((len(sizes), len(codes))), np.inf, 0.0
+    sums = np.zeros((len(sizes), len(codes)))
+    separation, diameter = np.inf, 0.0
     for totals, tile in zip(workers.map(fold, tiles, _TITLE), tiles, strict=True):
         sums[:, tile] += totals.sums
+        # The later rows never visit this tile, so they get their distances to it here.
         sums[sorted_codes[tile.start], tile.stop :] += totals.mirrored[tile.stop - tile.start :]
         separation = min(separation, totals.closest.min())
         diameter = max(diameter, totals.farthest.max())

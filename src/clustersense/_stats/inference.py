@@ -6,16 +6,18 @@ import numpy as np
 
 from clustersense._utils.arrays import Floats
 
+Z_95 = 1.96  # a normal variable lies within this many standard deviations 95% of the time
+
 
 def wilson(hits: float, trials: float) -> tuple[float, float]:
     """Wilson's 95% interval for a share."""
     if trials == 0:
         return 0.0, 1.0
-    z = 1.96
-    centre, margin = hits + z**2 / 2, z * np.sqrt(hits * max(1 - hits / trials, 0) + z**2 / 4)
-    return max(0.0, float((centre - margin) / (trials + z**2))), min(
-        1.0, float((centre + margin) / (trials + z**2))
-    )
+    centre = hits + Z_95**2 / 2
+    margin = Z_95 * np.sqrt(hits * max(1 - hits / trials, 0) + Z_95**2 / 4)
+    low = float((centre - margin) / (trials + Z_95**2))
+    high = float((centre + margin) / (trials + Z_95**2))
+    return max(0.0, low), min(1.0, high)
 
 
 def holm(p_values: Sequence[float]) -> Floats:

@@ -20,9 +20,10 @@ class _FirstCompilation(event.Listener):  # type: ignore[misc]
     is_announced = False
 
     def on_start(self, started: Any) -> None:
-        if not self.is_announced and started.data["dispatcher"].py_func.__module__.startswith(
-            "clustersense"
-        ):
+        if self.is_announced:
+            return
+        module = started.data["dispatcher"].py_func.__module__
+        if module.startswith("clustersense"):
             self.is_announced = True
             logging.getLogger("clustersense").info(
                 "Compiling for this computer. That adds some seconds, the first time only."

@@ -11,6 +11,7 @@ from clustersense._stats import tiles
 from clustersense._stats.tiles import EUCLIDEAN, GOWER, MANHATTAN, SQUARED, Totals
 from clustersense._utils.arrays import Floats, Ints, Points, aligned, read_only, spans
 from clustersense._utils.errors import InputError
+from clustersense._utils.notices import Option
 
 Metric: TypeAlias = str | Callable[..., float]
 
@@ -41,9 +42,10 @@ class Measure:
 
     @property
     def kind(self) -> int | None:
-        return (
-            _TUNED.get(self.metric) if isinstance(self.metric, str) and not self.options else None
-        )
+        """The kernel that computes this metric, or None if scikit-learn must."""
+        if not isinstance(self.metric, str) or self.options:
+            return None
+        return _TUNED.get(self.metric)
 
     def prepare(self, points: Points) -> Points:
         """The form in which `fold` takes points."""
@@ -93,13 +95,14 @@ class Measure:
         try:
             distances = pairwise_distances(first, second, metric=self.metric, **self.options)
         except (TypeError, ValueError) as error:
-            raise InputError(f"metric={self.metric!r} cannot be used: {error}") from None
+            raise InputError(Option("metric", self.metric), f" cannot be used: {error}") from None
         if not np.isfinite(distances).all():
-            raise InputError(f"metric={self.metric!r} is undefined for some of these rows.")
+            raise InputError(Option("metric", self.metric), " is undefined for some of these rows.")
         return np.asarray(distances)
 
 
 def is_precomputed(metric: Metric) -> bool:
+    """Also refuses what is no metric at all, which `==` might not compare."""
     if not (isinstance(metric, str) or callable(metric)):
         raise InputError(f"metric must be a name or a function; got {metric!r}.")
     return metric == "precomputed"
@@ -150,7 +153,8 @@ def _fold_products(kind: int, tile: Points, others: Points, codes: Ints, totals:
     trust = 0.02 if tile.dtype == np.float32 else _TRUST
     centred_tile, tile_norms = np.empty_like(tile), np.empty(len(tile))
     tiles.centre_rows(tile, centre, centred_tile, tile_norms)
-    centred, norms = np.empty((_BLOCK_ROWS, tile.shape[1]), tile.dtype), np.empty(_BLOCK_ROWS)
+    centred = np.empty((_BLOCK_ROWS, tile.shape[1]), tile.dtype)
+    norms = np.empty(_BLOCK_ROWS)
     products = aligned((_BLOCK_ROWS, len(tile)), dtype=tile.dtype)
     for block in spans(len(others), _BLOCK_ROWS):
         rows, count = others[block], block.stop - block.start

@@ -51,7 +51,8 @@ class Moments:
     def between(self) -> Floats:
         """Per coordinate, the sum of squares between the clusters."""
         centroids = self.relative_centroids
-        return np.asarray(self.sizes @ (centroids - self.sizes @ centroids / self.sizes.sum()) ** 2)
+        grand_mean = self.sizes @ centroids / self.sizes.sum()
+        return np.asarray(self.sizes @ (centroids - grand_mean) ** 2)
 
 
 def moments(points: Points, codes: Ints, sizes: Ints, workers: Workers = ONE_CORE) -> Moments:
@@ -72,11 +73,13 @@ def dataset_moments(dataset: Dataset) -> Moments:
     def total(statistic: Callable[[Points, Ints], list[Any]]) -> list[Any]:
         return dataset.chunks.total(lambda c: statistic(space.points(c), c.codes), add_each)
 
-    return _two_passes(total, space.points(rows.take(first_rows(rows.codes, len(sizes)))), sizes)
+    anchor_rows = rows.take(first_rows(rows.codes, len(sizes)))
+    return _two_passes(total, space.points(anchor_rows), sizes)
 
 
 def first_rows(codes: Ints, k: int) -> Ints:
     """The first row of each cluster."""
+    # Unless the table is sorted, its first few rows hold every cluster.
     present, first = np.unique(codes[: 200 * k], return_index=True)
     if np.count_nonzero(present >= 0) == k:
         return first[present >= 0]
@@ -86,6 +89,8 @@ def first_rows(codes: Ints, k: int) -> Ints:
 
 
 def _two_passes(total: Total, first_points: Points, sizes: Ints) -> Moments:
+    """The centroids first, and then the spread around them."""
+    # Sparse points are anchored at the origin, as any other anchor would make them dense.
     is_sparse = sparse.issparse(first_points)
     anchors = np.zeros(first_points.shape) if is_sparse else first_points.astype(np.float64)
     (sums,) = total(lambda points, codes: [_offset_sums(points, codes, anchors)])

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from clustersense._utils.arrays import Floats, Ints, Points
 
-LINKS = 10
+LINKS = 10  # neighbours per row. The ranking's features are defined by it
 
 
 def nearest_rows(known: Points, points: Points) -> Ints:
@@ -25,11 +25,13 @@ def nearest_rows(known: Points, points: Points) -> Ints:
 
 def complete(points: Points, codes: Ints) -> Ints:
     """Give each row that is in no cluster the cluster of the nearest row that is in one."""
-    members, strays = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
-    if len(strays) == 0:
+    members = np.flatnonzero(codes >= 0)
+    unlabelled = np.flatnonzero(codes < 0)
+    if len(unlabelled) == 0:
         return codes
+    nearest = members[nearest_rows(points[members], points[unlabelled])]
     completed = codes.copy()
-    completed[strays] = codes[members[nearest_rows(points[members], points[strays])]]
+    completed[unlabelled] = codes[nearest]
     return completed
 
 
@@ -46,7 +48,8 @@ class Graph:
 
         search = NearestNeighbors(n_neighbors=min(count, len(points) - 1)).fit(points)
         distances, neighbours = search.kneighbors()
-        return cls(neighbours, distances + 1e-9 * (distances.max() or 1))
+        floor = 1e-9 * (distances.max() or 1)  # so that duplicate rows have a finite density
+        return cls(neighbours, distances + floor)
 
     @cached_property
     def links(self) -> Ints:
@@ -61,17 +64,16 @@ class Graph:
     @cached_property
     def dimension(self) -> float:
         """How many dimensions the rows fill nearby: doubling the neighbours takes 2^(1/d) the reach."""
-        far = self.links.shape[1]
-        growth = np.median(
-            np.log2(self.distances[:, far - 1] / self.distances[:, max(far // 2 - 1, 0)])
-        )
+        count = self.links.shape[1]
+        far = self.distances[:, count - 1]
+        halfway = self.distances[:, max(count // 2 - 1, 0)]
+        growth = np.median(np.log2(far / halfway))
         return float(1 / np.clip(growth, 0.05, 2))
 
     def affinity(self, count: int = LINKS) -> Points:
         """Mutual links weigh 1. One-way links, which often bridge clusters, weigh 0.05."""
         targets = self.neighbours[:, :count]
         n, width = targets.shape
-        one_way = sparse.csr_array(
-            (np.ones(n * width), (np.repeat(np.arange(n), width), targets.ravel())), shape=(n, n)
-        )
+        sources = np.repeat(np.arange(n), width)
+        one_way = sparse.csr_array((np.ones(n * width), (sources, targets.ravel())), shape=(n, n))
         return 0.05 * (one_way + one_way.T) + 0.9 * one_way.multiply(one_way.T)

@@ -25,11 +25,10 @@ def squared_row_distances(
     points: Points, codes: Ints, measure: Measure, workers: Workers
 ) -> RowDistances:
     """As `row_distances`, in O(n·k·d), but without the extremes."""
-    points, is_zero = (
-        _with_zero_vectors(points)
-        if measure.metric == "cosine"
-        else (points, np.zeros(len(codes), bool))
-    )
+    if measure.metric == "cosine":
+        points, is_zero = _with_zero_vectors(points)
+    else:
+        is_zero = np.zeros(len(codes), bool)
     sizes = np.bincount(codes)
     spread = moments(points, codes, sizes, workers)
     # A vector of zeros is at doubled cosine distance 2 from all others: 1 more for each such end.
@@ -54,11 +53,12 @@ def _with_zero_vectors(points: Points) -> tuple[Points, Array]:
     """Unit rows, with zeros for those that have no direction."""
     if sparse.issparse(points):
         lengths = np.sqrt(points.power(2).sum(axis=1))
-        return sparse.csr_array(
-            sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ points
-        ), lengths == 0
+        scaling = sparse.diags_array(1 / np.where(lengths > 0, lengths, 1))
+        return sparse.csr_array(scaling @ points), lengths == 0
     is_zero = np.isnan(points[:, 0])
-    return np.nan_to_num(points) if is_zero.any() else points, is_zero
+    if is_zero.any():
+        points = np.nan_to_num(points)
+    return points, is_zero
 
 
 @kernel

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from clustersense import _defaults as defaults
 from clustersense._data.checks import as_points, share
 from clustersense._data.labels import partition_rows, strict_codes
 from clustersense._data.sources import open_source
@@ -11,63 +12,166 @@ from clustersense._load import load
 from clustersense._stats.measures import Metric
 from clustersense._stats.neighbours import complete
 from clustersense._utils.errors import InputError
+from clustersense._utils.types import DataLike, MatrixLike, RowLabels
 from clustersense.metrics._geometry_scores import silhouette_score
 from clustersense.metrics._jsd import Profile, Scoring, charged_for_noise, hybrid
 
 
 def jsd_score(
-    X: Any,
-    labels: Any,
+    X: DataLike,
+    labels: RowLabels,
     *,
-    top: int | None = 3,
+    top: int | None = defaults.TOP_FEATURES,
     penalty: str | None = "linear",
     full_size: int | None = None,
     bins: int | None = None,
 ) -> float:
-    """How strongly each cluster's top features set it apart, from 0 to 1.
+    """How strongly each cluster's top features set it apart from the other rows.
 
-    X may hold categories and gaps. The options are those of `clustersense.explain`.
+    A feature's strength is the Jensen-Shannon divergence of its values inside the cluster from
+    those outside, corrected for chance.
+
+    Parameters
+    ----------
+    X : table, array or sparse array
+        The features. They may hold categories and gaps, and their units do not matter.
+    labels : array-like
+        One label per row. Every value is a cluster, −1 too.
+    top : int or None, default 3
+        How many features count towards a cluster's score. None counts them all.
+    penalty : str or None, default "linear"
+        How small clusters are marked down: "linear", "sigmoid", "log" or None.
+    full_size : int, optional
+        The size at which the linear penalty ends; by default 5% of the rows, or 20 if more.
+    bins : int, optional
+        A number of equal-width bins, in place of the adaptive ones.
+
+    Returns
+    -------
+    float
+        From 0 to 1: the mean over clusters, after the size penalty.
+
+    Examples
+    --------
+    >>> from clustersense.metrics import jsd_score
+    >>> X = {"plan": ["basic"] * 50 + ["premium"] * 50}
+    >>> round(jsd_score(X, [0] * 50 + [1] * 50), 2)
+    1.0
+    >>> round(jsd_score(X, [0, 1] * 50), 2)  # unrelated to the plan
+    0.0
     """
     scoring = Scoring(top, penalty, full_size, bins)
     codes, k = strict_codes(labels, "labels")
     if k < 2:
         raise InputError(f"Number of labels is {k}. This score needs at least 2 clusters.")
     source = open_source(X)
-    dataset = load(source, codes, features=None if source.frame is None else source.names)
+    # Every column of a table counts, even one that the verbs would set aside as an identifier.
+    features = None if source.frame is None else source.names
+    dataset = load(source, codes, features=features)
     return Profile.of(dataset, bins, test=False).score(scoring)
 
 
 def hybrid_score(
-    X: Any, labels: Any, alpha: float = 0.3, *, metric: Metric = "euclidean", **options: Any
+    X: DataLike,
+    labels: RowLabels,
+    alpha: float = defaults.ALPHA,
+    *,
+    metric: Metric = "euclidean",
+    top: int | None = defaults.TOP_FEATURES,
+    penalty: str | None = "linear",
+    full_size: int | None = None,
+    bins: int | None = None,
 ) -> float:
-    """(1 − alpha) · silhouette + alpha · JSD score. `options` are those of `jsd_score`."""
+    """(1 − alpha) · silhouette + alpha · JSD score: are the clusters both neat and explainable?
+
+    Parameters
+    ----------
+    X : array, sparse array or table
+        One point per row. It is not scaled.
+    labels : array-like
+        One label per row. Every value is a cluster, −1 too.
+    alpha : float, default 0.3
+        The JSD score's weight, from 0 to 1.
+    metric : str or callable, default "euclidean"
+        The silhouette's: any of scikit-learn's, or "gower" for a table with categories or gaps.
+    top : int or None, default 3
+        How many features count towards a cluster's score. None counts them all.
+    penalty : str or None, default "linear"
+        How small clusters are marked down: "linear", "sigmoid", "log" or None.
+    full_size : int, optional
+        The size at which the linear penalty ends; by default 5% of the rows, or 20 if more.
+    bins : int, optional
+        A number of equal-width bins, in place of the adaptive ones.
+
+    Returns
+    -------
+    float
+        From −1 to 1. Higher is better.
+
+    Examples
+    --------
+    >>> from clustersense.metrics import hybrid_score
+    >>> X = [[0], [2], [10], [12]] * 25
+    >>> labels = [0, 0, 1, 1] * 25
+    >>> round(hybrid_score(X, labels, alpha=0), 2)  # the silhouette alone
+    0.9
+    >>> round(hybrid_score(X, labels), 2)
+    0.93
+    """
     alpha = share("alpha", alpha)
-    return hybrid(
-        silhouette_score(X, labels, metric=metric), jsd_score(X, labels, **options), alpha
-    )
+    silhouette = silhouette_score(X, labels, metric=metric)
+    jsd = jsd_score(X, labels, top=top, penalty=penalty, full_size=full_size, bins=bins)
+    return hybrid(silhouette, jsd, alpha)
 
 
-def hybrid_scorer(alpha: float = 0.3) -> Callable[..., float]:
-    """`hybrid_score` as the `scoring=` of `GridSearchCV`. Fewer than two clusters score −1.
+def hybrid_scorer(alpha: float = defaults.ALPHA) -> Callable[..., float]:
+    """`hybrid_score` as the `scoring=` of `GridSearchCV`.
 
     For a pipeline, the silhouette is taken where its last step clusters, and the JSD on X itself.
     Noise is charged for as in `clustersense.tune`.
+
+    Parameters
+    ----------
+    alpha : float, default 0.3
+        The JSD score's weight, from 0 to 1.
+
+    Returns
+    -------
+    callable
+        A scorer of `(estimator, X, y=None)`. Fewer than two clusters score −1.
+
+    Examples
+    --------
+    >>> from sklearn.cluster import KMeans
+    >>> from sklearn.datasets import make_blobs
+    >>> from sklearn.model_selection import GridSearchCV
+    >>> from clustersense.metrics import hybrid_scorer
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [10, 10], [20, 20]], random_state=0)
+    >>> model = KMeans(n_init=3, random_state=0)
+    >>> search = GridSearchCV(model, {"n_clusters": [2, 3, 4]}, scoring=hybrid_scorer(), cv=2)
+    >>> search.fit(X).best_params_
+    {'n_clusters': 3}
     """
     return partial(_score_estimator, share("alpha", alpha))
 
 
-def _score_estimator(alpha: float, estimator: Any, X: Any, y: Any = None) -> float:
-    from sklearn.base import clone
-
-    labels = (
-        estimator.predict(X) if hasattr(estimator, "predict") else clone(estimator).fit_predict(X)
-    )
-    codes, partition = partition_rows(labels)
+def _score_estimator(alpha: float, estimator: Any, X: MatrixLike, y: object = None) -> float:
+    codes, partition = partition_rows(_predict(estimator, X))
     if not 1 < partition.k < partition.n_clustered:
         return -1.0
-    points = as_points(
-        estimator[:-1].transform(X) if len(getattr(estimator, "steps", ())) > 1 else X
-    )
-    whole = complete(points, codes)
-    parts = silhouette_score(points, whole), jsd_score(X, whole)
-    return hybrid(charged_for_noise(parts[0], codes), charged_for_noise(parts[1], codes), alpha)
+
+    has_transformers = len(getattr(estimator, "steps", ())) > 1
+    points = as_points(estimator[:-1].transform(X) if has_transformers else X)
+    # Noise joins its nearest cluster, so that leaving out the hard rows cannot raise a score.
+    completed = complete(points, codes)
+    silhouette = charged_for_noise(silhouette_score(points, completed), codes)
+    jsd = charged_for_noise(jsd_score(X, completed), codes)
+    return hybrid(silhouette, jsd, alpha)
+
+
+def _predict(estimator: Any, X: MatrixLike) -> Any:
+    from sklearn.base import clone
+
+    if hasattr(estimator, "predict"):
+        return estimator.predict(X)
+    return clone(estimator).fit_predict(X)  # DBSCAN and its like label only the rows that they fit

@@ -1,6 +1,6 @@
 """scikit-learn-style functions that score a clustering of points, taken exactly as given."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -15,94 +15,298 @@ from clustersense._stats.moments import Moments, moments
 from clustersense._stats.squares import has_shortcut, squared_row_distances
 from clustersense._utils.arrays import Floats, Ints, Points
 from clustersense._utils.errors import InputError
+from clustersense._utils.types import DataLike, MatrixLike, RowLabels
 from clustersense._utils.workers import Workers
 from clustersense.metrics import _internal as internal
 
+RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
-def silhouette_samples(X: Any, labels: Any, *, metric: Metric = "euclidean", **kwds: Any) -> Floats:
-    """Each row's silhouette, from −1 to 1. `metric` is any of scikit-learn's, or "gower"."""
+
+def silhouette_samples(
+    X: DataLike,
+    labels: RowLabels,
+    *,
+    metric: Metric = "euclidean",
+    n_jobs: int | None = None,
+    working_memory: float | None = None,
+    **kwds: Any,
+) -> Floats:
+    """Each row's silhouette: how much closer it is to its own cluster than to the next one.
+
+    Parameters
+    ----------
+    X : array, sparse array or table
+        One point per row, which is not scaled; or a square matrix of precomputed distances.
+    labels : array-like
+        One label per row. Every value is a cluster, −1 too.
+    metric : str or callable, default "euclidean"
+        Any of scikit-learn's, "precomputed", or "gower" for a table with categories or gaps.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+    working_memory : float, optional
+        Accepted as in scikit-learn, and ignored: distances are taken in small tiles.
+    **kwds
+        The metric's own arguments, such as `p` for "minkowski".
+
+    Returns
+    -------
+    ndarray
+        One value per row, from −1 to 1. A row alone in its cluster scores 0.
+
+    Examples
+    --------
+    >>> from clustersense.metrics import silhouette_samples
+    >>> X = [[0], [2], [10], [12]]
+    >>> silhouette_samples(X, [0, 0, 0, 1]).round(2).tolist()  # 10 is in the wrong cluster
+    [0.5, 0.5, -0.78, 0.0]
+    """
     points = _points(X, metric)
-    return internal.silhouettes(
-        _distances(points, cluster_codes(labels, points.shape[0]), metric, kwds)
-    )
+    codes = _cluster_codes(labels, points.shape[0])
+    return internal.silhouettes(_distances(points, codes, metric, kwds, n_jobs))
 
 
 def silhouette_score(
-    X: Any,
-    labels: Any,
+    X: DataLike,
+    labels: RowLabels,
     *,
     metric: Metric = "euclidean",
     sample_size: int | None = None,
-    random_state: Any = None,
+    random_state: RandomState = None,
+    n_jobs: int | None = None,
+    working_memory: float | None = None,
     **kwds: Any,
 ) -> float:
-    """The mean silhouette. It is exact unless `sample_size` is given."""
+    """The mean silhouette of the rows (Rousseeuw 1987).
+
+    Parameters
+    ----------
+    X : array, sparse array or table
+        One point per row, which is not scaled; or a square matrix of precomputed distances.
+    labels : array-like
+        One label per row. Every value is a cluster, −1 too.
+    metric : str or callable, default "euclidean"
+        Any of scikit-learn's, "precomputed", or "gower" for a table with categories or gaps.
+    sample_size : int, optional
+        Score only this many random rows, and enough more that every cluster has two.
+        By default the score is exact.
+    random_state : int, RandomState or Generator, optional
+        Draws that sample, as in scikit-learn.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+    working_memory : float, optional
+        Accepted as in scikit-learn, and ignored: distances are taken in small tiles.
+    **kwds
+        The metric's own arguments, such as `p` for "minkowski".
+
+    Returns
+    -------
+    float
+        From −1 to 1. Higher is better, and near 0 the clusters touch or overlap.
+
+    Examples
+    --------
+    >>> from clustersense.metrics import silhouette_score
+    >>> X = [[0], [2], [10], [12]]
+    >>> round(silhouette_score(X, [0, 0, 1, 1]), 2)
+    0.8
+    >>> round(silhouette_score(X, [0, 1, 0, 1]), 2)  # across the gap
+    -0.4
+    """
     points = _points(X, metric)
-    codes = cluster_codes(labels, points.shape[0])
+    codes = _cluster_codes(labels, points.shape[0])
     if sample_size is not None:
         rows = _sample(codes, whole_number("sample_size", sample_size, 1), random_state)
-        points, codes = (
-            points[rows][:, rows] if metric == "precomputed" else points[rows],
-            codes[rows],
-        )
-    return float(internal.silhouettes(_distances(points, codes, metric, kwds)).mean())
+        points, codes = points[rows], codes[rows]
+        if metric == "precomputed":
+            points = points[:, rows]
+    return internal.mean_silhouette(_distances(points, codes, metric, kwds, n_jobs))
 
 
-def dunn_score(X: Any, labels: Any, *, metric: Metric = "euclidean", **kwds: Any) -> float:
-    """The narrowest gap between clusters over the widest cluster. Higher is better."""
+def dunn_score(
+    X: DataLike,
+    labels: RowLabels,
+    *,
+    metric: Metric = "euclidean",
+    n_jobs: int | None = None,
+    working_memory: float | None = None,
+    **kwds: Any,
+) -> float:
+    """The narrowest gap between clusters over the widest cluster (Dunn 1974).
+
+    Parameters
+    ----------
+    X : array, sparse array or table
+        One point per row, which is not scaled; or a square matrix of precomputed distances.
+    labels : array-like
+        One label per row. Every value is a cluster, −1 too.
+    metric : str or callable, default "euclidean"
+        Any of scikit-learn's, "precomputed", or "gower" for a table with categories or gaps.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+    working_memory : float, optional
+        Accepted as in scikit-learn, and ignored: distances are taken in small tiles.
+    **kwds
+        The metric's own arguments, such as `p` for "minkowski".
+
+    Returns
+    -------
+    float
+        From 0 to ∞. Higher is better; one stray row can sink it.
+
+    Examples
+    --------
+    >>> from clustersense.metrics import dunn_score
+    >>> X = [[0], [2], [10], [12]]
+    >>> round(dunn_score(X, [0, 0, 1, 1]), 2)
+    4.0
+    >>> round(dunn_score(X, [0, 1, 0, 1]), 2)  # across the gap
+    0.2
+    """
     points = _points(X, metric)
-    return internal.dunn(
-        _distances(points, cluster_codes(labels, points.shape[0]), metric, kwds, extremes=True)
-    )
+    codes = _cluster_codes(labels, points.shape[0])
+    return internal.dunn(_distances(points, codes, metric, kwds, n_jobs, extremes=True))
 
 
 def dbcv_score(
-    X: Any, labels: Any, *, metric: Metric = "euclidean", dimensions: int | None = None
+    X: DataLike, labels: RowLabels, *, metric: Metric = "euclidean", dimensions: int | None = None
 ) -> float:
-    """Density-based validity, from −1 to 1. It is fair to any shape, and takes −1 as noise.
+    """Density-based validity, which is fair to any shape (Moulavi and others 2014).
 
-    `dimensions` is the number of columns; give it with precomputed distances.
+    Parameters
+    ----------
+    X : array, sparse array or table
+        One point per row, which is not scaled; or a square matrix of precomputed distances.
+    labels : array-like
+        One label per row. −1 is noise, whose rows count as 0.
+    metric : str or callable, default "euclidean"
+        Any of scikit-learn's, "precomputed", or "gower" for a table with categories or gaps.
+    dimensions : int, optional
+        The number of columns, by default X's. Precomputed distances need it.
+
+    Returns
+    -------
+    float
+        From −1 to 1. Above 0, the clusters are denser inside than between.
+
+    Examples
+    --------
+    >>> from clustersense.metrics import dbcv_score
+    >>> X = [[0], [2], [10], [12]]
+    >>> round(dbcv_score(X, [0, 0, 1, 1]), 2)
+    0.75
+    >>> round(dbcv_score([*X, [50]], [0, 0, 1, 1, -1]), 2)  # a fifth is noise
+    0.6
     """
     points = _points(X, metric)
-    check_length("labels", len(strict_codes(labels, "labels")[0]), points.shape[0], of="X")
+    as_given, _ = strict_codes(labels, "labels")  # refuses what the other scores refuse
+    check_length("labels", len(as_given), points.shape[0], of="X")
     codes, partition = partition_rows(labels)
     if partition.k < 2:
         raise InputError(
             f"Number of labels is {partition.k}, besides noise. DBCV needs at least 2 clusters."
         )
-    if dimensions is None and metric == "precomputed":
+    if dimensions is not None:
+        dimensions = whole_number("dimensions", dimensions, 1)
+    elif metric == "precomputed":
         raise InputError(
             "With precomputed distances, pass dimensions=, the number of columns behind them."
         )
-    dimensions = (
-        points.shape[1] if dimensions is None else whole_number("dimensions", dimensions, 1)
-    )
+    else:
+        dimensions = points.shape[1]
     measure, prepared = choose_measure(metric, points)
     density = cluster_density(prepared, codes, measure, dimensions, Workers())
-    return internal.dbcv(density, partition.sizes, len(codes))
+    return internal.dbcv(density)
 
 
-def davies_bouldin_score(X: Any, labels: Any) -> float:
-    """How much each cluster overlaps its worst neighbour, on average. Lower is better."""
+def davies_bouldin_score(X: MatrixLike, labels: RowLabels) -> float:
+    """How much each cluster overlaps its worst neighbour, on average (Davies and Bouldin 1979).
+
+    Parameters
+    ----------
+    X : array, sparse array or table
+        One point per row. It is not scaled.
+    labels : array-like
+        One label per row. Every value is a cluster, −1 too.
+
+    Returns
+    -------
+    float
+        From 0 to ∞, which is for clusters with the same centre. Lower is better.
+
+    Examples
+    --------
+    >>> from clustersense.metrics import davies_bouldin_score
+    >>> X = [[0], [2], [10], [12]]
+    >>> round(davies_bouldin_score(X, [0, 0, 1, 1]), 2)
+    0.2
+    >>> round(davies_bouldin_score(X, [0, 1, 0, 1]), 2)  # across the gap
+    5.0
+    """
     points = as_points(X)
-    return internal.davies_bouldin(_moments(points, cluster_codes(labels, points.shape[0])))
+    codes = _cluster_codes(labels, points.shape[0])
+    return internal.davies_bouldin(_moments(points, codes))
 
 
-def calinski_harabasz_score(X: Any, labels: Any) -> float:
-    """Variance between clusters over variance within them. Higher is better."""
+def calinski_harabasz_score(X: MatrixLike, labels: RowLabels) -> float:
+    """Variance between clusters over variance within them (Caliński and Harabasz 1974).
+
+    Parameters
+    ----------
+    X : array, sparse array or table
+        One point per row. It is not scaled.
+    labels : array-like
+        One label per row. Every value is a cluster, −1 too.
+
+    Returns
+    -------
+    float
+        From 0 to ∞. Higher is better, and shuffled labels score about 1.
+
+    Examples
+    --------
+    >>> from clustersense.metrics import calinski_harabasz_score
+    >>> X = [[0], [2], [10], [12]]
+    >>> round(calinski_harabasz_score(X, [0, 0, 1, 1]), 2)
+    50.0
+    >>> round(calinski_harabasz_score(X, [0, 1, 0, 1]), 2)  # across the gap
+    0.08
+    """
     points = as_points(X)
-    return internal.calinski_harabasz(_moments(points, cluster_codes(labels, points.shape[0])))
+    codes = _cluster_codes(labels, points.shape[0])
+    return internal.calinski_harabasz(_moments(points, codes))
 
 
-def inertia(X: Any, labels: Any) -> float:
-    """The sum of squared distances from each row to its cluster's centroid."""
+def inertia(X: MatrixLike, labels: RowLabels) -> float:
+    """The sum of squared distances from each row to its cluster's centroid.
+
+    Parameters
+    ----------
+    X : array, sparse array or table
+        One point per row. It is not scaled.
+    labels : array-like
+        One label per row. Every value is a cluster, −1 too.
+
+    Returns
+    -------
+    float
+        From 0 to ∞, in X's units squared. Lower is better, but more clusters lower it too.
+
+    Examples
+    --------
+    >>> from clustersense.metrics import inertia
+    >>> X = [[0], [2], [10], [12]]
+    >>> round(inertia(X, [0, 0, 1, 1]), 2)
+    4.0
+    >>> round(inertia(X, [0, 1, 0, 1]), 2)  # across the gap
+    100.0
+    """
     points = as_points(X)
     codes, _ = strict_codes(labels, "labels")
     check_length("labels", len(codes), points.shape[0], of="X")
     return internal.inertia(_moments(points, codes))
 
 
-def cluster_codes(labels: Any, n_rows: int) -> Ints:
+def _cluster_codes(labels: RowLabels, n_rows: int) -> Ints:
     codes, k = strict_codes(labels, "labels")
     check_length("labels", len(codes), n_rows, of="X")
     if not 1 < k < n_rows:
@@ -113,21 +317,26 @@ def cluster_codes(labels: Any, n_rows: int) -> Ints:
     return codes
 
 
-def _points(X: Any, metric: Metric) -> Points:
+def _points(X: DataLike, metric: Metric) -> Points:
     if is_precomputed(metric):
         return check_distances(X, "X")
-    if kind := kind_with_metric(metric):
+    if kind := kind_with_metric(metric):  # it reads a table's columns in its own way
         dataset = load(X, space=kind.name)
         return dataset.space.distance_points(dataset.rows)
     return as_points(X, gaps=metric == "nan_euclidean")
 
 
 def _distances(
-    points: Points, codes: Ints, metric: Metric, options: dict[str, Any], *, extremes: bool = False
+    points: Points,
+    codes: Ints,
+    metric: Metric,
+    kwds: dict[str, Any],
+    n_jobs: int | None,
+    *,
+    extremes: bool = False,
 ) -> RowDistances:
-    workers = Workers(options.pop("n_jobs", None))
-    options.pop("working_memory", None)
-    measure, prepared = choose_measure(metric, points, **options)
+    workers = Workers(n_jobs)
+    measure, prepared = choose_measure(metric, points, **kwds)
     if has_shortcut(measure) and not extremes:
         return squared_row_distances(prepared, codes, measure, workers)
     return row_distances(prepared, codes, measure, workers, extremes=extremes)
@@ -137,7 +346,7 @@ def _moments(points: Points, codes: Ints) -> Moments:
     return moments(points, codes, np.bincount(codes), Workers())
 
 
-def _sample(codes: Ints, size: int, random_state: Any) -> Ints:
+def _sample(codes: Ints, size: int, random_state: RandomState) -> Ints:
     """The rows that scikit-learn would draw, and enough more that every cluster has two."""
     shuffled = _generator(random_state).permutation(len(codes))
     keep = np.arange(len(codes)) < size
@@ -148,12 +357,13 @@ def _sample(codes: Ints, size: int, random_state: Any) -> Ints:
     return np.asarray(shuffled[keep])
 
 
-def _generator(random_state: Any) -> Any:
+def _generator(random_state: RandomState) -> np.random.RandomState | np.random.Generator:
     from sklearn.utils import check_random_state
 
     if isinstance(random_state, np.random.Generator):
         return random_state
     try:
-        return check_random_state(random_state)
+        generator: np.random.RandomState = check_random_state(random_state)
     except ValueError as error:
         raise InputError(f"random_state must be a seed or a generator: {error}.") from None
+    return generator

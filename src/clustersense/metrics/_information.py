@@ -42,7 +42,9 @@ def completeness(table: CrossTable) -> float:
 
 def v_measure(table: CrossTable, beta: float = 1.0) -> float:
     h, c = homogeneity(table), completeness(table)
-    return (1 + beta) * h * c / (beta * h + c) if h * c else 0.0
+    if h * c == 0:
+        return 0.0
+    return (1 + beta) * h * c / (beta * h + c)
 
 
 def variation_of_information(table: CrossTable) -> float:
@@ -54,7 +56,9 @@ def normalized_mutual_information(table: CrossTable, average: str = "arithmetic"
     ceiling = _mean_entropy(table, average)
     if _is_one_to_one(table):
         return 1.0
-    return min(1.0, mutual_information(table) / ceiling) if ceiling else 0.0
+    if ceiling == 0:
+        return 0.0
+    return min(1.0, mutual_information(table) / ceiling)
 
 
 def adjusted_mutual_information(table: CrossTable, average: str = "arithmetic") -> float:
@@ -63,25 +67,32 @@ def adjusted_mutual_information(table: CrossTable, average: str = "arithmetic") 
         return 1.0
     by_chance = expected_mutual_information(table)
     headroom = ceiling - by_chance
-    return min(1.0, (mutual_information(table) - by_chance) / headroom) if headroom > 1e-12 else 0.0
+    if headroom <= 1e-12:
+        return 0.0
+    return min(1.0, (mutual_information(table) - by_chance) / headroom)
 
 
 def expected_mutual_information(table: CrossTable) -> float:
     """A cell's expectation depends only on its two margins, so equal margins are done once."""
-    margins = (np.unique(s[s > 0], return_counts=True) for s in (table.row_sums, table.column_sums))
-    (rows, row_repeats), (columns, column_repeats) = margins
+    rows, row_repeats = np.unique(table.row_sums[table.row_sums > 0], return_counts=True)
+    columns, column_repeats = np.unique(
+        table.column_sums[table.column_sums > 0], return_counts=True
+    )
     per_cell = _expected_terms(rows.astype(float), columns.astype(float), float(table.total))
     return float(row_repeats @ per_cell @ column_repeats)
 
 
 def _explained(table: CrossTable, uncertainty: float) -> float:
-    return min(1.0, mutual_information(table) / uncertainty) if uncertainty else 1.0
+    """The share of one labeling's entropy that the other removes."""
+    if uncertainty == 0:
+        return 1.0
+    return min(1.0, mutual_information(table) / uncertainty)
 
 
 def _is_one_to_one(table: CrossTable) -> bool:
-    return (
-        len(table.counts) == np.count_nonzero(table.row_sums) == np.count_nonzero(table.column_sums)
-    )
+    """The labelings differ only in their names. They score exactly 1, whatever rounding says."""
+    n_cells = len(table.counts)
+    return n_cells == np.count_nonzero(table.row_sums) == np.count_nonzero(table.column_sums)
 
 
 def _mean_entropy(table: CrossTable, average: str) -> float:

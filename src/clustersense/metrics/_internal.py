@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from clustersense._stats.density import Density
 from clustersense._stats.distances import RowDistances
 from clustersense._stats.moments import Moments
-from clustersense._utils.arrays import Floats, Ints, spans
+from clustersense._utils.arrays import Floats, spans
 
 _ROUNDING = 1e-13  # centroids closer than this share of their clusters' spread coincide
 
@@ -20,19 +20,24 @@ def silhouettes(distances: RowDistances) -> Floats:
     return np.nan_to_num(widths)
 
 
+def mean_silhouette(distances: RowDistances) -> float:
+    return float(silhouettes(distances).mean())
+
+
 def dunn(distances: RowDistances) -> float:
     """Dunn (1974): the narrowest gap between clusters over the widest cluster."""
     return _ratio(distances.separation, distances.diameter)
 
 
-def dbcv(density: Density, sizes: Ints, n_rows: int) -> float:
+def dbcv(density: Density) -> float:
     """Moulavi and others (2014): is each cluster denser inside than towards the others?
 
     Rows in no cluster, and rows alone in theirs, count as 0.
     """
     widest = np.maximum(density.separation, density.sparseness)
     validity = (density.separation - density.sparseness) / np.where(widest > 0, widest, 1)
-    return float(np.where(sizes > 1, sizes, 0) @ validity / n_rows)
+    weights = np.where(density.sizes > 1, density.sizes, 0)
+    return float(weights @ validity / density.n_rows)
 
 
 def inertia(moments: Moments) -> float:
@@ -48,9 +53,10 @@ def calinski_harabasz(moments: Moments) -> float:
 
 def davies_bouldin(moments: Moments) -> float:
     """Davies and Bouldin (1979): how much each cluster overlaps its worst neighbour, on average."""
-    radii, centroids = moments.distances / moments.sizes, moments.relative_centroids
+    radii = moments.distances / moments.sizes
+    centroids = moments.relative_centroids
     worst = np.empty(len(radii))
-    for block in spans(len(radii), 1024):
+    for block in spans(len(radii), 1024):  # all k × k gaps at once could fill memory
         gaps = cdist(centroids[block], centroids)
         spread = radii[block, None] + radii
         apart = gaps > _ROUNDING * spread

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.checks import whole_number
 from clustersense._data.dataset import Dataset
 from clustersense._stats.bins import (
@@ -23,7 +24,6 @@ from clustersense._utils.arrays import Flags, Floats, Ints
 from clustersense._utils.errors import unknown_name
 from clustersense._utils.workers import ONE_CORE, Workers
 
-FALSE_ALARMS = 0.05
 PENALTIES = ("linear", "sigmoid", "log", "none")
 
 
@@ -31,7 +31,7 @@ PENALTIES = ("linear", "sigmoid", "log", "none")
 class Scoring:
     """The options of the JSD score; `explain` documents them."""
 
-    top: int | None = 3
+    top: int | None = defaults.TOP_FEATURES
     penalty: str | None = "linear"
     full_size: int | None = None
     bins: int | None = None
@@ -45,9 +45,13 @@ class Scoring:
 
     def weights(self, sizes: Ints, n_rows: int) -> Floats:
         """The share of its score that each cluster keeps, given its size."""
+        # A cluster of nearly all the rows is as easy to set apart as the few that it leaves out.
         smaller_side = np.minimum(sizes, n_rows - sizes)
         if self.penalty == "linear":
-            return np.minimum(1, smaller_side / (self.full_size or max(20, 0.05 * n_rows)))
+            full_size: float | None = self.full_size
+            if full_size is None:
+                full_size = max(defaults.JSD_FULL_SIZE_ROWS, defaults.JSD_FULL_SIZE_SHARE * n_rows)
+            return np.minimum(1, smaller_side / full_size)
         if self.penalty == "sigmoid":
             return np.asarray(1 / (1 + np.exp(-0.1 * (sizes - 10))))
         if self.penalty == "log":
@@ -62,17 +66,16 @@ class Profile:
 
     bins: Bins
     counts: Ints  # the last row is for rows in no cluster
-    test: bool = True
+    test: bool = True  # whether to test each divergence against chance, which a score can skip
     workers: Workers = ONE_CORE
 
     @classmethod
     def of(cls, dataset: Dataset, equal_width: int | None = None, *, test: bool = True) -> Self:
-        bins, k = fit_bins(dataset.rows.table, dataset.workers), dataset.partition.k
-        bins = (
-            bins
-            if dataset.has_all_rows
-            else refit_to_all_rows(bins, dataset.rows.table, dataset.chunks)
-        )
+        """`equal_width` is a number of bins, in place of the adaptive ones."""
+        k = dataset.partition.k
+        bins = fit_bins(dataset.rows.table, dataset.workers)
+        if not dataset.has_all_rows:
+            bins = refit_to_all_rows(bins, dataset.rows.table, dataset.chunks)
         if equal_width is not None:
             cut = sum(len(feature.edges) > 1 for feature in bins.features)
             check_bin_counts(k, cut, cut * equal_width)  # before the edges themselves fill memory
@@ -86,6 +89,7 @@ class Profile:
 
     @cached_property
     def sizes(self) -> Ints:
+        # Each row is in one bin of every feature, so any one feature counts the rows.
         return np.asarray(self.counts[:-1, self.bins.span(0)].sum(axis=1))
 
     @cached_property
@@ -94,6 +98,7 @@ class Profile:
 
     @property
     def has_outside(self) -> bool:
+        """Whether there are rows to set a cluster against: other clusters, or noise."""
         return bool(self.sizes[0] < self.n_rows)
 
     @cached_property
@@ -120,7 +125,8 @@ class Profile:
         jsd = self.divergence.jsd
         if features is not None and len(features) < jsd.shape[1]:
             jsd = jsd[:, np.isin(self.bins.names, features)]
-        return np.asarray(np.sort(jsd, axis=1)[:, ::-1][:, : scoring.top].mean(axis=1))
+        strongest_first = np.sort(jsd, axis=1)[:, ::-1]
+        return np.asarray(strongest_first[:, : scoring.top].mean(axis=1))
 
     def score(self, scoring: Scoring, features: Sequence[str] | None = None) -> float:
         if not self.has_outside:
@@ -129,10 +135,27 @@ class Profile:
         return float((weights * self.cluster_scores(scoring, features)).mean())
 
 
+@dataclass(frozen=True)
+class ScoredProfile:
+    """A profile, with the options and the features by which to score it."""
+
+    profile: Profile
+    scoring: Scoring
+    features: Sequence[str]
+
+    @property
+    def before_penalty(self) -> float:
+        return float(self.profile.cluster_scores(self.scoring, self.features).mean())
+
+
+def mean_jsd(scored: ScoredProfile) -> float:
+    return scored.profile.score(scored.scoring, scored.features)
+
+
 def beyond_chance(log_chance: Floats, comparisons: int = 1) -> Flags:
     """Šidák's rule: shuffled labels give any such feature, anywhere, at most 5% of the time."""
     tests = comparisons * log_chance.shape[-1]
-    return log_chance < math.log(-math.expm1(math.log1p(-FALSE_ALARMS) / tests))
+    return log_chance < math.log(-math.expm1(math.log1p(-defaults.JSD_FALSE_ALARMS) / tests))
 
 
 def hybrid(silhouette: float, jsd: float, alpha: float) -> float:

@@ -17,8 +17,12 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, table: CrossTable) -> Self:
-        reference, clustering = _pairs(table.row_sums), _pairs(table.column_sums)
-        return cls(_pairs(table.counts), reference, clustering, math.comb(table.total, 2))
+        return cls(
+            in_both=_pairs(table.counts),
+            in_reference=_pairs(table.row_sums),
+            in_clustering=_pairs(table.column_sums),
+            possible=math.comb(table.total, 2),
+        )
 
     @property
     def disagreements(self) -> int:
@@ -35,11 +39,14 @@ def rand(table: CrossTable) -> float:
 
 
 def adjusted_rand(table: CrossTable) -> float:
-    both, reference, clustering, possible = pairs = Pairs.of(table)
+    pairs = Pairs.of(table)
     if pairs.disagreements == 0:
         return 1.0
-    by_chance = reference * clustering
-    return 2 * (both * possible - by_chance) / ((reference + clustering) * possible - 2 * by_chance)
+    # Every term is multiplied by 2 · possible, so that all stay exact integers until the division.
+    observed = 2 * pairs.in_both * pairs.possible
+    by_chance = 2 * pairs.in_reference * pairs.in_clustering
+    greatest = (pairs.in_reference + pairs.in_clustering) * pairs.possible
+    return (observed - by_chance) / (greatest - by_chance)
 
 
 def pairwise_precision(table: CrossTable) -> float:
@@ -61,7 +68,9 @@ def pairwise_f(table: CrossTable) -> float:
 
 
 def fowlkes_mallows(table: CrossTable) -> float:
-    return math.sqrt(pairwise_precision(table) * pairwise_recall(table)) if table.total else 0.0
+    if table.total == 0:
+        return 0.0
+    return math.sqrt(pairwise_precision(table) * pairwise_recall(table))
 
 
 def purity(table: CrossTable) -> float:

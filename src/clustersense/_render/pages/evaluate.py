@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from clustersense._evaluate.evaluate import INTERNAL, Evaluation
+from clustersense._evaluate.evaluate import Evaluation
 from clustersense._render.blocks import Block, Cell, Group, Table, note, panel, section
 from clustersense._render.pages import compare as agreement
 from clustersense._render.pages.common import picture, score_cell, score_table, space_sentence
 from clustersense._spaces import SPACES
 from clustersense._utils import words
+from clustersense.metrics._indices import internal_indices
 
 
 def brief(evaluation: Evaluation) -> Iterator[Block]:
@@ -24,7 +25,7 @@ def full(evaluation: Evaluation) -> Iterator[Block]:
 def score_section(evaluation: Evaluation, *more: Block) -> Group:
     return section(
         "How good are the clusters?",
-        table(evaluation, INTERNAL, meanings=True),
+        table(evaluation, internal_indices(), meanings=True),
         note(f"The readings are rules of thumb. {scope(evaluation)}"),
         *more,
     )
