@@ -30,11 +30,13 @@ def emit(result: "Result", as_json: bool, *written: Path | None) -> None:
     from rich.console import Console
 
     from clustersense import _render
+    from clustersense._results.result import View
 
     if as_json:
         print(_render.to_json_text(result))
     else:
-        _render.show(result, Console(width=None if sys.stdout.isatty() else 120))
+        console = Console(width=None if sys.stdout.isatty() else 120)
+        _render.show(result.finish(View.SUMMARY), console, as_flag)
     _tell_of(result, written)
 
 

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -15,7 +15,7 @@ from clustersense._data.labels import Label, Partition
 from clustersense._data.remote import is_dask, is_remote
 from clustersense._data.sources import Library
 from clustersense._evaluate.story import Change, find_changes
-from clustersense._results.result import FrozenMap, Plottable, Result, keyed
+from clustersense._results.result import FrozenMap, Plottable, View, keyed
 from clustersense._stats.crosstab import CrossTable
 from clustersense._stats.crosstab import cross_table as count_pairs
 from clustersense._utils import words
@@ -28,7 +28,7 @@ from clustersense.metrics._indices import agreement_indices
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Comparison(Result, Plottable):
+class Comparison(Plottable):
     """The agreement of two labelings, as `compare` returns it. The first is the reference.
 
     Examples
@@ -77,6 +77,10 @@ class Comparison(Result, Plottable):
         for first, second, rows in zip(*self._columns().values(), strict=True):
             cells[first][second] = rows
         return keyed(cells, map(FrozenMap, cells.values()))
+
+    def finish(self, view: View) -> Self:
+        _ = self.story, self.column_order
+        return self
 
     def _columns(self) -> dict[str, Sequence[Any]]:
         return {

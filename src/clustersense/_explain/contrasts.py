@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from clustersense import _defaults as defaults
 from clustersense._data.labels import Label
 from clustersense._data.sample import Sample
 from clustersense._explain.differences import Difference
@@ -13,11 +14,11 @@ from clustersense._explain.sentences import contrast_sentence
 from clustersense._stats.divergence import divergence
 from clustersense.metrics._jsd import Profile, beyond_chance
 
-_REASONS = 3
-
 
 @dataclass(frozen=True)
 class Contrast:
+    """What tells two clusters apart: a sentence, its reasons, and every feature's JSD."""
+
     cluster: Label
     other: Label
     sentence: str
@@ -26,25 +27,30 @@ class Contrast:
     intervals: Mapping[str, tuple[float, float]] = field(repr=False)
 
     def summary(self) -> dict[str, Any]:
+        """For JSON, with figures only for the features that the sentence names."""
         named = [difference.feature for difference in self.differences]
-        figures = {
-            "jsd": {n: self.jsd[n] for n in named},
-            "intervals": {n: self.intervals[n] for n in named},
+        return {
+            "label": self.cluster,
+            "other": self.other,
+            "sentence": self.sentence,
+            "jsd": {name: self.jsd[name] for name in named},
+            "intervals": {name: self.intervals[name] for name in named},
         }
-        return {"label": self.cluster, "other": self.other, "sentence": self.sentence, **figures}
 
 
 def contrast(
     profile: Profile,
     fine: Profile,
     sample: Sample,
-    twins: NearDuplicates,
+    near_duplicates: NearDuplicates,
     cluster: int,
     other: int,
 ) -> Contrast:
     between = divergence(profile.counts[cluster], profile.counts[other], profile.bins)
-    account = FeatureComparison(cluster, other, between, beyond_chance(between.log_chance))
-    (differences,) = give_reasons([account], fine, twins, _REASONS, sample.all_rows)
+    comparison = FeatureComparison(cluster, other, between, beyond_chance(between.log_chance))
+    (differences,) = give_reasons(
+        [comparison], fine, near_duplicates, defaults.CONTRAST_REASONS, sample.all_rows
+    )
     labels, positions = sample.whole.labels, profile.bins.positions
     fewest = int(profile.sizes[[cluster, other]].min())
     return Contrast(
@@ -52,6 +58,6 @@ def contrast(
         other=labels[other],
         sentence=contrast_sentence(labels[cluster], labels[other], differences, fewest),
         differences=differences,
-        jsd=ByFeature(positions, account.jsd),
-        intervals=ByFeature(positions, account.interval),
+        jsd=ByFeature(positions, comparison.jsd),
+        intervals=ByFeature(positions, comparison.interval),
     )

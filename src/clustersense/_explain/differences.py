@@ -1,14 +1,17 @@
 """Each difference in words, with the figures that back it in the user's own units."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.rows import Chunks
 from clustersense._explain.quantiles import Quantiles
-from clustersense._explain.shapes import Direction, Shape
+from clustersense._explain.shapes import Direction, Observed, Shape
 from clustersense._explain.sides import Sides, binary_jsd
+from clustersense._results.result import NOT_IN_JSON
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats
 
@@ -24,7 +27,13 @@ _TAGS = {
     "at the extremes": "extreme {}",
     "shape": "unusual {}",
 }
-_LEVELS = {"higher": (0.5,), "lower": (0.5,), "more spread": (0.1, 0.9), "less spread": (0.1, 0.9)}
+# The quantiles that each direction gives as its evidence.
+_QUANTILES = {
+    "higher": (0.5,),
+    "lower": (0.5,),
+    "more spread": (0.1, 0.9),
+    "less spread": (0.1, 0.9),
+}
 
 
 @dataclass(frozen=True)
@@ -41,18 +50,25 @@ class Difference:
     """Near-duplicate features that say the same."""
     ties_with_previous: bool = False
     """Whether its JSD is too close to the previous reason's to rank them."""
+    medians: str = field(default="", repr=False, metadata=NOT_IN_JSON)
+    """If the evidence is two medians, the same without that word: "4 against 62"."""
 
 
-def describe(pairs: Sequence[tuple[Sides, Shape]], chunks: Chunks | None) -> list[Difference]:
-    needed = [(sides, q) for sides, shape in pairs for q in _LEVELS.get(shape.direction, ())]
+class _Wording(NamedTuple):
+    phrase: str
+    evidence: str
+    medians: str = ""
+
+
+def describe(observed: Sequence[Observed], chunks: Chunks | None) -> list[Difference]:
+    needed = [(sides, q) for sides, shape in observed for q in _QUANTILES.get(shape.direction, ())]
     quantiles = Quantiles(needed, chunks)
     differences = []
-    for sides, shape in pairs:
-        phrase, evidence = _in_words(sides, shape, quantiles)
+    for sides, shape in observed:
+        phrase, evidence, medians = _in_words(sides, shape, quantiles)
+        name, tag = sides.feature.name, _tag(sides, shape, phrase)
         differences.append(
-            Difference(
-                sides.feature.name, shape.direction, phrase, evidence, _tag(sides, shape, phrase)
-            )
+            Difference(name, shape.direction, phrase, evidence, tag, medians=medians)
         )
     return differences
 
@@ -62,47 +78,58 @@ def _tag(sides: Sides, shape: Shape, phrase: str) -> str:
     if shape.direction in ("less spread", "in the middle"):
         middle = sides.value(int(np.searchsorted(np.cumsum(sides.present[0]), 0.5)))
         return f"{name} near {_amounts(sides, [middle])[0]}"
+    if shape.direction in _TAGS:
+        return _TAGS[shape.direction].format(name)
     if not shape.bins:
-        return _TAGS.get(shape.direction, "{1}").format(name, phrase)
+        return phrase
     is_common = np.greater(*sides.share_in(shape.bins))
     if sides.feature.term:
-        return f"{'' if is_common else 'no '}“{sides.feature.term.word}”"
-    return f"{name}: {'' if is_common else 'not '}{_values(sides, shape)}"
+        word = f"“{sides.feature.term.word}”"
+        return word if is_common else f"no {word}"
+    values = _values(sides, shape)
+    return f"{name}: {values}" if is_common else f"{name}: not {values}"
 
 
-def _in_words(sides: Sides, shape: Shape, quantiles: Quantiles) -> tuple[str, str]:
+def _in_words(sides: Sides, shape: Shape, quantiles: Quantiles) -> _Wording:
     if shape.bins:
-        return _levels(sides, shape), _against(*sides.share_in(shape.bins))
+        return _Wording(_levels(sides, shape), _against(*sides.share_in(shape.bins)))
     if shape.direction in ("higher", "lower"):
         return _shift(sides, shape.direction == "higher", quantiles)
+    phrase = _PATTERNS[shape.direction].format(sides.feature.name)
     is_wider = shape.direction in ("more spread", "at the extremes")
-    ranges = _ranges(sides, is_wider, quantiles) if shape.direction in _LEVELS else None
-    evidence = ranges or (_beyond_stretch(sides) if is_wider else _within_stretch(sides))
-    return _PATTERNS[shape.direction].format(sides.feature.name), evidence
+    if shape.direction in _QUANTILES and (ranges := _ranges(sides, is_wider, quantiles)):
+        return _Wording(phrase, ranges)
+    return _Wording(phrase, _beyond_interval(sides) if is_wider else _within_interval(sides))
 
 
 def _against(inside: float, outside: float, what: str = "") -> str:
-    return f"{words.percent(inside)}{what and ' ' + what + ','} against {words.percent(outside)}"
+    if what:
+        return f"{words.percent(inside)} {what}, against {words.percent(outside)}"
+    return f"{words.percent(inside)} against {words.percent(outside)}"
 
 
 def _amounts(sides: Sides, values: Sequence[float]) -> list[str]:
     return words.amounts(values, dates=sides.feature.kind == "date")
 
 
-def _shift(sides: Sides, higher: bool, quantiles: Quantiles) -> tuple[str, str]:
-    adjectives = ("early", "late") if sides.feature.kind == "date" else ("low", "high")
-    phrase = f"{adjectives[higher]} {sides.feature.name}"
+def _shift(sides: Sides, higher: bool, quantiles: Quantiles) -> _Wording:
+    """Backed by the two medians or, failing them, by the threshold that parts the sides best."""
+    low, high = ("early", "late") if sides.feature.kind == "date" else ("low", "high")
+    phrase = f"{high if higher else low} {sides.feature.name}"
     medians = quantiles.at(sides, 0.5)
-    leads = np.sign(sides.above[0] - sides.above[1]) == (1 if higher else -1)
-    splits = binary_jsd(sides.above) * leads
+    agrees = np.sign(sides.above[0] - sides.above[1]) == (1 if higher else -1)
+    splits = np.where(agrees, binary_jsd(sides.above), 0)  # the JSD of a cut at each edge
     if quantiles.knows(sides, 0.5) and _medians_show_it(sides, medians, higher, splits):
         inside, outside = _amounts(sides, medians)
-        return phrase, f"median {'' if quantiles.exact else 'about '}{inside} against {outside}"
+        about = "" if quantiles.exact else "about "
+        figures = f"{about}{inside} against {outside}"
+        return _Wording(phrase, f"median {figures}", figures)
     edge = int(splits.argmax())
-    above, threshold = sides.above[:, edge], _edge_texts(sides, [edge])[0]
+    above = sides.above[:, edge]
+    (threshold,) = _edge_texts(sides, [edge])
     if higher:
-        return phrase, _against(above[0], above[1], f"above {threshold}")
-    return phrase, _against(1 - above[0], 1 - above[1], f"at or below {threshold}")
+        return _Wording(phrase, _against(above[0], above[1], f"above {threshold}"))
+    return _Wording(phrase, _against(1 - above[0], 1 - above[1], f"at or below {threshold}"))
 
 
 def _medians_show_it(sides: Sides, medians: list[float], higher: bool, splits: Floats) -> bool:
@@ -110,7 +137,8 @@ def _medians_show_it(sides: Sides, medians: list[float], higher: bool, splits: F
     if medians[0] == medians[1] or (medians[0] > medians[1]) != higher:
         return False
     first, last = np.searchsorted(sides.feature.edges, sorted(medians), "right")
-    return bool(splits[max(first - 1, 0) : last + 1].max() >= 0.25 * splits.max())
+    between = splits[max(first - 1, 0) : last + 1]
+    return bool(between.max() >= defaults.MEDIAN_SHARE_OF_BEST_CUT * splits.max())
 
 
 def _edge_texts(sides: Sides, edges: Sequence[int]) -> list[str]:
@@ -121,8 +149,10 @@ def _edge_texts(sides: Sides, edges: Sequence[int]) -> list[str]:
 def _ranges(sides: Sides, is_wider: bool, quantiles: Quantiles) -> str | None:
     """Each side's central 80%, unless ties make that untrue or it does not show the difference."""
     lows, highs = quantiles.at(sides, 0.1), quantiles.at(sides, 0.9)
-    narrow, wide = np.subtract(highs, lows)[:: -1 if is_wider else 1]
-    if sides.present[:, 2::2].max() > 0.15 or wide < 1.25 * narrow:
+    inside, outside = np.subtract(highs, lows)
+    narrow, wide = (outside, inside) if is_wider else (inside, outside)
+    most_tied = sides.present[:, 2::2].max()
+    if most_tied > defaults.RANGE_MOST_TIED or wide < defaults.RANGE_LEAST_RATIO * narrow:
         return None
     if not quantiles.knows(sides, 0.1, 0.9):
         return None
@@ -130,31 +160,40 @@ def _ranges(sides: Sides, is_wider: bool, quantiles: Quantiles) -> str | None:
     return f"8 in 10 from {low_in} to {high_in}, against {low_out} to {high_out}"
 
 
-def _stretch(sides: Sides, side: int) -> tuple[int, int, Floats]:
+def _richest_interval(sides: Sides, side: int) -> tuple[int, int, Floats]:
     """The two edges between which a side's excess is largest, and the shares there, inclusive."""
     rows = np.cumsum(sides.counts[:, 1:], axis=1)
-    before, through = rows[:, :-1:2], rows[:, 1::2]
-    weights = rows[::-1, -1] * np.array([1.0, -1.0] if side == 0 else [-1.0, 1.0])
-    last = int((weights @ through - np.minimum.accumulate(weights @ before)).argmax())
-    first = last - int((weights @ before)[last::-1].argmin())
+    before, through = rows[:, :-1:2], rows[:, 1::2]  # up to each edge, without it and with it
+    # Each side is weighed by the other's size, so that whole counts compare as shares do.
+    signs = np.array([1.0, -1.0] if side == 0 else [-1.0, 1.0])
+    weights = rows[::-1, -1] * signs
+    excess_before, excess_through = weights @ before, weights @ through
+    # The maximum-sum subarray, from prefix sums.
+    last = int((excess_through - np.minimum.accumulate(excess_before)).argmax())
+    first = last - int(excess_before[last::-1].argmin())
     return first, last, (through[:, last] - before[:, first]) / rows[:, -1]
 
 
-def _within_stretch(sides: Sides) -> str:
-    first, last, (inside, outside) = _stretch(sides, 0)
+def _within_interval(sides: Sides) -> str:
+    first, last, (inside, outside) = _richest_interval(sides, 0)
     low, high = _edge_texts(sides, [first, last])
     return _against(inside, outside, f"at {low}" if first == last else f"from {low} to {high}")
 
 
-def _beyond_stretch(sides: Sides) -> str:
-    first, last, (inside, outside) = _stretch(sides, 1)
+def _beyond_interval(sides: Sides) -> str:
+    first, last, (inside, outside) = _richest_interval(sides, 1)
     low, high = _edge_texts(sides, [first, last])
-    ends = [f"below {low}"] * (first > 0) + [f"above {high}"] * (last < sides.above.shape[1] - 1)
+    ends = []
+    if first > 0:
+        ends.append(f"below {low}")
+    if last < sides.above.shape[1] - 1:
+        ends.append(f"above {high}")
     return _against(1 - inside, 1 - outside, " or ".join(ends))
 
 
 def _levels(sides: Sides, shape: Shape) -> str:
-    feature, how_often = sides.feature, _how_often(*sides.share_in(shape.bins))
+    feature = sides.feature
+    how_often = _how_often(*sides.share_in(shape.bins))
     if feature.kind == "term":
         in_rows = {"always": "in every row", "mostly": "in most rows", "never": "in no row"}
         return f"{feature.name} appearing {in_rows.get(how_often, how_often)}"
@@ -174,5 +213,9 @@ def _values(sides: Sides, shape: Shape) -> str:
 
 def _how_often(inside: float, outside: float) -> str:
     if inside > outside:
-        return "always" if inside == 1 else "mostly" if inside > 0.5 else "more often"
-    return "never" if inside == 0 else "rarely" if inside < min(0.15, outside / 2) else "less often"
+        if inside == 1:
+            return "always"
+        return "mostly" if inside > 0.5 else "more often"
+    if inside == 0:
+        return "never"
+    return "rarely" if inside < min(defaults.RARELY_BELOW_SHARE, outside / 2) else "less often"

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._explain.sides import Sides
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats
-
-_MOST_BARS = 7
 
 
 @dataclass(frozen=True)
@@ -31,19 +30,33 @@ class Histogram:
 
 
 def distribution(sides: Sides) -> Bars | Histogram:
-    if sides.feature.kind == "category" or (
-        sides.is_discrete and len(sides.occupied) <= _MOST_BARS
-    ):
+    has_few_values = sides.is_discrete and len(sides.occupied) <= defaults.SHOWN_BARS
+    if sides.feature.kind == "category" or has_few_values:
         return _bars(sides)
-    zero = sides.zero_bin
-    has_spike = zero is not None and sides.shares[:, zero].max() > 0.3
-    apart = [0] * bool(sides.counts[:, 0].any()) + ([zero] if zero and has_spike else [])
+    return _histogram(sides)
+
+
+def _histogram(sides: Sides) -> Histogram:
+    apart = _bins_apart(sides)
     shares = sides.shares.copy()
     shares[:, apart] = 0
     edges, is_log = _edges(sides, shares)
-    aside = Bars(tuple(_label(sides, bin_) for bin_ in apart), sides.shares[:, apart])
-    binned = np.array([_rebin(sides, side, edges) for side in shares])
-    return Histogram(edges, binned, aside, sides.feature.kind == "date", is_log)
+    return Histogram(
+        edges=edges,
+        shares=np.array([_rebin(sides, side, edges) for side in shares]),
+        apart=Bars(tuple(_label(sides, bin_) for bin_ in apart), sides.shares[:, apart]),
+        is_date=sides.feature.kind == "date",
+        is_log=is_log,
+    )
+
+
+def _bins_apart(sides: Sides) -> list[int]:
+    """The missing bin if it has rows, and the bin of zeros if it would dwarf the others."""
+    apart = [0] if sides.counts[:, 0].any() else []
+    zero = sides.zero_bin
+    if zero is not None and sides.shares[:, zero].max() > defaults.HISTOGRAM_ZERO_SPIKE:
+        apart.append(zero)
+    return apart
 
 
 def _label(sides: Sides, bin_: int) -> str:
@@ -53,18 +66,19 @@ def _label(sides: Sides, bin_: int) -> str:
         return words.level_name(sides.feature.levels[bin_ - 1])
     if sides.feature.kind == "term":
         return "present" if sides.value(bin_) else "absent"
-    return words.amounts(sides.feature.edges.tolist(), dates=sides.feature.kind == "date")[
-        bin_ // 2 - 1
-    ]
+    edges = words.amounts(sides.feature.edges.tolist(), dates=sides.feature.kind == "date")
+    return edges[bin_ // 2 - 1]
 
 
 def _bars(sides: Sides) -> Bars:
     shown = np.flatnonzero(sides.shares.sum(axis=0))
     if sides.feature.kind == "category":
-        commonest = shown[np.argsort(-sides.shares[:, shown].max(axis=0), kind="stable")]
-        shown = commonest if len(shown) <= _MOST_BARS + 1 else commonest[:_MOST_BARS]
+        shown = shown[np.argsort(-sides.shares[:, shown].max(axis=0), kind="stable")]
+        if len(shown) > defaults.SHOWN_BARS + 1:  # "(all others)" never stands for one level
+            shown = shown[: defaults.SHOWN_BARS]
         shown = shown[np.argsort(-sides.shares[0, shown], kind="stable")]
-    labels, shares = [_label(sides, bin_) for bin_ in shown.tolist()], sides.shares[:, shown]
+    labels = [_label(sides, bin_) for bin_ in shown.tolist()]
+    shares = sides.shares[:, shown]
     rest = np.delete(sides.shares, shown, axis=1).sum(axis=1)
     if rest.any():
         return Bars((*labels, "(all others)"), np.column_stack([shares, rest]))
@@ -74,22 +88,26 @@ def _bars(sides: Sides) -> Bars:
 def _edges(sides: Sides, shares: Floats) -> tuple[Floats, bool]:
     """Equal widths over the bulk of both sides, on a logarithmic axis if the skew is severe."""
     cumulative = np.cumsum(shares.sum(axis=0))
-    bins = np.searchsorted(cumulative, cumulative[-1] * np.array([0.004, 0.5, 0.996])).tolist()
-    low, median, high = sides.value(bins[0]), sides.value(bins[1]), sides.value(bins[2] + 1)
-    count = int(np.clip(2 * np.sqrt(sides.counts.sum(axis=1).min()), 12, 30))
-    if sides.feature.kind == "number" and low > 0 and high > 20 * median:
+    levels = np.array([defaults.HISTOGRAM_TAIL, 0.5, 1 - defaults.HISTOGRAM_TAIL])
+    first, middle, last = np.searchsorted(cumulative, cumulative[-1] * levels).tolist()
+    low, median, high = map(sides.value, (first, middle, last + 1))
+    fewest_rows = sides.counts.sum(axis=1).min()
+    count = int(np.clip(2 * np.sqrt(fewest_rows), *defaults.HISTOGRAM_BINS))
+    if sides.feature.kind == "number" and low > 0 and high > defaults.HISTOGRAM_LOG_RATIO * median:
         return np.geomspace(low, high, count + 1), True
     if high == low:
         low, high = sides.feature.edges[[0, -1]]
     step = np.diff(sides.feature.edges).min(initial=np.inf)
-    if (
-        sides.is_discrete and step * 5 * count > high - low
-    ):  # whole steps per bar, or it looks combed
-        width = step * np.ceil((high - low + step) / step / count)
-        return np.asarray(
-            low - step / 2 + width * np.arange(np.ceil((high - low + step) / width) + 1)
-        ), False
+    if sides.is_discrete and step * defaults.HISTOGRAM_SMOOTH_STEPS * count > high - low:
+        return _edges_between_steps(low, high, step, count), False
     return np.linspace(low, high, count + 1), False
+
+
+def _edges_between_steps(low: float, high: float, step: float, most: int) -> Floats:
+    """The same number of whole steps in every bar, or the histogram would look combed."""
+    span = high - low + step
+    width = step * np.ceil(span / step / most)
+    return np.asarray(low - step / 2 + width * np.arange(np.ceil(span / width) + 1))
 
 
 def _rebin(sides: Sides, shares: Floats, edges: Floats) -> Floats:

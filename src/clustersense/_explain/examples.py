@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.labels import Label
 from clustersense._data.rows import Rows
 from clustersense._data.sample import Sample
@@ -17,13 +18,11 @@ from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError
 from clustersense.metrics._internal import silhouettes
 
-_MEASURED_ROWS = 5000
-_TYPICAL, _BORDERLINE = 3, 2
-_LONGEST_TEXT = 200
-
 
 @dataclass(frozen=True)
 class Example:
+    """One row, quoted from the data."""
+
     row: int
     """Its position in the table, from 0."""
     values: Mapping[str, Any]
@@ -32,56 +31,68 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Surroundings:
-    """Per cluster. Rows are positions in the sample, each with its nearest other cluster."""
-
-    nearest: Sequence[int]
-    typical: Sequence[Ints]
-    borderline: Sequence[Ints]
+class Examples:
+    typical: tuple[Example, ...] = ()
+    borderline: tuple[Example, ...] = ()
 
 
-def surroundings(sample: Sample) -> Surroundings | None:
-    """None if there is nothing to measure distances with or to."""
+@dataclass(frozen=True)
+class Neighbourhood:
+    """Where one cluster lies. A row is its position in the sample, and its nearest other cluster."""
+
+    nearest_cluster: int
+    typical: Ints  # row × 2
+    borderline: Ints
+
+
+def find_neighbourhoods(sample: Sample) -> list[Neighbourhood] | None:
+    """One per cluster, or None if there is nothing to measure distances with or to."""
     dataset = sample.dataset
     if dataset.partition.k < 2:
         return None
-    positions = dataset.sample_positions(_MEASURED_ROWS, clustered=True)
+    positions = dataset.sample_positions(defaults.EXAMPLE_SEARCH_ROWS, clustered=True)
     rows = dataset.rows.take(positions)
     try:
-        measure, points = choose_measure(
-            dataset.space.kind.metric, dataset.space.distance_points(rows)
-        )
+        space = dataset.space
+        measure, points = choose_measure(space.kind.metric, space.distance_points(rows))
     except InputError:
         return None
     distances = row_distances(points, rows.codes, measure, dataset.workers)
-    widths, nearest, typical, borderline = np.abs(silhouettes(distances)), [], [], []
+    from_border = np.abs(silhouettes(distances))  # a silhouette of 0 is midway between two clusters
     pairs = np.column_stack([positions, distances.neighbour])
+    neighbourhoods = []
     for cluster in range(dataset.partition.k):
         members = np.flatnonzero(rows.codes == cluster)
-        nearest.append(int(np.bincount(distances.neighbour[members]).argmax()))
-        central, rest = np.split(
-            members[np.argsort(distances.own[members], kind="stable")], [_TYPICAL]
-        )
-        typical.append(pairs[central])
-        borderline.append(pairs[rest[np.argsort(widths[rest], kind="stable")][:_BORDERLINE]])
-    return Surroundings(nearest, typical, borderline)
+        nearest = int(np.bincount(distances.neighbour[members]).argmax())
+        central_first = members[np.argsort(distances.own[members], kind="stable")]
+        typical, rest = np.split(central_first, [defaults.TYPICAL_ROWS])
+        borderline = rest[np.argsort(from_border[rest], kind="stable")][: defaults.BORDERLINE_ROWS]
+        neighbourhoods.append(Neighbourhood(nearest, pairs[typical], pairs[borderline]))
+    return neighbourhoods
 
 
-def quote(sample: Sample, pairs: Ints, features: Sequence[str]) -> tuple[Example, ...]:
+def quote(sample: Sample, neighbourhood: Neighbourhood, features: Sequence[str]) -> Examples:
     """Only these features, any `text=` columns, and an identifier if one was asked for."""
     rows, labels = sample.dataset.rows, sample.whole.labels
-    return tuple(
-        Example(int(sample.positions[row]), _values(rows, row, features), labels[neighbour])
-        for row, neighbour in pairs.tolist()
-    )
+
+    def quoted(pairs: Ints) -> tuple[Example, ...]:
+        return tuple(
+            Example(int(sample.positions[row]), _values(rows, row, features), labels[neighbour])
+            for row, neighbour in pairs.tolist()
+        )
+
+    return Examples(quoted(neighbourhood.typical), quoted(neighbourhood.borderline))
 
 
 def _values(rows: Rows, row: int, features: Sequence[str]) -> dict[str, Any]:
-    texts = {name: cells[row].as_py() for name, cells in rows.texts.items()}
-    shortened = {
-        n: t[:_LONGEST_TEXT] + "…" if t and len(t) > _LONGEST_TEXT else t for n, t in texts.items()
-    }
-    return shortened | {name: _cell(rows.table[name], row) for name in features}
+    texts = {name: _shortened(cells[row].as_py()) for name, cells in rows.texts.items()}
+    return texts | {name: _cell(rows.table[name], row) for name in features}
+
+
+def _shortened(text: str | None) -> str | None:
+    if text and len(text) > defaults.QUOTED_CHARACTERS:
+        return text[: defaults.QUOTED_CHARACTERS] + "…"
+    return text
 
 
 def _cell(column: Column, row: int) -> Any:

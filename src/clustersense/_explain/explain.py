@@ -1,57 +1,120 @@
 """The `explain` verb."""
 
-from collections.abc import Mapping
-from typing import Any, Unpack
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset, no_usable_feature
 from clustersense._data.labelings import require_labels
+from clustersense._data.labels import Label
 from clustersense._data.sample import Sample
+from clustersense._explain.differences import Difference
 from clustersense._explain.findings import Findings
-from clustersense._explain.names import name_clusters
 from clustersense._explain.outcomes import measure_outcomes
 from clustersense._explain.reasons import ByFeature, FeatureComparison, give_reasons
 from clustersense._explain.result import Explanation
 from clustersense._explain.rules.rule import Rule
-from clustersense._explain.sentences import cluster_sentence
-from clustersense._load import Options, load_anywhere
+from clustersense._explain.sentences import cluster_sentence, name_clusters
+from clustersense._load import load_anywhere
 from clustersense._results import pitfalls
 from clustersense._results.result import Basis, keyed
 from clustersense._stats.divergence import Divergence
-from clustersense._utils.types import Names
+from clustersense._utils.types import DataLike, LabelsLike, Names, Roles, SpaceLike
 from clustersense.metrics._jsd import Profile, Scoring
-
-_EXACT_MEDIAN_ROWS = 1_000_000  # an exact median fetches its whole bin, which must stay small
-_LOW_JSD = 0.25
-_GOOD_RULE = 0.75
-_MOST_CLUSTERS_FOR_COMBINATIONS = 60
 
 
 def explain(
-    data: Any,
-    labels: Any,
+    data: DataLike,
+    labels: LabelsLike,
     *,
     outcomes: Names = None,
     text: Names = None,
-    top: int | None = 3,
+    top: int | None = defaults.TOP_FEATURES,
     names: Mapping[Any, str] | None = None,
     quote_rows: bool = True,
     identify_by: str | None = None,
     penalty: str | None = "linear",
     full_size: int | None = None,
     bins: int | None = None,
-    **options: Unpack[Options],
+    features: Names = None,
+    ignore: Names = None,
+    roles: Roles = None,
+    feature_names: Sequence[str] | None = None,
+    space: SpaceLike = "auto",
+    noise: Label = "auto",
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: bool = False,
 ) -> Explanation:
     """What makes each cluster distinct?
 
-    `outcomes`: columns that the clustering did not see, such as churn, to compare between clusters.
-    `text`: free-text columns, whose words become features.
-    `top`: how many features count towards a cluster's score and sentence; None scores them all.
-    `names`: your own names for clusters, by label.
-    `quote_rows`: whether the result holds a few typical and borderline rows of the data.
-    `identify_by`: an identifier column to quote with those rows; by default none is.
-    `penalty`: how small clusters are marked down in the score: "linear", "sigmoid", "log" or None.
-    `full_size`: the size from which the linear penalty ends; 5% of the rows or 20, if more.
-    `bins`: a number of equal-width bins, in place of the adaptive ones.
+    Each feature's distribution inside a cluster is compared with its distribution in all other
+    rows, by the Jensen-Shannon divergence (JSD). The strongest features that beat chance become
+    the cluster's sentence.
+
+    Parameters
+    ----------
+    data : table, array or path
+        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        A Dask table or a folder of Parquet files stays where it is.
+    labels : str, array-like or path
+        A column's name, one label per row, or a file of labels.
+    outcomes : str or list of str, optional
+        Columns that the clustering did not see, such as churn, to compare between clusters.
+    text : str or list of str, optional
+        Free-text columns, whose words become features.
+    top : int or None, default 3
+        How many features count towards a cluster's score and sentence. None scores them all.
+    names : dict, optional
+        Your own names for clusters, by label.
+    quote_rows : bool, default True
+        Whether the result holds a few typical and borderline rows of the data.
+    identify_by : str, optional
+        An identifier column to quote with those rows. By default none is.
+    penalty : {"linear", "sigmoid", "log", None}, default "linear"
+        How small clusters are marked down in the score.
+    full_size : int, optional
+        The size at which the linear penalty ends. By default 5% of the rows, and at least 20.
+    bins : int, optional
+        A number of equal-width bins, in place of the adaptive ones.
+    features : str or list of str, optional
+        The columns that distances use. The others are only described.
+    ignore : str or list of str, optional
+        Columns to leave out altogether.
+    roles : dict, optional
+        By column: "number", "category", "date", "identifier" or "text".
+    feature_names : list of str, optional
+        Names for an array's columns, which are otherwise x0, x1, …
+    space : str or array, default "auto"
+        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+    noise : label, default "auto"
+        The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
+    seed : int, default 0
+        The seed of every random draw.
+    n_jobs : int, optional
+        How many cores to use; all by default. It never changes a result.
+    progress : bool, default False
+        Show progress bars on standard error.
+
+    Returns
+    -------
+    Explanation
+        Each cluster's sentence, name and JSD per feature. Its rules, contrasts and example rows
+        are worked out on first use.
+
+    Examples
+    --------
+    >>> import clustersense as cs
+    >>> table = {
+    ...     "spend": [*range(10, 51), *range(110, 151)],
+    ...     "visits": [1, 2] * 41,
+    ...     "segment": ["Saver"] * 41 + ["Spender"] * 41,
+    ... }
+    >>> explanation = cs.explain(table, "segment")
+    >>> print(explanation.sentences["Spender"])
+    Spender (41 rows, 50%) is distinct because of high spend (median 130 against 30).
+    >>> explanation.rules["Spender"].features
+    ('spend',)
     """
     scoring = Scoring(top, penalty, full_size, bins)
     dataset = load_anywhere(
@@ -60,7 +123,15 @@ def explain(
         outcomes=outcomes,
         text=text,
         identify_by=identify_by,
-        **options,
+        features=features,
+        ignore=ignore,
+        roles=roles,
+        feature_names=feature_names,
+        space=space,
+        noise=noise,
+        seed=seed,
+        n_jobs=n_jobs,
+        progress=progress,
     )
     return explain_dataset(dataset, scoring, names, quote_rows)
 
@@ -70,31 +141,16 @@ def explain_dataset(
 ) -> Explanation:
     if not dataset.seen:
         raise no_usable_feature(dataset.set_aside)
-    partition, findings = dataset.partition, _findings(dataset, scoring)
-    labels, profile, accounts = partition.labels, findings.profile, findings.accounts
-    is_vast = dataset.remote is not None and partition.n_rows > _EXACT_MEDIAN_ROWS
-    differences = give_reasons(
-        accounts,
-        findings.fine,
-        findings.twins,
-        scoring.top or 3,
-        None if is_vast else dataset.chunks,
-    )
-    sentences = [
-        cluster_sentence(
-            labels[c],
-            int(partition.sizes[c]),
-            partition.n_rows,
-            differences[c],
-            account.divergence.jsd.max(),
-            _combination(findings, c),
-        )
-        for c, account in enumerate(accounts)
-    ]
+    partition, labels = dataset.partition, dataset.partition.labels
+    findings = _findings(dataset, scoring)
+    profile, comparisons = findings.profile, findings.comparisons
+    differences = _differences(dataset, findings, scoring.top or defaults.TOP_FEATURES)
+    sentences = [_sentence(findings, cluster, own) for cluster, own in enumerate(differences)]
     notices = pitfalls.about_partition(partition) + pitfalls.about_features(profile, scoring)
+    positions = profile.bins.positions
     return Explanation(
-        jsd=keyed(labels, (ByFeature(profile.bins.positions, a.jsd) for a in accounts)),
-        intervals=keyed(labels, (ByFeature(profile.bins.positions, a.interval) for a in accounts)),
+        jsd=keyed(labels, (ByFeature(positions, own.jsd) for own in comparisons)),
+        intervals=keyed(labels, (ByFeature(positions, own.interval) for own in comparisons)),
         sentences=keyed(labels, sentences),
         differences=keyed(labels, differences),
         names=keyed(labels, name_clusters(labels, differences, names)),
@@ -102,6 +158,8 @@ def explain_dataset(
         score=profile.score(scoring, dataset.seen),
         sizes=keyed(labels, partition.sizes.tolist()),
         quotes_rows=quote_rows,
+        bins=profile.bins,
+        comparisons=comparisons,
         findings=findings,
         basis=Basis.of(dataset, distances=False),
         notices=(*dataset.notices, *notices),
@@ -112,18 +170,38 @@ def explain_dataset(
 def _findings(dataset: Dataset, scoring: Scoring) -> Findings:
     fine = Profile.of(dataset)
     profile = fine if scoring.bins is None else Profile.of(dataset, scoring.bins)
-    accounts = [
+    comparisons = [
         FeatureComparison(cluster, None, Divergence(*parts), profile.beats_chance[cluster])
         for cluster, parts in enumerate(zip(*profile.divergence, strict=True))
     ]
-    return Findings(profile, fine, accounts, Sample.of(dataset))
+    return Findings(profile, fine, comparisons, Sample.of(dataset))
+
+
+def _differences(dataset: Dataset, findings: Findings, most: int) -> list[tuple[Difference, ...]]:
+    is_huge = dataset.remote is not None and dataset.partition.n_rows > defaults.EXACT_MEDIAN_ROWS
+    chunks = None if is_huge else dataset.chunks
+    return give_reasons(findings.comparisons, findings.fine, findings.near_duplicates, most, chunks)
+
+
+def _sentence(findings: Findings, cluster: int, differences: Sequence[Difference]) -> str:
+    partition = findings.sample.whole
+    top_jsd = findings.comparisons[cluster].divergence.jsd.max()
+    is_faint = top_jsd < defaults.COMBINATION_BELOW_JSD
+    return cluster_sentence(
+        partition.labels[cluster],
+        int(partition.sizes[cluster]),
+        partition.n_rows,
+        differences,
+        top_jsd,
+        _combination(findings, cluster) if is_faint else None,
+    )
 
 
 def _combination(findings: Findings, cluster: int) -> Rule | None:
-    """The rule of a cluster that no feature sets apart alone, but several do together."""
-    is_faint = findings.accounts[cluster].divergence.jsd.max() < _LOW_JSD
-    if not (is_faint and 1 < len(findings.accounts) <= _MOST_CLUSTERS_FOR_COMBINATIONS):
+    """The cluster's rule, if several features together set it well apart."""
+    if not 1 < len(findings.comparisons) <= defaults.COMBINATION_MOST_CLUSTERS:
         return None
     rule = findings.rule(cluster)
-    is_good = rule.is_informative and min(rule.precision_interval[0], rule.coverage) >= _GOOD_RULE
+    quality = min(rule.precision_interval[0], rule.coverage)
+    is_good = rule.is_informative and quality >= defaults.COMBINATION_LEAST_QUALITY
     return rule if is_good and len(rule.features) > 1 else None

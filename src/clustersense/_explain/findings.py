@@ -4,49 +4,55 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from clustersense import _defaults as defaults
 from clustersense._data.sample import Sample
 from clustersense._explain.contrasts import Contrast, contrast
-from clustersense._explain.examples import Surroundings, surroundings
-from clustersense._explain.near_duplicates import TWIN_ROWS, NearDuplicates
+from clustersense._explain.examples import Neighbourhood, find_neighbourhoods
+from clustersense._explain.near_duplicates import NearDuplicates
 from clustersense._explain.reasons import FeatureComparison
-from clustersense._explain.rules.rule import MOST_FEATURES, Rule, find_rule, held_out_rows
+from clustersense._explain.rules.rule import Rule, find_rule, held_out_rows
 from clustersense._utils.arrays import Flags
 from clustersense.metrics._jsd import Profile
 
 
 @dataclass(frozen=True)
 class Findings:
-    """Clusters are given by position here."""
+    """Clusters are given by position here. Each answer is kept once it is found."""
 
     profile: Profile
-    fine: Profile  # the same, unless equal-width bins were asked for
-    accounts: Sequence[FeatureComparison]
+    fine: Profile  # with adaptive bins: the same, unless equal-width bins were asked for
+    comparisons: Sequence[FeatureComparison]  # each cluster against all other rows
     sample: Sample
     _rules: dict[int, Rule] = field(default_factory=dict)
+    _nearest_contrasts: dict[int, Contrast] = field(default_factory=dict)
 
     @cached_property
-    def twins(self) -> NearDuplicates:
-        return NearDuplicates(self.sample.dataset.rows.take(self.sample.shuffled[:TWIN_ROWS]))
+    def near_duplicates(self) -> NearDuplicates:
+        positions = self.sample.shuffled[: defaults.DUPLICATE_CHECK_ROWS]
+        return NearDuplicates(self.sample.dataset.rows.take(positions))
 
     @cached_property
-    def surroundings(self) -> Surroundings | None:
-        return surroundings(self.sample)
+    def neighbourhoods(self) -> list[Neighbourhood] | None:
+        return find_neighbourhoods(self.sample)
 
     @cached_property
     def _held_out(self) -> Flags:
         return held_out_rows(self.sample)
 
-    def top(self, cluster: int, n: int) -> list[str]:
-        return [
-            self.profile.bins.names[feature] for feature in self.accounts[cluster].ranking()[:n]
-        ]
-
     def rule(self, cluster: int) -> Rule:
         if cluster not in self._rules:
-            self._rules[cluster] = find_rule(
-                self.sample, self._held_out, cluster, self.top(cluster, MOST_FEATURES)
-            )
+            strongest = self.comparisons[cluster].ranking()[: defaults.RULE_MOST_FEATURES]
+            features = [self.profile.bins.names[feature] for feature in strongest]
+            self._rules[cluster] = find_rule(self.sample, self._held_out, cluster, features)
         return self._rules[cluster]
 
     def contrast(self, cluster: int, other: int) -> Contrast:
-        return contrast(self.profile, self.fine, self.sample, self.twins, cluster, other)
+        return contrast(self.profile, self.fine, self.sample, self.near_duplicates, cluster, other)
+
+    def nearest_contrast(self, cluster: int) -> Contrast | None:
+        if self.neighbourhoods is None:
+            return None
+        if cluster not in self._nearest_contrasts:
+            nearest = self.neighbourhoods[cluster].nearest_cluster
+            self._nearest_contrasts[cluster] = self.contrast(cluster, nearest)
+        return self._nearest_contrasts[cluster]

@@ -5,15 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.stats import rankdata
 
+from clustersense import _defaults as defaults
 from clustersense._data.rows import Rows
 from clustersense._data.table import Column
-from clustersense._explain.shapes import Shape
-from clustersense._explain.sides import Sides
+from clustersense._explain.shapes import Observed
 from clustersense._utils.arrays import Floats, Ints
-
-TWIN_ROWS = 3000
-_OVERALL, _WITHIN = 0.9, 0.8
-_SAME_ROWS = 0.95
 
 
 @dataclass(frozen=True)
@@ -21,35 +17,44 @@ class NearDuplicates:
     rows: Rows
     _ranks: dict[str, Floats] = field(default_factory=dict)
 
-    def are(self, first: tuple[Sides, Shape], second: tuple[Sides, Shape]) -> bool:
-        a, b = (self.rows.table[sides.feature.name] for sides, _ in (first, second))
-        if first[1].bins and second[1].bins:  # both reasons pick out rows, perhaps the same ones
-            picks = [
-                np.isin(s.feature.locate(c), shape.bins)
-                for (s, shape), c in ((first, a), (second, b))
-            ]
-            if abs(_correlation(*np.array(picks, dtype=float))) >= _SAME_ROWS:
-                return True
+    def are(self, first: Observed, second: Observed) -> bool:
+        if self._pick_same_rows(first, second):
+            return True
+        a, b = self._column(first), self._column(second)
         both = np.flatnonzero(~(a.missing() | b.missing()))
-        if len(both) < max(10, len(self.rows) / 2):
+        least = max(
+            defaults.DUPLICATE_LEAST_ROWS, defaults.DUPLICATE_LEAST_PRESENT * len(self.rows)
+        )
+        if len(both) < least:
             return False
         if not (a.is_category or b.is_category) and self._rise_together(a, b, both):
             return True
-        return _is_banding(a.take(both), b.take(both)) or _is_banding(b.take(both), a.take(both))
+        a, b = a.take(both), b.take(both)
+        return _is_banding(a, b) or _is_banding(b, a)
+
+    def _column(self, observed: Observed) -> Column:
+        return self.rows.table[observed.sides.feature.name]
+
+    def _pick_same_rows(self, first: Observed, second: Observed) -> bool:
+        """Only a reason about a few values, such as "missing", picks out rows."""
+        if not (first.shape.bins and second.shape.bins):
+            return False
+        correlation = _correlation(self._picked(first), self._picked(second))
+        return abs(correlation) >= defaults.DUPLICATE_SAME_ROWS
+
+    def _picked(self, observed: Observed) -> Floats:
+        bins = observed.sides.feature.locate(self._column(observed))
+        return np.isin(bins, observed.shape.bins).astype(float)
 
     def _rise_together(self, a: Column, b: Column, rows: Ints) -> bool:
         """Inside the clusters too: any two features that separate them correlate overall."""
-        ranks, groups = (
-            [self._ranks_of(column)[rows] for column in (a, b)],
-            self.rows.codes[rows] + 1,
-        )
-        if abs(_correlation(*ranks)) < _OVERALL:
+        ranks = [self._ranks_of(column)[rows] for column in (a, b)]
+        if abs(_correlation(*ranks)) < defaults.DUPLICATE_CORRELATION:
             return False
+        groups = self.rows.codes[rows] + 1
         sizes = np.maximum(np.bincount(groups), 1)
-        return (
-            abs(_correlation(*(r - (np.bincount(groups, r) / sizes)[groups] for r in ranks)))
-            >= _WITHIN
-        )
+        centred = [own - (np.bincount(groups, own) / sizes)[groups] for own in ranks]
+        return abs(_correlation(*centred)) >= defaults.DUPLICATE_CORRELATION_WITHIN
 
     def _ranks_of(self, column: Column) -> Floats:
         if column.name not in self._ranks:
@@ -65,12 +70,16 @@ def _correlation(a: Floats, b: Floats) -> float:
 def _is_banding(fine: Column, coarse: Column) -> bool:
     """Whether `coarse` is just `fine` put into bands, or its levels put into groups."""
     _, bands, sizes = np.unique(coarse.values, return_inverse=True, return_counts=True)
-    informative_rows = len(bands) - sizes.max()
-    if not 1 < len(sizes) <= min(25, len(bands) / 10) or informative_rows < 10:
+    informative_rows = len(bands) - sizes.max()  # those outside the commonest band
+    most_groups = len(bands) / defaults.BANDING_ROWS_PER_BAND
+    if not 1 < len(sizes) <= min(defaults.BANDING_MOST_BANDS, most_groups):
         return False
-    if fine.is_category and len(fine.levels) > len(bands) / 10:
+    if informative_rows < defaults.DUPLICATE_LEAST_ROWS:
         return False
+    if fine.is_category and len(fine.levels) > most_groups:
+        return False
+    # Along the fine column, true bands change only once per band, or once per level.
     in_order = bands[np.argsort(fine.values, kind="stable")]
     changes = np.count_nonzero(np.diff(in_order))
     allowed = len(np.unique(fine.values)) if fine.is_category else len(sizes)
-    return bool(changes < allowed + 0.01 * informative_rows)
+    return bool(changes < allowed + defaults.BANDING_STRAY_SHARE * informative_rows)

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import stats
 
+from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label
 from clustersense._data.rows import Rows
@@ -16,7 +17,6 @@ from clustersense._stats.inference import holm, wilson
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints
 
-_MOST_LEVELS = 8
 _NO = {"no", "n", "false", "none", "0"}
 
 
@@ -37,7 +37,7 @@ class Outcome:
 
     @property
     def differs(self) -> bool:
-        return self.p_value <= 0.05
+        return self.p_value <= defaults.OUTCOME_SIGNIFICANCE
 
 
 def measure_outcomes(dataset: Dataset) -> Mapping[str, Mapping[Label, Outcome]]:
@@ -50,7 +50,7 @@ def measure_outcomes(dataset: Dataset) -> Mapping[str, Mapping[Label, Outcome]]:
     )
     found: dict[str, list[Outcome]] = {}
     for at, feature in enumerate(bins.features):
-        own = counts[:, bins.span(at)][:, 1:]
+        own = counts[:, bins.span(at)][:, 1:]  # without the missing bin
         if shares := dict(_levels(feature, own.sum(axis=0))):
             found |= {name: _shares(own[:, bin_], own.sum(axis=1)) for name, bin_ in shares.items()}
         else:
@@ -67,52 +67,59 @@ def _levels(feature: FeatureBins, totals: Ints) -> Iterator[tuple[str, int]]:
     """The shares to report: "yes" for a flag, the rarer of two levels, or the commonest levels."""
     if feature.kind != "category":
         if feature.edges.tolist() == [0, 1] and not totals[::2].any():
-            yield feature.name, 3
+            yield feature.name, 3  # the bin of the rows that are exactly 1
         return
     levels = [str(level) for level in feature.levels]
-    if len(levels) == 2 and len(no := [at for at in (0, 1) if levels[at].lower() in _NO]) == 1:
-        yield feature.name, 1 - no[0]
+    negatives = [at for at, level in enumerate(levels) if level.lower() in _NO]
+    if len(levels) == 2 and len(negatives) == 1:
+        yield feature.name, 1 - negatives[0]
         return
     commonest = np.argsort(-totals, kind="stable")
-    for at in commonest[1:] if len(levels) == 2 else commonest[:_MOST_LEVELS]:
+    reported = commonest[1:] if len(levels) == 2 else commonest[: defaults.OUTCOME_MOST_LEVELS]
+    for at in reported:
         yield f"{feature.name} = {words.level_name(levels[at])}", int(at)
 
 
 def _shares(hits: Ints, sizes: Ints) -> list[Outcome]:
-    """Fisher's exact test. The last entry is for rows in no cluster."""
-    all_hits, n, outcomes = int(hits.sum()), int(sizes.sum()), []
-    for own, size in zip(hits[:-1].tolist(), sizes[:-1].tolist(), strict=True):
-        share, others = (
-            (own / size if size else np.nan),
-            ((all_hits - own) / (n - size) if size < n else np.nan),
-        )
-        tails = (
-            stats.hypergeom.cdf(own, n, all_hits, size),
-            stats.hypergeom.sf(own - 1, n, all_hits, size),
-        )
-        effect = float(2 * (np.arcsin(np.sqrt(share)) - np.arcsin(np.sqrt(others))))
-        outcomes.append(
-            Outcome("share", share, wilson(own, size), others, effect, min(1, 2 * min(tails)), size)
-        )
-    return outcomes
+    """The last entry is for rows in no cluster."""
+    all_hits, n = int(hits.sum()), int(sizes.sum())
+    clusters = zip(hits[:-1].tolist(), sizes[:-1].tolist(), strict=True)
+    return [_share(own, size, all_hits, n) for own, size in clusters]
+
+
+def _share(hits: int, size: int, all_hits: int, n: int) -> Outcome:
+    share = hits / size if size else np.nan
+    others = (all_hits - hits) / (n - size) if size < n else np.nan
+    # Fisher's exact test, doubling the smaller tail.
+    lower_tail = stats.hypergeom.cdf(hits, n, all_hits, size)
+    upper_tail = stats.hypergeom.sf(hits - 1, n, all_hits, size)
+    return Outcome(
+        kind="share",
+        value=share,
+        interval=wilson(hits, size),
+        others=others,
+        effect_size=float(2 * (np.arcsin(np.sqrt(share)) - np.arcsin(np.sqrt(others)))),
+        p_value=min(1, 2 * min(lower_tail, upper_tail)),
+        rows=size,
+    )
+
+
+def _power_sums(rows: Rows, name: str, pivot: float, n_groups: int) -> Floats:
+    """Each group's count, sum and sum of squares. The last group is the rows in no cluster."""
+    assert rows.outcomes is not None
+    values = rows.outcomes[name].numbers() - pivot
+    present = ~np.isnan(values)
+    groups, values = rows.codes[present] % n_groups, values[present]
+    return np.array([np.bincount(groups, values**power, n_groups) for power in range(3)])
 
 
 def _means(dataset: Dataset, feature: FeatureBins, counts: Ints) -> list[Outcome]:
-    groups, pivot = len(counts), float(np.median(feature.edges)) if len(feature.edges) else 0.0
-
-    def power_sums(rows: Rows) -> Floats:
-        assert rows.outcomes is not None
-        values = rows.outcomes[feature.name].numbers() - pivot
-        present = ~np.isnan(values)
-        return np.array(
-            [
-                np.bincount(rows.codes[present] % groups, values[present] ** p, groups)
-                for p in range(3)
-            ]
-        )
-
-    sums = dataset.chunks.total(power_sums)
-    sides = np.array([sums[:, :-1], sums.sum(axis=1, keepdims=True) - sums[:, :-1]])
+    # Sums are taken about the median, so that large values do not cancel in the variance.
+    pivot = float(np.median(feature.edges)) if len(feature.edges) else 0.0
+    n_groups = len(counts)
+    sums = dataset.chunks.total(lambda rows: _power_sums(rows, feature.name, pivot, n_groups))
+    inside = sums[:, :-1]
+    sides = np.array([inside, sums.sum(axis=1, keepdims=True) - inside])  # side × power × cluster
     with np.errstate(all="ignore"):  # a side may have no values
         sizes, means = sides[:, 0], sides[:, 1] / sides[:, 0]
         squares = (sides[:, 2] - sizes * means**2).clip(0)
@@ -121,13 +128,13 @@ def _means(dataset: Dataset, feature: FeatureBins, counts: Ints) -> list[Outcome
     figures = np.column_stack([means[0] + pivot, margins, means[1] + pivot, effects]).tolist()
     return [
         Outcome(
-            "mean",
-            mean,
-            (mean - margin, mean + margin),
-            others,
-            effect,
-            _rank_test(own, counts.sum(axis=0)),
-            int(own.sum()),
+            kind="mean",
+            value=mean,
+            interval=(mean - margin, mean + margin),
+            others=others,
+            effect_size=effect,
+            p_value=_rank_test(own, counts.sum(axis=0)),
+            rows=int(own.sum()),
         )
         for (mean, margin, others, effect), own in zip(figures, counts[:-1], strict=True)
     ]
@@ -139,13 +146,14 @@ def _rank_test(inside: Ints, totals: Ints) -> float:
     if not 0 < size < n or n < 3 or totals.max() == n:
         return 1.0
     ranks = (np.cumsum(totals) - totals / 2) / n - 0.5
-    variance, spread = totals @ ranks**2 / n, size * (n - size) / (n - 1)
-    skew = totals @ ranks**3 / n / variance**1.5 * (n - 2 * size) / (n - 2) / np.sqrt(spread)
+    variance = totals @ ranks**2 / n
+    draws = size * (n - size) / (n - 1)  # the size, corrected for drawing without replacement
+    skew = totals @ ranks**3 / n / variance**1.5 * (n - 2 * size) / (n - 2) / np.sqrt(draws)
     step = np.diff(ranks[totals > 0]).max() / 2  # for continuity
-    total, deviation = inside @ ranks, np.sqrt(variance * spread)
-    tails = (
-        stats.pearson3.cdf((total + step) / deviation, skew),
-        stats.pearson3.sf((total - step) / deviation, skew),
-    )
+    total = inside @ ranks
+    deviation = np.sqrt(variance * draws)
+    lower_tail = stats.pearson3.cdf((total + step) / deviation, skew)
+    upper_tail = stats.pearson3.sf((total - step) / deviation, skew)
+    # The skewed curve ends abruptly on its short side, so the more cautious of the two counts.
     normal_tail = stats.norm.sf((abs(total) - step) / deviation)
-    return float(min(1, 2 * max(min(tails), normal_tail)))
+    return float(min(1, 2 * max(min(lower_tail, upper_tail), normal_tail)))

@@ -5,42 +5,46 @@ from typing import Any
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.rows import Chunks
+from clustersense._data.table import Level
 from clustersense._explain.quantiles import Quantiles
 from clustersense._explain.sides import Sides
 from clustersense._utils import words
 from clustersense.metrics._jsd import Profile
 
-MOST_FEATURES = 200
-
 
 def feature_columns(profile: Profile, chunks: Chunks | None) -> dict[str, Sequence[Any]]:
     """For the features that differ most. Without `chunks`, medians are read from the bins."""
-    strongest = np.argsort(-profile.divergence.jsd.max(axis=0), kind="stable")[:MOST_FEATURES]
+    ranking = np.argsort(-profile.divergence.jsd.max(axis=0), kind="stable")
     columns: dict[str, Sequence[Any]] = {}
-    for position in sorted(strongest.tolist()):
-        feature = profile.bins.features[position]
+    for position in sorted(ranking[: defaults.PROFILE_TABLE_FEATURES].tolist()):
+        # Only the first side is read, so each cluster is simply paired with itself.
         clusters = [Sides.of(profile, position, c, c) for c in range(len(profile.sizes))]
-        if feature.kind == "term":
-            columns[f"{feature.name}: share"] = [
-                float(s.shares[0, 2 * len(feature.edges)]) for s in clusters
-            ]
-        elif feature.kind == "category":
-            tops = [
-                int(sides.counts[0, 1:].argmax()) if len(sides.occupied) else None
-                for sides in clusters
-            ]
-            columns[f"{feature.name}: commonest"] = [
-                None if top is None else feature.levels[top] for top in tops
-            ]
-            columns[f"{feature.name}: its share"] = [
-                float(sides.shares[0, 1:].max()) for sides in clusters
-            ]
-        else:
-            columns[f"{feature.name}: median{'' if chunks else ' (estimated)'}"] = _medians(
-                clusters, chunks
-            )
+        name = profile.bins.features[position].name
+        for heading, values in _summaries(clusters, chunks).items():
+            columns[f"{name}: {heading}"] = values
     return columns
+
+
+def _summaries(clusters: Sequence[Sides], chunks: Chunks | None) -> dict[str, Sequence[Any]]:
+    feature = clusters[0].feature
+    if feature.kind == "term":
+        present = 2 * len(feature.edges)  # the bin on the highest edge
+        return {"share": [float(sides.shares[0, present]) for sides in clusters]}
+    if feature.kind == "category":
+        return {
+            "commonest": [_commonest(sides) for sides in clusters],
+            "its share": [float(sides.shares[0, 1:].max()) for sides in clusters],
+        }
+    heading = "median" if chunks else "median (estimated)"
+    return {heading: _medians(clusters, chunks)}
+
+
+def _commonest(sides: Sides) -> Level | None:
+    if not len(sides.occupied):
+        return None
+    return sides.feature.levels[int(sides.counts[0, 1:].argmax())]
 
 
 def _medians(clusters: Sequence[Sides], chunks: Chunks | None) -> list[Any]:

@@ -12,9 +12,18 @@ from clustersense._utils.arrays import Floats, Ints
 
 
 class _Window(NamedTuple):
+    """The values strictly between two edges."""
+
     feature: str
     low: float
     high: float
+
+
+class _Rank(NamedTuple):
+    """A row of one side, in sorted order."""
+
+    bin_: int
+    within: int  # its rank in that bin
 
 
 class Quantiles:
@@ -26,8 +35,8 @@ class Quantiles:
             _window(sides, bin_)
             for sides, level in requests
             for side in (0, 1)
-            for bin_, _, _ in _neighbours(sides.counts[side], level)
-            if bin_ % 2
+            for bin_, _ in _neighbours(sides.counts[side], level)
+            if bin_ % 2  # a bin on an edge has one value, which is known
         }
         self._cells: dict[_Window, list[tuple[Floats, Ints]]] = defaultdict(list)
         if chunks and windows:
@@ -38,9 +47,10 @@ class Quantiles:
         """The quantile on each side, interpolated between rows as NumPy's is."""
         quantiles = []
         for side in (0, 1):
-            below, above = _neighbours(sides.counts[side], level)
-            low, high = (self._value(sides, side, *row[:2]) for row in (below, above))
-            quantiles.append(low + above[2] * (high - low))
+            counts = sides.counts[side]
+            low, high = (self._value(sides, side, *row) for row in _neighbours(counts, level))
+            fraction = _position(counts, level) % 1
+            quantiles.append(low + fraction * (high - low))
         return quantiles
 
     def knows(self, sides: Sides, *levels: float) -> bool:
@@ -49,7 +59,7 @@ class Quantiles:
             1 < bin_ < len(counts) - 1
             for counts in sides.counts
             for level in levels
-            for bin_, _, _ in _neighbours(counts, level)
+            for bin_, _ in _neighbours(counts, level)
         )
 
     def _value(self, sides: Sides, side: int, bin_: int, rank: int) -> float:
@@ -63,14 +73,20 @@ class Quantiles:
         return float(np.partition(values[sides.sides[side].holds(codes)], rank)[rank])
 
 
-def _neighbours(counts: Ints, level: float) -> list[tuple[int, int, float]]:
-    """The rows just below and above a quantile: (bin, rank within the bin, how far between)."""
+def _position(counts: Ints, level: float) -> float:
+    """A quantile's rank among the rows that have a value. It may lie between two."""
+    return float(level * (counts[1:].sum() - 1))
+
+
+def _neighbours(counts: Ints, level: float) -> list[_Rank]:
+    """The rows just below and just above a quantile."""
     ends = np.cumsum(counts[1:])
-    position = level * (ends[-1] - 1)
+    position = _position(counts, level)
     neighbours = []
     for rank in (int(np.floor(position)), int(np.ceil(position))):
         bin_ = int(np.searchsorted(ends, rank, "right")) + 1
-        neighbours.append((bin_, int(rank - ends[bin_ - 1] + counts[bin_]), float(position % 1)))
+        start = ends[bin_ - 1] - counts[bin_]
+        neighbours.append(_Rank(bin_, int(rank - start)))
     return neighbours
 
 

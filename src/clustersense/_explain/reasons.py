@@ -1,4 +1,4 @@
-"""The account of one comparison: every feature's JSD, and the few reasons worth giving."""
+"""One comparison: every feature's JSD, and the few reasons worth giving."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,18 +6,17 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.rows import Chunks
 from clustersense._explain.differences import Difference, describe
 from clustersense._explain.near_duplicates import NearDuplicates
-from clustersense._explain.shapes import Shape, diagnose
+from clustersense._explain.shapes import Observed, diagnose
 from clustersense._explain.sides import Sides
 from clustersense._stats.divergence import Divergence
 from clustersense._utils.arrays import Flags
 from clustersense.metrics._jsd import Profile
 
-_LEAST_SHARE_OF_TOP = 0.1  # a far weaker feature is no reason, however certain it is
-_MOST_CONSIDERED = 40
-_Z = 1.96
+_Z = 1.96  # standard errors in half of a 95% interval
 
 Value = TypeVar("Value")
 
@@ -62,37 +61,73 @@ class FeatureComparison:
         return bool(abs(self.jsd(first) - self.jsd(second)) <= margin)
 
     def ranking(self) -> list[int]:
+        """The features, strongest first. Rounding keeps equal ones in the table's order."""
         return list(np.argsort(-self.divergence.jsd.round(12), kind="stable").tolist())
 
 
 class _Reason(NamedTuple):
     feature: int
-    seen: tuple[Sides, Shape]
-    twins: list[str]
+    observed: Observed
+    duplicates: list[str]
 
 
 def give_reasons(
-    accounts: Sequence[FeatureComparison],
+    comparisons: Sequence[FeatureComparison],
     profile: Profile,
-    twins: NearDuplicates | None,
+    near_duplicates: NearDuplicates | None,
     most: int,
     chunks: Chunks | None,
 ) -> list[tuple[Difference, ...]]:
-    """For each account, its strongest features that beat chance and do not repeat each other."""
-    chosen = [_choose(account, profile, twins, most) for account in accounts]
-    described = iter(describe([reason.seen for reasons in chosen for reason in reasons], chunks))
-    return [
-        tuple(
-            replace(
-                next(described),
-                also=tuple(reason.twins),
-                ties_with_previous=at > 0
-                and account.is_tie(reason.feature, reasons[at - 1].feature),
-            )
-            for at, reason in enumerate(reasons)
-        )
-        for account, reasons in zip(accounts, chosen, strict=True)
+    """For each comparison, its strongest features that beat chance and do not repeat each other."""
+    chosen = [_choose(comparison, profile, near_duplicates, most) for comparison in comparisons]
+    # All are described together, so that one pass over the rows fetches every quantile.
+    observed = [reason.observed for reasons in chosen for reason in reasons]
+    described = iter(describe(observed, chunks))
+    differences = []
+    for comparison, reasons in zip(comparisons, chosen, strict=True):
+        own = []
+        for at, reason in enumerate(reasons):
+            ties = at > 0 and comparison.is_tie(reason.feature, reasons[at - 1].feature)
+            also = tuple(reason.duplicates)
+            own.append(replace(next(described), also=also, ties_with_previous=ties))
+        differences.append(tuple(own))
+    return differences
+
+
+def _choose(
+    comparison: FeatureComparison,
+    profile: Profile,
+    near_duplicates: NearDuplicates | None,
+    most: int,
+) -> list[_Reason]:
+    reasons: list[_Reason] = []
+    for feature, sides in _candidates(comparison, profile, most + defaults.SPARE_REASONS):
+        observed = Observed(sides, diagnose(sides))
+        if original := _repeated(observed, reasons, near_duplicates):
+            original.duplicates.append(sides.feature.name)
+        elif len(reasons) == most:
+            break
+        else:
+            reasons.append(_Reason(feature, observed, []))
+    return reasons
+
+
+def _candidates(
+    comparison: FeatureComparison, profile: Profile, most: int
+) -> list[tuple[int, Sides]]:
+    """The features that could be reasons, strongest first."""
+    ranking = np.array(comparison.ranking())
+    significant = ranking[comparison.beats_chance[ranking]][:most].tolist()
+    if not significant:
+        return []
+    least_jsd = defaults.LEAST_SHARE_OF_TOP_JSD * comparison.jsd(significant[0])
+    strong = [
+        (feature, Sides.of(profile, feature, comparison.cluster, comparison.other))
+        for feature in significant
+        if comparison.jsd(feature) >= least_jsd
     ]
+    telling = [(feature, sides) for feature, sides in strong if not _is_absent_word(sides)]
+    return telling or strong
 
 
 def _is_absent_word(sides: Sides) -> bool:
@@ -100,20 +135,10 @@ def _is_absent_word(sides: Sides) -> bool:
     return sides.feature.kind == "term" and bool(np.less(*sides.shares[:, -2]))
 
 
-def _choose(
-    account: FeatureComparison, profile: Profile, twins: NearDuplicates | None, most: int
-) -> list[_Reason]:
-    ranking = np.array(account.ranking())
-    real = ranking[account.beats_chance[ranking]][: most + _MOST_CONSIDERED].tolist()
-    strong = [f for f in real if account.jsd(f) >= _LEAST_SHARE_OF_TOP * account.jsd(real[0])]
-    offers = [(f, Sides.of(profile, f, account.cluster, account.other)) for f in strong]
-    reasons: list[_Reason] = []
-    for feature, sides in [offer for offer in offers if not _is_absent_word(offer[1])] or offers:
-        seen = sides, diagnose(sides)
-        if original := next((r for r in reasons if twins and twins.are(r.seen, seen)), None):
-            original.twins.append(sides.feature.name)
-        elif len(reasons) == most:
-            break
-        else:
-            reasons.append(_Reason(feature, seen, []))
-    return reasons
+def _repeated(
+    observed: Observed, reasons: Sequence[_Reason], near_duplicates: NearDuplicates | None
+) -> _Reason | None:
+    """The first of the reasons that already says the same."""
+    if near_duplicates is None:
+        return None
+    return next((r for r in reasons if near_duplicates.are(r.observed, observed)), None)

@@ -1,22 +1,23 @@
 """The result of `explain`."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from clustersense import _defaults as defaults
 from clustersense._data.checks import as_path, whole_number
 from clustersense._data.labels import Label
 from clustersense._data.sources import Library
 from clustersense._explain.contrasts import Contrast
 from clustersense._explain.differences import Difference
 from clustersense._explain.distributions import Bars, Histogram, distribution
-from clustersense._explain.examples import Example, quote
+from clustersense._explain.examples import Example, Examples, quote
 from clustersense._explain.findings import Findings
 from clustersense._explain.outcomes import Outcome
 from clustersense._explain.profile_table import feature_columns
+from clustersense._explain.reasons import FeatureComparison
 from clustersense._explain.rules.rule import Rule
 from clustersense._explain.sides import Sides
 from clustersense._io import write_table
@@ -24,19 +25,37 @@ from clustersense._results.result import (
     FrozenMap,
     Plottable,
     TableResult,
+    View,
     keyed,
+    largest,
     make_frame,
     records,
     to_json,
 )
-from clustersense._utils.arrays import Ints
+from clustersense._stats.bins import Bins
 from clustersense._utils.errors import InputError, unknown_name
+from clustersense._utils.types import PathLike
 
-_QUOTED_FEATURES = 5
+
+@dataclass(frozen=True)
+class ClusterDetails:
+    """What a page shows of one cluster, beyond what `explain` works out at once."""
+
+    rule: Rule | None  # None for the only cluster
+    contrast: Contrast | None  # None without another cluster, or without distances
+    typical: tuple[Example, ...]
+    borderline: tuple[Example, ...]
+    distributions: Mapping[str, Bars | Histogram]  # of its first few reasons
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Explanation(TableResult, Plottable):
+    """What sets each cluster apart. Every mapping is keyed by the cluster's label.
+
+    `rules`, `contrasts`, `typical` and `borderline` are worked out on first use, from the result's
+    own sample of the rows.
+    """
+
     jsd: Mapping[Label, Mapping[str, float]]
     """Each feature inside against outside each cluster: 0 is chance, and 1 is no overlap."""
     intervals: Mapping[Label, Mapping[str, tuple[float, float]]]
@@ -51,39 +70,54 @@ class Explanation(TableResult, Plottable):
     """The JSD score of the whole partition."""
     sizes: Mapping[Label, int]
     quotes_rows: bool
+    bins: Bins
+    comparisons: Sequence[FeatureComparison]
     findings: Findings
 
     @cached_property
     def rules(self) -> Mapping[Label, Rule]:
+        """A few conditions that find each cluster's rows, in words and in SQL."""
         return keyed(self.sizes, map(self.findings.rule, range(len(self.sizes))))
 
     @cached_property
     def contrasts(self) -> Mapping[Label, Contrast]:
         """Each cluster against its nearest one."""
-        around = self.findings.surroundings
-        return (
-            keyed(self.sizes, (self.findings.contrast(*pair) for pair in enumerate(around.nearest)))
-            if around
-            else FrozenMap()
-        )
+        contrasts = {
+            label: self.findings.nearest_contrast(at) for at, label in enumerate(self.sizes)
+        }
+        return FrozenMap((label, own) for label, own in contrasts.items() if own)
 
     @cached_property
     def typical(self) -> Mapping[Label, tuple[Example, ...]]:
         """The rows nearest the rest of their cluster."""
-        return self._examples(
-            self.findings.surroundings.typical if self.findings.surroundings else []
-        )
+        return FrozenMap((label, own.typical) for label, own in self._all_examples.items())
 
     @cached_property
     def borderline(self) -> Mapping[Label, tuple[Example, ...]]:
         """The rows that come closest to lying midway to another cluster."""
-        return self._examples(
-            self.findings.surroundings.borderline if self.findings.surroundings else []
-        )
+        return FrozenMap((label, own.borderline) for label, own in self._all_examples.items())
 
-    def top(self, cluster: Label, n: int = 3) -> list[str]:
+    @cached_property
+    def shown_clusters(self) -> Mapping[int, Label]:
+        """The clusters that a summary or a page has room for, by their position in `sizes`."""
+        labels = list(self.sizes)
+        return FrozenMap((at, labels[at]) for at in largest(self.sizes.values()))
+
+    @cached_property
+    def details(self) -> Mapping[Label, ClusterDetails]:
+        """What a page shows of each of the `shown_clusters`."""
+        shown = self.shown_clusters
+        return FrozenMap((label, self._details(at, label)) for at, label in shown.items())
+
+    def finish(self, view: View) -> Self:
+        if view is View.PAGE:
+            _ = self.details
+        return self
+
+    def top(self, cluster: Label, n: int = defaults.TOP_FEATURES) -> list[str]:
         """The `n` features with the highest JSD, whether or not they beat chance."""
-        return self.findings.top(self._position(cluster), whole_number("n", n, 0))
+        ranking = self.comparisons[self._position(cluster)].ranking()
+        return [self.bins.names[feature] for feature in ranking[: whole_number("n", n, 0)]]
 
     def contrast(self, cluster: Label, other: Label) -> Contrast:
         """What tells any two clusters apart."""
@@ -92,53 +126,63 @@ class Explanation(TableResult, Plottable):
         return self.findings.contrast(self._position(cluster), self._position(other))
 
     def beats_chance(self, cluster: Label, feature: str) -> bool:
-        return bool(
-            self.findings.accounts[self._position(cluster)].beats_chance[self._feature(feature)]
-        )
+        """Whether the JSD is higher than shuffled labels would give, allowing for every test."""
+        comparison = self.comparisons[self._position(cluster)]
+        return bool(comparison.beats_chance[self._feature(feature)])
 
     def distribution(self, cluster: Label, feature: str) -> Bars | Histogram:
         """The feature inside and outside the cluster, as the report draws it."""
-        return distribution(
-            Sides.of(self.findings.fine, self._feature(feature), self._position(cluster))
-        )
+        sides = Sides.of(self.findings.fine, self._feature(feature), self._position(cluster))
+        return distribution(sides)
 
     def profile_table(self, library: Library | None = None) -> Any:
         """One row per cluster: its name and size, its outcomes, its medians and commonest levels."""
         sizes = list(self.sizes.values())
-        basics: dict[str, Sequence[Any]] = {
+        columns: dict[str, Sequence[Any]] = {
             "segment": list(self.sizes),
             "name": list(self.names.values()),
             "rows": sizes,
+            "share of rows": [size / self.basis.n_rows for size in sizes],
         }
-        shares = {"share of rows": [size / self.basis.n_rows for size in sizes]}
-        for name, outcomes in self.outcomes.items():
-            shares[f"{name}: {next(iter(outcomes.values())).kind}"] = [
-                o.value for o in outcomes.values()
-            ]
-        features = feature_columns(self.findings.fine, self.findings.sample.all_rows)
-        return make_frame({**basics, **shares, **features}, library or self.library)
+        for name, by_cluster in self.outcomes.items():
+            outcomes = list(by_cluster.values())
+            columns[f"{name}: {outcomes[0].kind}"] = [outcome.value for outcome in outcomes]
+        columns |= feature_columns(self.findings.fine, self.findings.sample.all_rows)
+        return make_frame(columns, library or self.library)
 
-    def save_profile(self, path: str | os.PathLike[str]) -> Path:
+    def save_profile(self, path: PathLike) -> Path:
         """Write the profile table as .csv, .xlsx or .parquet."""
         file = as_path("path", path)
         write_table(self.profile_table("pyarrow"), file, inputs=self.findings.sample.inputs)
         return file
 
-    def _examples(self, rows: Sequence[Ints]) -> Mapping[Label, tuple[Example, ...]]:
-        if not (self.quotes_rows and rows):
-            return FrozenMap()
-        return keyed(
-            self.sizes,
-            (
-                quote(self.findings.sample, own, self._quoted(label))
-                for label, own in zip(self.sizes, rows, strict=True)
-            ),
+    def _details(self, position: int, label: Label) -> ClusterDetails:
+        examples = self._examples(position, label) or Examples()
+        drawn = [own.feature for own in self.differences[label][: defaults.SHOWN_DISTRIBUTIONS]]
+        return ClusterDetails(
+            rule=self.findings.rule(position) if len(self.sizes) > 1 else None,
+            contrast=self.findings.nearest_contrast(position),
+            typical=examples.typical,
+            borderline=examples.borderline,
+            distributions=keyed(drawn, (self.distribution(label, name) for name in drawn)),
         )
 
-    def _quoted(self, label: Label) -> list[str]:
+    @cached_property
+    def _all_examples(self) -> dict[Label, Examples]:
+        examples = {label: self._examples(at, label) for at, label in enumerate(self.sizes)}
+        return {label: own for label, own in examples.items() if own is not None}
+
+    def _examples(self, position: int, label: Label) -> Examples | None:
+        if not self.quotes_rows or self.findings.neighbourhoods is None:
+            return None
+        neighbourhood = self.findings.neighbourhoods[position]
+        return quote(self.findings.sample, neighbourhood, self._quoted_features(label))
+
+    def _quoted_features(self, label: Label) -> list[str]:
+        """The sentence's features, then the next strongest. A text's words are not columns."""
         named = [difference.feature for difference in self.differences[label]]
-        names = dict.fromkeys([*named, *self.top(label, _QUOTED_FEATURES)])
-        return [name for name in names if name in self.roles][:_QUOTED_FEATURES]
+        names = dict.fromkeys([*named, *self.top(label, defaults.QUOTED_FEATURES)])
+        return [name for name in names if name in self.roles][: defaults.QUOTED_FEATURES]
 
     def _position(self, cluster: Label) -> int:
         if cluster not in self.sizes:
@@ -146,10 +190,9 @@ class Explanation(TableResult, Plottable):
         return list(self.sizes).index(cluster)
 
     def _feature(self, name: str) -> int:
-        bins = self.findings.profile.bins
-        if name not in bins.positions:
-            raise unknown_name("feature", name, bins.names)
-        return bins.positions[name]
+        if name not in self.bins.positions:
+            raise unknown_name("feature", name, self.bins.names)
+        return self.bins.positions[name]
 
     def _fields(self) -> dict[str, Any]:
         return {
@@ -160,12 +203,7 @@ class Explanation(TableResult, Plottable):
             "differences": records(self.differences, "differences"),
             "contrasts": [contrast.summary() for contrast in self.contrasts.values()],
             "rules": [{"label": label, **to_json(rule)} for label, rule in self.rules.items()],
-            "outcomes": {
-                name: [
-                    {"label": label, "differs": o.differs, **to_json(o)} for label, o in own.items()
-                ]
-                for name, own in self.outcomes.items()
-            },
+            "outcomes": {name: _outcome_records(own) for name, own in self.outcomes.items()},
             "typical": records(self.typical, "rows"),
             "borderline": records(self.borderline, "rows"),
             "jsd": records(self.jsd, "jsd"),
@@ -183,3 +221,10 @@ class Explanation(TableResult, Plottable):
             "high": [high for _, high in intervals],
             "beats_chance": profile.beats_chance.ravel().tolist(),
         }
+
+
+def _outcome_records(by_cluster: Mapping[Label, Outcome]) -> list[dict[str, Any]]:
+    return [
+        {"label": label, "differs": outcome.differs, **to_json(outcome)}
+        for label, outcome in by_cluster.items()
+    ]

@@ -1,14 +1,14 @@
-"""One sentence per cluster."""
+"""A sentence and a short name for each cluster, from its reasons."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+from clustersense import _defaults as defaults
 from clustersense._data.labels import Label
 from clustersense._explain.differences import Difference
 from clustersense._explain.rules.rule import Rule
 from clustersense._utils import words
-
-ROUGH_BELOW_ROWS = 30
-SLIGHT_BELOW_JSD = 0.05
+from clustersense._utils.errors import InputError, unknown_name
 
 
 def cluster_sentence(
@@ -19,9 +19,8 @@ def cluster_sentence(
     top_jsd: float,
     combination: Rule | None,
 ) -> str:
-    subject = (
-        f"{words.cluster_name(label)} ({words.count(size, 'row')}, {words.percent(size / n_rows)})"
-    )
+    rows, share = words.count(size, "row"), words.percent(size / n_rows)
+    subject = f"{words.cluster_name(label)} ({rows}, {share})"
     if size == n_rows:
         return f"{subject} holds every row, so there is nothing to compare it with."
     caveat = _caveat(min(size, n_rows - size))
@@ -36,25 +35,25 @@ def cluster_sentence(
         )
     if not differences:
         return f"{subject}: nothing sets it apart from the other rows beyond chance{caveat}."
-    verb = "differs only slightly, by" if top_jsd < SLIGHT_BELOW_JSD else "is distinct because of"
+    is_slight = top_jsd < defaults.SLIGHT_BELOW_JSD
+    verb = "differs only slightly, by" if is_slight else "is distinct because of"
     return f"{subject} {verb} {reasons(differences)}{_ties(differences)}{caveat}."
 
 
 def contrast_sentence(
     label: Label, other: Label, differences: Sequence[Difference], fewest_rows: int
 ) -> str:
-    first, second, caveat = (
-        words.cluster_name(label),
-        words.cluster_name(other),
-        _caveat(fewest_rows),
-    )
+    first, second = words.cluster_name(label), words.cluster_name(other)
+    caveat = _caveat(fewest_rows)
     if not differences:
         return f"No single feature tells {first} from {second} beyond chance{caveat}."
     return f"{first} differs from {second} by {reasons(differences)}{_ties(differences)}{caveat}."
 
 
 def _caveat(fewest_rows: int) -> str:
-    return "; with so few rows to compare, this is rough" if fewest_rows < ROUGH_BELOW_ROWS else ""
+    if fewest_rows < defaults.ROUGH_BELOW_ROWS:
+        return "; with so few rows to compare, this is rough"
+    return ""
 
 
 def _ties(differences: Sequence[Difference]) -> str:
@@ -64,23 +63,66 @@ def _ties(differences: Sequence[Difference]) -> str:
         return ""
     if all(ties):
         return ", in no clear order"
-    which = (
-        "the first two"
-        if ties == [True, False]
-        else "the last two"
-        if ties == [False, True]
-        else "some of them"
-    )
-    return f", {which} in no clear order"
+    if ties == [True, False]:
+        return ", the first two in no clear order"
+    if ties == [False, True]:
+        return ", the last two in no clear order"
+    return ", some of them in no clear order"
 
 
 def reasons(differences: Sequence[Difference]) -> str:
     """The word "median" is said once for a run of medians."""
-    clauses, previous = [], ""
+    clauses = []
+    follows_medians = False
     for difference in differences:
-        evidence = difference.evidence
-        if previous.startswith("median "):
-            evidence = evidence.removeprefix("median ")
+        continues_run = follows_medians and bool(difference.medians)
+        evidence = difference.medians if continues_run else difference.evidence
         clauses.append(f"{difference.phrase} ({evidence})")
-        previous = difference.evidence
+        follows_medians = bool(difference.medians)
     return words.listing(clauses, most=len(clauses))
+
+
+def name_clusters(
+    labels: Sequence[Label],
+    differences: Sequence[Sequence[Difference]],
+    given: Mapping[Any, str] | None,
+) -> list[str]:
+    """Two reasons if they are short, and more only where that tells two clusters apart."""
+    short = [_short_name(own) for own in differences]
+    longer = [
+        name if short.count(name) == 1 else _name(own, 3)
+        for name, own in zip(short, differences, strict=True)
+    ]
+    names = []
+    for name, label in zip(longer, labels, strict=True):
+        if not name:
+            names.append(f"No clear profile ({label})")
+        elif longer.count(name) > 1:
+            names.append(f"{name} ({label})")
+        else:
+            names.append(name)
+    if given is not None:
+        for position, name in _by_position(labels, given).items():
+            names[position] = name
+    return names
+
+
+def _short_name(differences: Sequence[Difference]) -> str:
+    name = _name(differences, 2)
+    return name if len(name) <= defaults.LONGEST_CLUSTER_NAME else _name(differences, 1)
+
+
+def _name(differences: Sequence[Difference], n_reasons: int) -> str:
+    return ", ".join(difference.tag for difference in differences[:n_reasons])
+
+
+def _by_position(labels: Sequence[Label], given: Mapping[Any, str]) -> dict[int, str]:
+    """A label may also be spelt as text, as it is on the command line."""
+    if not isinstance(given, Mapping):
+        raise InputError(f"names must map labels to names, such as {{0: 'Loyal'}}; got {given!r}.")
+    known: dict[Label, int] = {str(label): at for at, label in enumerate(labels)}
+    known |= {label: at for at, label in enumerate(labels)}
+    for label in given:
+        if label not in known:
+            raise unknown_name("cluster", label, map(str, labels))
+    return {known[label]: str(name) for label, name in given.items()}

@@ -4,11 +4,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._explain.sides import Sides, binary_jsd, plain_jsd
 from clustersense._utils.arrays import Floats
-
-_MOST_LEVELS = 3
-_ENOUGH = 0.6  # the part of a divergence that a description must account for
 
 Direction: TypeAlias = Literal[
     "higher", "lower", "more spread", "less spread", "in the middle", "at the extremes",
@@ -21,11 +19,19 @@ class Shape(NamedTuple):
     bins: tuple[int, ...] = ()  # for a difference that lies in a few bins
 
 
+class Observed(NamedTuple):
+    """A feature's two distributions, and the way in which they differ."""
+
+    sides: Sides
+    shape: Shape
+
+
 def diagnose(sides: Sides) -> Shape:
-    if _is_about_gaps(sides):
+    if _is_about_missing(sides):
         return Shape("missing", (0,))
     if sides.feature.kind == "category" or (sides.is_discrete and len(sides.occupied) <= 2):
         telling = _telling_levels(sides)
+        # The 0 of a yes-or-no column is a level like its 1, not an amount.
         is_zero = telling == (sides.zero_bin,) and sides.feature.edges[-1] != 1
         return Shape("zero" if is_zero else "level", telling)
     return _by_one_value(sides) or Shape(_by_ranks(sides))
@@ -35,36 +41,44 @@ def _coarse_jsd(sides: Sides) -> float:
     """The divergence among present values, in a few groups, less about what chance adds."""
     shares = sides.present
     if sides.feature.kind != "category":
-        groups = np.minimum(6 * _mid_ranks(sides), 5).astype(int)
+        n_groups = defaults.SHAPE_RANK_GROUPS
+        groups = np.minimum(n_groups * _mid_ranks(sides), n_groups - 1).astype(int)
         shares = np.array([np.bincount(groups, side) for side in shares])
     freedom = np.count_nonzero(shares.sum(axis=0)) - 1
+    # The JSD's expected value, in bits, from the chi-squared approximation.
     chance = freedom * (1 / sides.counts[:, 1:].sum(axis=1)).sum() / (8 * np.log(2))
     return plain_jsd(shares) - min(float(chance), plain_jsd(shares) / 2)
 
 
-def _is_about_gaps(sides: Sides) -> bool:
-    gaps = sides.shares[:, 0]
-    if gaps[0] == gaps[1]:
+def _is_about_missing(sides: Sides) -> bool:
+    missing = sides.shares[:, 0]
+    if missing[0] == missing[1]:
         return False
     # Values can differ only as far as both sides have them.
-    return bool(gaps.max() == 1 or binary_jsd(gaps) >= (1 - gaps.max()) * _coarse_jsd(sides))
+    return bool(
+        missing.max() == 1 or binary_jsd(missing) >= (1 - missing.max()) * _coarse_jsd(sides)
+    )
 
 
 def _by_one_value(sides: Sides) -> Shape | None:
-    """Ranks mislead where the difference is a pile of rows on one value."""
-    piles = binary_jsd(sides.present[:, 2::2])
-    pile, jsd = 2 + 2 * int(piles.argmax()), piles.max()
-    is_common = bool(sides.present[0, pile] > sides.present[1, pile])
-    if jsd < _ENOUGH * _coarse_jsd(sides) or sides.counts[:, pile].max() < 3:
+    """Ranks mislead where the difference is a spike of rows on one value."""
+    by_edge = binary_jsd(sides.present[:, 2::2])
+    spike = 2 + 2 * int(by_edge.argmax())
+    jsd = by_edge.max()
+    if jsd < defaults.SHAPE_SHARE_OF_JSD * _coarse_jsd(sides):
         return None
-    if pile == sides.zero_bin and is_common:
-        return Shape("zero", (pile,))
-    if pile in sides.occupied[[0, -1]]:
-        return Shape("higher" if is_common == (pile == sides.occupied[-1]) else "lower")
-    is_large = sides.present[:, pile].max() >= (0.25 if is_common else 0.5)
-    if not is_large or jsd <= binary_jsd(sides.above).max():
+    if sides.counts[:, spike].max() < defaults.SPIKE_LEAST_ROWS:
         return None
-    return Shape("zero" if pile == sides.zero_bin else "level", (pile,))
+    is_common = bool(sides.present[0, spike] > sides.present[1, spike])
+    if spike == sides.zero_bin and is_common:
+        return Shape("zero", (spike,))
+    if spike in sides.occupied[[0, -1]]:  # at either end, a spike is a shift
+        is_at_top = spike == sides.occupied[-1]
+        return Shape("higher" if is_common == is_at_top else "lower")
+    least = defaults.SPIKE_SHARE_INSIDE if is_common else defaults.SPIKE_SHARE_OUTSIDE
+    if sides.present[:, spike].max() < least or jsd <= binary_jsd(sides.above).max():
+        return None
+    return Shape("zero" if spike == sides.zero_bin else "level", (spike,))
 
 
 def _telling_levels(sides: Sides) -> tuple[int, ...]:
@@ -72,18 +86,23 @@ def _telling_levels(sides: Sides) -> tuple[int, ...]:
     if sides.feature.kind == "term":
         return (int(sides.occupied[-1]),)  # speak of its presence
     excess = sides.shares[0, sides.occupied] - sides.shares[1, sides.occupied]
-    common, rare = _leading_levels(sides, excess), _leading_levels(sides, -excess)
-    has, lacks = sides.share_in(common), sides.share_in(rare)
-    lack_says_more = binary_jsd(lacks) / len(rare) > 2 * binary_jsd(has) / len(common)
-    return rare if lack_says_more and has[0] < 0.8 else common
+    common = _leading_levels(sides, excess)
+    rare = _leading_levels(sides, -excess)
+    if sides.share_in(common)[0] >= defaults.SHAPE_DOMINANT_SHARE:
+        return common
+    common_jsd = binary_jsd(sides.share_in(common)) / len(common)
+    rare_jsd = binary_jsd(sides.share_in(rare)) / len(rare)
+    return rare if rare_jsd > defaults.SHAPE_ABSENCE_FACTOR * common_jsd else common
 
 
 def _leading_levels(sides: Sides, excess: Floats) -> tuple[int, ...]:
     """As few of the levels with the largest excess as account for the difference."""
-    first, *others = np.argsort(-excess, kind="stable")[:_MOST_LEVELS]
-    levels, enough = [int(sides.occupied[first])], _ENOUGH * _coarse_jsd(sides)
+    first, *others = np.argsort(-excess, kind="stable")[: defaults.SHAPE_MOST_LEVELS]
+    levels = [int(sides.occupied[first])]
+    enough = defaults.SHAPE_SHARE_OF_JSD * _coarse_jsd(sides)
+    least_excess = defaults.SHAPE_NEXT_LEVEL_EXCESS * abs(excess[first])
     for other in others:
-        if binary_jsd(sides.share_in(levels)) < enough and excess[other] > abs(excess[first]) / 2:
+        if binary_jsd(sides.share_in(levels)) < enough and excess[other] > least_excess:
             levels.append(int(sides.occupied[other]))
     return tuple(levels)
 
@@ -96,18 +115,20 @@ def _mid_ranks(sides: Sides) -> Floats:
 
 def _by_ranks(sides: Sides) -> Direction:
     """Both contrasts reach ±0.5 at most: a full shift, or one side wholly within the other."""
-    ranks, excess = _mid_ranks(sides), sides.present[0] - sides.present[1]
-    shift, spread = excess @ ranks, 2 * excess @ np.abs(ranks - 0.5)
-    if max(shift**2, spread**2) < 0.03 * _coarse_jsd(sides):
+    ranks = _mid_ranks(sides)
+    excess = sides.present[0] - sides.present[1]
+    shift = excess @ ranks
+    spread = 2 * excess @ np.abs(ranks - 0.5)
+    if max(shift**2, spread**2) < defaults.SHAPE_LEAST_RANK_EFFECT * _coarse_jsd(sides):
         return "shape"
-    if abs(shift) >= 0.8 * abs(spread):
+    if abs(shift) >= defaults.SHAPE_SHIFT_OVER_SPREAD * abs(spread):
         return "higher" if shift > 0 else "lower"
     if spread < 0:
-        return "in the middle" if _has_hole(sides, 1) else "less spread"
-    return "at the extremes" if _has_hole(sides, 0) else "more spread"
+        return "in the middle" if _has_dip(sides, 1) else "less spread"
+    return "at the extremes" if _has_dip(sides, 0) else "more spread"
 
 
-def _has_hole(sides: Sides, wider: int) -> bool:
+def _has_dip(sides: Sides, wider: int) -> bool:
     """Whether the wider side thins out where the narrower one lies, rather than surrounds it."""
     cumulative = np.cumsum(sides.present, axis=1)
 
@@ -118,5 +139,7 @@ def _has_hole(sides: Sides, wider: int) -> bool:
 
     core = np.searchsorted(cumulative[1 - wider], (0.25, 0.75))
     if sides.value(core[1] + 1) == sides.value(core[0]):  # the narrow side is a single value
-        return bool(sides.present[wider, core[0]] < 0.05)
-    return density_between(1 - wider, 0.25, 0.75) < 0.6 * density_between(wider, 0.1, 0.9)
+        return bool(sides.present[wider, core[0]] < defaults.DIP_SHARE_ON_VALUE)
+    in_core = density_between(1 - wider, 0.25, 0.75)
+    overall = density_between(wider, 0.1, 0.9)
+    return in_core < defaults.DIP_DENSITY_RATIO * overall

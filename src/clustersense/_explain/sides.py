@@ -29,6 +29,12 @@ class Side(NamedTuple):
 
 @dataclass(frozen=True)
 class Sides:
+    """Bin 0 holds the missing values, and a category then has a bin for each level.
+
+    A number's bins alternate: an even one holds the rows exactly on an edge, and an odd one the
+    rows between two edges, or beyond the outermost.
+    """
+
     feature: FeatureBins
     sides: tuple[Side, Side]
     counts: Ints  # side × bin
@@ -36,7 +42,8 @@ class Sides:
     @classmethod
     def of(cls, profile: Profile, position: int, cluster: int, other: int | None = None) -> Self:
         """A cluster against another or, by default, against all other rows."""
-        sides = Side(cluster), Side(cluster, inside=False) if other is None else Side(other)
+        second = Side(cluster, inside=False) if other is None else Side(other)
+        sides = Side(cluster), second
         counts = np.array([side.counts(profile, profile.bins.span(position)) for side in sides])
         return cls(profile.bins.features[position], sides, counts)
 
@@ -47,7 +54,8 @@ class Sides:
     @cached_property
     def present(self) -> Floats:
         """Shares among the rows that have a value. The missing bin holds 0."""
-        counts = self.counts * (np.arange(self.counts.shape[1]) > 0)
+        counts = self.counts.copy()
+        counts[:, 0] = 0
         return np.asarray(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
 
     @cached_property
@@ -68,8 +76,11 @@ class Sides:
 
     @property
     def zero_bin(self) -> int | None:
+        """The bin of the rows that are exactly 0, if 0 is an edge."""
         at = np.flatnonzero(self.feature.edges == 0)
-        return 2 + 2 * int(at[0]) if len(at) and self.feature.kind != "date" else None
+        if not len(at) or self.feature.kind == "date":
+            return None
+        return 2 + 2 * int(at[0])
 
     def share_in(self, bins: Sequence[int]) -> Floats:
         return np.asarray(self.counts[:, list(bins)].sum(axis=1) / self.counts.sum(axis=1))

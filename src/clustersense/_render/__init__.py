@@ -1,6 +1,7 @@
 """Results become text, HTML, Markdown and figures here. This layer computes nothing.
 
 `pages/` lays each result out as plain blocks, and one renderer per format draws the blocks.
+A result comes here already finished for the view (see `Result.finish`), and is only read.
 """
 
 from clustersense._render.html import to_notebook

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from clustersense._render import blocks, palette
+from clustersense._render.audience import PYTHON_CALLER
 from clustersense._render.pages import full, warnings_of
 from clustersense._results.result import Result
 from clustersense._utils import words
@@ -29,7 +30,8 @@ def to_html(title: str, page: Sequence[blocks.Block]) -> str:
 
 def to_notebook(result: Result) -> str:
     template = _environment().get_template("notebook.html")
-    return template.render(blocks=full(result) + warnings_of(result), css=_asset("page.css"))
+    page = full(result, PYTHON_CALLER) + warnings_of(result, PYTHON_CALLER)
+    return template.render(blocks=page, css=_asset("page.css"))
 
 
 def _asset(name: str) -> Markup:
@@ -37,7 +39,7 @@ def _asset(name: str) -> Markup:
 
 
 def _svg(picture: blocks.Picture) -> Markup:
-    from clustersense._render.figures.canvas import to_svg
+    from clustersense._render.figures.svg import to_svg
 
     return Markup(to_svg(picture.draw()))
 

@@ -7,6 +7,7 @@ from clustersense._render import blocks
 from clustersense._render.blocks import Cell
 from clustersense._utils import words
 
+# What Markdown, or a common dialect of it, would take as markup, a list, a link or a mention.
 _SYNTAX = re.compile(r"[\\`*\[\]|#$~{}]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= )|:(?=//)|@")
 
 
@@ -31,13 +32,17 @@ def _paragraphs(page: Iterable[blocks.Block], depth: int) -> Iterator[str]:
             case blocks.Shares():
                 yield _table(_as_table(block))
             case blocks.Group(_, title, children):
-                yield from [f"{'#' * depth} {_cell(title)}"] if title else []
-                yield from _paragraphs(children, depth + bool(title))
+                if title:
+                    yield f"{'#' * depth} {_cell(title)}"
+                yield from _paragraphs(children, depth + 1 if title else depth)
 
 
 def _cell(cell: Cell) -> str:
-    detail = f": {cell.detail}" if "(" in cell.detail else f" ({cell.detail})"
-    return _escape(cell.text + detail if cell.detail else cell.text)
+    if not cell.detail:
+        return _escape(cell.text)
+    if "(" in cell.detail:  # brackets within brackets read badly
+        return _escape(f"{cell.text}: {cell.detail}")
+    return _escape(f"{cell.text} ({cell.detail})")
 
 
 def _table(table: blocks.Table) -> str:

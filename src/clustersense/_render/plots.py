@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from clustersense._evaluate.compare import Comparison
 from clustersense._evaluate.evaluate import Evaluation
 from clustersense._explain.result import Explanation
+from clustersense._render.figures import choosing, features, flows, geometry
 from clustersense._report.report import Report
 from clustersense._results.result import Plottable
 from clustersense._segment.segment import Segmentation
@@ -17,13 +18,11 @@ if TYPE_CHECKING:
 
 
 def plot(result: Plottable) -> "Figure":
-    from clustersense._render.figures import choosing, flows, frontier, geometry, grids
-
     match result:
         case Evaluation():
             return geometry.silhouette_plot(result)
         case Explanation():
-            return grids.jsd_grid(result)
+            return features.jsd_grid(result)
         case Comparison():
             return flows.comparison_plot(result)
         case Choice():
@@ -33,7 +32,7 @@ def plot(result: Plottable) -> "Figure":
         case Segmentation():
             return geometry.projection_plot(result.projection)
         case Tuning():
-            return frontier.frontier_plot(result)
+            return choosing.frontier_plot(result)
         case Report():
-            return grids.jsd_grid(result.explanation)
+            return features.jsd_grid(result.explanation)
     raise TypeError(f"{type(result).__name__} has no plot.")

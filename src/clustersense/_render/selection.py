@@ -4,31 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.labels import Label
 from clustersense._evaluate.compare import Comparison
 from clustersense._explain.result import Explanation
+from clustersense._results.result import largest
 from clustersense._utils.arrays import Ints
-
-MOST_CLUSTERS = 60
-_GRID_FEATURES = 15
-
-
-def largest(sizes: Sequence[int], most: int = MOST_CLUSTERS) -> list[int]:
-    """The positions of the largest clusters, in their own order."""
-    return sorted(np.argsort(-np.asarray(sizes), kind="stable")[:most].tolist())
-
-
-def shown_clusters(explanation: Explanation) -> dict[int, Label]:
-    labels = list(explanation.sizes)
-    return {position: labels[position] for position in largest(list(explanation.sizes.values()))}
 
 
 def grid_features(explanation: Explanation, labels: Sequence[Label]) -> list[str]:
     """Every reason that these clusters' sentences give, then their next best features."""
-    features = dict.fromkeys(d.feature for label in labels for d in explanation.differences[label])
-    rankings = [explanation.top(label, _GRID_FEATURES) for label in labels]
+    room = defaults.SHOWN_GRID_FEATURES
+    reasons = dict.fromkeys(d.feature for label in labels for d in explanation.differences[label])
+    rankings = [explanation.top(label, room) for label in labels]
     runners_up = (name for same_rank in zip(*rankings, strict=True) for name in same_rank)
-    return list(features | dict.fromkeys(runners_up))[: max(len(features), _GRID_FEATURES)]
+    return list(reasons | dict.fromkeys(runners_up))[: max(len(reasons), room)]
 
 
 def matched_grid(comparison: Comparison, most: int) -> tuple[list[int], list[int], Ints]:

@@ -1,14 +1,15 @@
 """Blocks as terminal text. Everything passes through rich's Text, so nothing is read as markup."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from rich import box
-from rich.console import Console, RenderableType
+from rich.console import Console, JustifyMethod, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
 from clustersense._render import blocks
+from clustersense._render.audience import Audience
 from clustersense._render.pages import brief
 from clustersense._results.result import Result
 from clustersense._utils.notices import Spelling, in_python
@@ -17,8 +18,8 @@ from clustersense._utils.words import visible
 _STYLES = {"lead": "bold", "heading": "bold", "note": "dim"}
 
 
-def show(result: Result, console: Console) -> None:
-    for index, block in enumerate(brief(result)):
+def show(result: Result, console: Console, spell: Spelling = in_python) -> None:
+    for index, block in enumerate(brief(result, Audience(spell))):
         if index:
             console.print()
         for part in _render(block):
@@ -50,27 +51,22 @@ def _render(block: blocks.Block) -> Iterator[RenderableType]:
         case blocks.Table():
             yield _table(block)
         case blocks.Group(_, title, children):
-            yield from [_cell(title, "bold")] if title else []
-            yield from _each(children)
-
-
-def _each(children: Iterable[blocks.Block]) -> Iterator[RenderableType]:
-    for child in children:
-        yield from _render(child)
+            if title:
+                yield _cell(title, "bold")
+            for child in children:
+                yield from _render(child)
 
 
 def _cell(cell: blocks.Cell, style: str = "") -> RichText:
-    return RichText.assemble(
-        (visible(cell.text), style), (cell.detail and f" ({visible(cell.detail)})", "dim")
-    )
+    detail = f" ({visible(cell.detail)})" if cell.detail else ""
+    return RichText.assemble((visible(cell.text), style), (detail, "dim"))
 
 
 def _table(table: blocks.Table) -> RichTable:
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column, header in enumerate(table.headers):
-        drawn.add_column(
-            _cell(header), justify="right" if table.is_numeric(column) else "left", overflow="fold"
-        )
+        justify: JustifyMethod = "right" if table.is_numeric(column) else "left"
+        drawn.add_column(_cell(header), justify=justify, overflow="fold")
     for row in table.rows:
         drawn.add_row(*map(_cell, row))
     return drawn

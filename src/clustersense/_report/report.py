@@ -20,7 +20,7 @@ from clustersense._explain.explain import explain_dataset
 from clustersense._explain.result import Explanation
 from clustersense._load import load_anywhere
 from clustersense._report.trust import Trust, assess
-from clustersense._results.result import Plottable, TableResult
+from clustersense._results.result import Plottable, TableResult, View
 from clustersense._segment.segment import Segmentation, find_segments
 from clustersense._segment.tune import Tuning, tune_dataset
 from clustersense._stats.measures import Metric, is_precomputed
@@ -74,7 +74,7 @@ class Report(TableResult, Plottable, HasSegments):
         """Write the report, whole or not at all. The extension is .html, .md or .json."""
         from clustersense import _render
 
-        _render.save(self, as_path("path", path))
+        _render.save(self.finish(View.PAGE), as_path("path", path), self.sample.inputs)
         return Path(path)
 
     def _fields(self) -> dict[str, Any]:
@@ -257,7 +257,7 @@ def report(
         basis=evaluation.basis,
         notices=without_repeats([*evaluation.notices, *explanation.notices]),
         library=dataset.source.library,
-    )
+    ).finish(View.PAGE)
 
 
 def _default_title(path: Path | None) -> str:

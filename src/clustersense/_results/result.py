@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
+from enum import Enum, auto
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import narwhals as nw
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset
 from clustersense._data.sources import Library
 from clustersense._utils.errors import unknown_name
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMAT = 1
+NOT_IN_JSON = {"in_json": False}  # as the metadata of a dataclass's field
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -46,8 +49,23 @@ def keyed(keys: Iterable[Key], values: Iterable[Value]) -> FrozenMap[Key, Value]
     return FrozenMap(zip(keys, values, strict=True))
 
 
+def largest(sizes: Iterable[int], most: int = defaults.SHOWN_CLUSTERS) -> list[int]:
+    """The positions of the largest clusters, in their own order."""
+    by_size = np.argsort(-np.array(list(sizes)), kind="stable")
+    return sorted(by_size[:most].tolist())
+
+
+class View(Enum):
+    """How much of a result is about to be shown."""
+
+    SUMMARY = auto()  # terminal text, or one figure
+    PAGE = auto()  # HTML, Markdown or a notebook's cell
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Result:
+    """What a verb returns. It prints as a summary, and shows as a page in a notebook."""
+
     notices: tuple[Notice, ...] = ()
     library: Library | None = None
 
@@ -64,6 +82,18 @@ class Result:
         """The main table, in the library that the data came in; else pandas or, failing it, Arrow."""
         return make_frame(self._columns(), library or self.library)
 
+    def finish(self, view: View) -> Self:
+        """Work out now whatever `view` shows, so that rendering has only to read it.
+
+        A result that leaves something until first use overrides this. Results that it holds are
+        finished with it.
+        """
+        for field in fields(self):
+            part = getattr(self, field.name)
+            if isinstance(part, Result):
+                part.finish(view)
+        return self
+
     def _fields(self) -> dict[str, Any]:
         raise NotImplementedError
 
@@ -73,20 +103,22 @@ class Result:
     def __repr__(self) -> str:
         from clustersense import _render
 
-        return _render.to_text(self)
+        return _render.to_text(self.finish(View.SUMMARY))
 
     def _repr_html_(self) -> str:
         from clustersense import _render
 
-        return _render.to_notebook(self)
+        return _render.to_notebook(self.finish(View.PAGE))
 
 
-class Plottable:
+class Plottable(Result):
+    """A result that has a figure."""
+
     def plot(self) -> "Figure":
         """A Matplotlib figure. It opens no window: show it in a notebook, or call `savefig`."""
         from clustersense import _render
 
-        return _render.plot(self)
+        return _render.plot(self.finish(View.SUMMARY))
 
 
 @dataclass(frozen=True)
@@ -102,12 +134,13 @@ class Basis:
 
     @classmethod
     def of(cls, dataset: Dataset, *, distances: bool = True) -> Self:
-        features = (
-            dataset.space.columns
-            if distances
-            else tuple(n for n in dataset.seen if n in dataset.roles)
-        )
-        left_out = dataset.set_aside | dict(dataset.space.left_out if distances else {})
+        """Without `distances`, the space is not fitted, and every usable column counts."""
+        if distances:
+            features = dataset.space.columns
+            left_out = dataset.set_aside | dict(dataset.space.left_out)
+        else:
+            features = tuple(name for name in dataset.seen if name in dataset.roles)
+            left_out = dataset.set_aside
         has_columns = dataset.space_kind.has_columns
         return cls(
             n_rows=dataset.partition.n_rows,
@@ -150,7 +183,8 @@ class TableResult(Result):
 
 
 def make_frame(columns: Mapping[str, Sequence[Any]], library: Library | None) -> Any:
-    library = library or ("pandas" if find_spec("pandas") else "pyarrow")
+    if not library:
+        library = "pandas" if find_spec("pandas") else "pyarrow"
     if library not in ("pandas", "polars", "pyarrow"):
         raise unknown_name("library", library, ["pandas", "polars", "pyarrow"])
     uniform = {name: _of_one_type(values) for name, values in columns.items()}
@@ -185,5 +219,6 @@ def to_json(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [to_json(item) for item in value]
     if is_dataclass(value):
-        return {field.name: to_json(getattr(value, field.name)) for field in fields(value)}
+        names = [field.name for field in fields(value) if field.metadata.get("in_json", True)]
+        return {name: to_json(getattr(value, name)) for name in names}
     return str(value)

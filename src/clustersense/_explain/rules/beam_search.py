@@ -6,24 +6,23 @@ from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._utils.arrays import Array, Flags, Floats
-
-MOST_CONDITIONS = 4
-_BEAM = 8
-_RECALL_WEIGHT = 0.7  # β² of the F-score: a rule should above all be right
-_PRICE = 0.008  # what a further condition must earn
-_PRICE_OF_OR = 0.02
 
 Term: TypeAlias = tuple[int, ...]  # conditions that must all hold
 
 
-class Found(NamedTuple):
-    merit: float
+class _Candidate(NamedTuple):
+    f_score: float
     terms: tuple[Term, ...]  # of which any may hold
+
+    def penalised_score(self) -> float:
+        or_cost = defaults.RULE_OR_COST * (len(self.terms) - 1)
+        return self.f_score - or_cost - defaults.RULE_CONDITION_COST * sum(map(len, self.terms))
 
 
 @dataclass(frozen=True)
-class Search:
+class BeamSearch:
     inside: Array  # condition × packed rows of the cluster
     outside: Array
     n_inside: int
@@ -38,53 +37,58 @@ class Search:
             outside_weight,
         )
 
-    def best_rule(self, openings: Sequence[int]) -> tuple[Term, ...]:
-        """`openings` are tried first whatever they earn alone: some features work only in pairs."""
-        by_length = self._best_terms((), MOST_CONDITIONS, openings)
-        rules = [Found(merit, (term,)) for merit, term in by_length]
-        for _, first in by_length[: MOST_CONDITIONS - 1]:
-            seconds = self._best_terms(first, MOST_CONDITIONS - len(first), openings)
-            rules += [Found(merit - _PRICE_OF_OR, (first, second)) for merit, second in seconds]
-        return max(rules, key=lambda rule: rule.merit - _PRICE * sum(map(len, rule.terms))).terms
+    def best_rule(self, starts: Sequence[int]) -> tuple[Term, ...]:
+        """`starts` join the beam whatever they earn alone: some features work only in pairs."""
+        longest = defaults.RULE_MOST_CONDITIONS
+        by_length = self._best_terms((), longest, starts)
+        rules = [_Candidate(score, (term,)) for score, term in by_length]
+        for _, first in by_length[:-1]:  # those that leave room for a second term
+            seconds = self._best_terms(first, longest - len(first), starts)
+            rules += [_Candidate(score, (first, second)) for score, second in seconds]
+        return max(rules, key=_Candidate.penalised_score).terms
 
     def _best_terms(
-        self, covered: Term, longest: int, openings: Sequence[int]
+        self, covered: Term, longest: int, starts: Sequence[int]
     ) -> list[tuple[float, Term]]:
         """For each length, the best term to set beside the one that is `covered` already."""
         beam: list[Term] = [()]
         best = []
         for length in range(1, longest + 1):
-            trials: dict[Term, float] = {}
-            for term in beam:
-                merits = self._merits(covered, term)
-                trials |= {
-                    tuple(sorted({*term, c})): merits[c]
-                    for c in np.argsort(-merits, kind="stable")[:2].tolist()
-                }
-            beam = sorted(trials, key=lambda term: -trials[term])[:_BEAM]
-            best.append(self._polish(covered, beam[0], trials[beam[0]]))
-            beam = [
-                best[-1][1],
-                *beam,
-                *([(opening,) for opening in openings] if length == 1 else []),
-            ]
+            trials = self._extensions(covered, beam)
+            beam = sorted(trials, key=lambda term: -trials[term])[: defaults.RULE_BEAM_WIDTH]
+            score, refined = self._refine(covered, beam[0], trials[beam[0]])
+            best.append((score, refined))
+            beam.insert(0, refined)
+            if length == 1:
+                beam += [(start,) for start in starts]
         return best
 
-    def _polish(self, covered: Term, term: Term, merit: float) -> tuple[float, Term]:
-        """Choose each condition again, now that the others are known."""
-        for _ in range(2 * len(term) if len(term) > 1 else 0):
-            merits = self._merits(covered, term[1:])
-            term, merit = (*term[1:], int(merits.argmax())), float(merits.max())
-        return merit, tuple(dict.fromkeys(term))
+    def _extensions(self, covered: Term, beam: Sequence[Term]) -> dict[Term, float]:
+        """Each term with its best few further conditions, and the F-score of each."""
+        trials = {}
+        for term in beam:
+            scores = self._f_scores(covered, term)
+            for condition in np.argsort(-scores, kind="stable")[: defaults.RULE_BRANCHES].tolist():
+                trials[tuple(sorted({*term, condition}))] = scores[condition]
+        return trials
 
-    def _merits(self, covered: Term, term: Term) -> Floats:
+    def _refine(self, covered: Term, term: Term, score: float) -> tuple[float, Term]:
+        """Choose each condition again, twice over, now that the others are known."""
+        if len(term) == 1:
+            return score, term
+        for _ in range(2 * len(term)):
+            others = term[1:]
+            scores = self._f_scores(covered, others)
+            term = (*others, int(scores.argmax()))
+            score = float(scores.max())
+        return score, tuple(dict.fromkeys(term))
+
+    def _f_scores(self, covered: Term, term: Term) -> Floats:
         """The F-score of `covered` OR (`term` AND a condition), for every condition."""
-        hits, errors = (_count(bits, covered, term) for bits in (self.inside, self.outside))
-        return np.asarray(
-            (1 + _RECALL_WEIGHT)
-            * hits
-            / (_RECALL_WEIGHT * self.n_inside + hits + errors * self.outside_weight)
-        )
+        hits = _count(self.inside, covered, term)
+        errors = _count(self.outside, covered, term) * self.outside_weight
+        weight = defaults.RULE_RECALL_WEIGHT
+        return np.asarray((1 + weight) * hits / (weight * self.n_inside + hits + errors))
 
 
 def _pack(matches: Flags) -> Array:
@@ -93,9 +97,9 @@ def _pack(matches: Flags) -> Array:
 
 
 def _count(bits: Array, covered: Term, term: Term) -> Array:
-    open_rows = np.bitwise_and.reduce(bits[list(term)], axis=0)
-    taken = (
-        np.bitwise_and.reduce(bits[list(covered)], axis=0) if covered else np.zeros_like(open_rows)
-    )
-    counts = np.bitwise_count(bits & (open_rows & ~taken)).sum(axis=1, dtype=np.int64)
+    in_term = np.bitwise_and.reduce(bits[list(term)], axis=0)
+    taken = np.zeros_like(in_term)
+    if covered:
+        taken = np.bitwise_and.reduce(bits[list(covered)], axis=0)
+    counts = np.bitwise_count(bits & (in_term & ~taken)).sum(axis=1, dtype=np.int64)
     return np.asarray(counts + int(np.bitwise_count(taken).sum()))

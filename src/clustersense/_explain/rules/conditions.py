@@ -34,11 +34,9 @@ class Condition:
         if self.test in ("missing", "present"):
             return missing if self.test == "missing" else ~missing
         if self.test in ("in", "not in"):
-            wanted = (
-                [column.levels.index(level) for level in self.value]
-                if column.is_category
-                else self.value
-            )
+            wanted = self.value
+            if column.is_category:
+                wanted = [column.levels.index(level) for level in self.value]
             hits = np.isin(column.values, wanted) == (self.test == "in")
         else:
             hits = (column.numbers() >= self.value) == (self.test == ">=")
@@ -48,37 +46,47 @@ class Condition:
     def words(self) -> str:
         if self.test == "contains":
             return f"{self.column} contains “{self.value}”"
-        if self.test in ("missing", "present"):
-            return f"{self.column} is {'missing' if self.test == 'missing' else 'not missing'}"
-        return f"{self.column} is {self._comparison()}{' or missing' if self.or_missing else ''}"
+        if self.test == "missing":
+            return f"{self.column} is missing"
+        if self.test == "present":
+            return f"{self.column} is not missing"
+        comparison = f"{self.column} is {self._in_words()}"
+        return f"{comparison} or missing" if self.or_missing else comparison
 
-    def _comparison(self) -> str:
+    def _in_words(self) -> str:
         if self.test in ("in", "not in"):
-            names = [
-                f"“{words.level_name(v)}”" if isinstance(v, str) else _literal(v)
-                for v in self.value
-            ]
-            return f"{'' if self.test == 'in' else 'known and not '}{words.listing(names, conjunction='or')}"
+            levels = words.listing([_spoken(level) for level in self.value], conjunction="or")
+            return levels if self.test == "in" else f"known and not {levels}"
         if self.is_date:
-            return f"{'on or after' if self.test == '>=' else 'before'} {_date(self.value)}"
-        return f"{'at least' if self.test == '>=' else 'below'} {words.number(self.value, 15)}"
+            day = _date(self.value)
+            return f"on or after {day}" if self.test == ">=" else f"before {day}"
+        amount = words.number(self.value, 15)
+        return f"at least {amount}" if self.test == ">=" else f"below {amount}"
 
     @property
     def sql(self) -> str:
         name = '"' + self.column.replace('"', '""') + '"'
         if self.test == "contains":
             return f"LOWER({name}) LIKE {_literal(f'%{self.value}%')}"
-        if self.test in ("missing", "present"):
-            return f"{name} IS {'NULL' if self.test == 'missing' else 'NOT NULL'}"
+        if self.test == "missing":
+            return f"{name} IS NULL"
+        if self.test == "present":
+            return f"{name} IS NOT NULL"
+        comparison = f"{name} {self._in_sql()}"
+        return f"({comparison} OR {name} IS NULL)" if self.or_missing else comparison
+
+    def _in_sql(self) -> str:
         if self.test not in ("in", "not in"):
-            test = (
-                f"{name} {self.test} {_literal(_date(self.value) if self.is_date else self.value)}"
-            )
-        elif len(self.value) == 1:
-            test = f"{name} {'=' if self.test == 'in' else '<>'} {_literal(self.value[0])}"
-        else:
-            test = f"{name} {self.test.upper()} ({', '.join(map(_literal, self.value))})"
-        return f"({test} OR {name} IS NULL)" if self.or_missing else test
+            threshold = _date(self.value) if self.is_date else self.value
+            return f"{self.test} {_literal(threshold)}"
+        if len(self.value) == 1:
+            operator = "=" if self.test == "in" else "<>"
+            return f"{operator} {_literal(self.value[0])}"
+        return f"{self.test.upper()} ({', '.join(map(_literal, self.value))})"
+
+
+def _spoken(level: Level) -> str:
+    return f"“{words.level_name(level)}”" if isinstance(level, str) else _literal(level)
 
 
 def _literal(value: Level) -> str:

@@ -3,23 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.rows import Rows
 from clustersense._data.sample import Sample
-from clustersense._explain.rules.beam_search import Search
+from clustersense._explain.rules.beam_search import BeamSearch
 from clustersense._explain.rules.candidates import conditions_on
 from clustersense._explain.rules.conditions import Condition
 from clustersense._stats.inference import wilson
 from clustersense._utils.arrays import Flags
 
-MOST_FEATURES = 30
-_FITTING_ROWS = 1500  # on each side
+_Terms: TypeAlias = list[list[Condition]]  # an OR of ANDs; with none, every row matches
 
 
 @dataclass(frozen=True)
 class Rule:
+    """A few conditions that find a cluster's rows, and how well they do on unseen rows."""
+
     words: str
     sql: str
     """A condition for a WHERE clause, in standard SQL."""
@@ -39,6 +42,7 @@ def held_out_rows(sample: Sample) -> Flags:
     order = sample.shuffled
     codes = sample.dataset.rows.codes[order]
     by_cluster = np.argsort(codes, kind="stable")
+    # Each row's place within its own cluster.
     place = np.arange(len(order)) - np.searchsorted(codes[by_cluster], codes[by_cluster])
     held_out = np.empty(len(order), dtype=bool)
     held_out[order[by_cluster]] = ~np.isin(place % 5, (0, 2))
@@ -47,66 +51,81 @@ def held_out_rows(sample: Sample) -> Flags:
 
 def find_rule(sample: Sample, held_out: Flags, cluster: int, features: Sequence[str]) -> Rule:
     rows, weights = sample.dataset.rows, sample.weights
-    inside, fitting = rows.codes == cluster, sample.shuffled[~held_out[sample.shuffled]]
-    own, others = (
-        fitting[inside[fitting]][:_FITTING_ROWS],
-        fitting[~inside[fitting]][:_FITTING_ROWS],
-    )
-    terms: list[list[Condition]] = []
-    if len(others):
-        odds = weights[~inside].sum() / weights[inside].sum()
-        terms = _fit(
-            rows.take(np.append(own, others)), len(own), odds * len(own) / len(others), features
-        )
-    matched = (
-        np.any([np.all([c.matches(rows) for c in term], axis=0) for term in terms], axis=0)
-        if terms
-        else inside | True
-    )
-    hits, picked, members = (rows_ & held_out for rows_ in (matched & inside, matched, inside))
+    inside = rows.codes == cluster
+    terms = _fit(sample, inside, held_out, features)
+    picked = _matches(terms, rows) & held_out
+    members = inside & held_out
+    hits = picked & inside
+    # Small clusters are sampled more, so only weighted rows give the whole table's precision.
     precision = float(weights[hits].sum() / weights[picked].sum()) if picked.any() else np.nan
     precision_interval = wilson(np.nan_to_num(precision) * picked.sum(), picked.sum())
+    base_rate = weights[inside].sum() / weights.sum()
     return Rule(
-        words=", or else ".join(" and ".join(c.words for c in term) for term in terms) or "any row",
+        words=_words(terms),
         sql=_sql(terms),
         precision=precision,
         coverage=float(hits.sum() / members.sum()) if members.any() else np.nan,
         precision_interval=precision_interval,
         coverage_interval=wilson(hits.sum(), members.sum()),
-        features=tuple(dict.fromkeys(c.column for term in terms for c in term)),
-        is_informative=bool(precision_interval[0] > weights[inside].sum() / weights.sum() + 0.05),
+        features=tuple(dict.fromkeys(condition.column for term in terms for condition in term)),
+        is_informative=bool(precision_interval[0] > base_rate + defaults.RULE_LEAST_LIFT),
     )
 
 
-def _fit(
-    rows: Rows, n_inside: int, outside_weight: float, features: Sequence[str]
-) -> list[list[Condition]]:
+def _fit(sample: Sample, inside: Flags, held_out: Flags, features: Sequence[str]) -> _Terms:
+    fitting = sample.shuffled[~held_out[sample.shuffled]]
+    own = fitting[inside[fitting]][: defaults.RULE_FITTING_ROWS]
+    others = fitting[~inside[fitting]][: defaults.RULE_FITTING_ROWS]
+    if not len(others):
+        return []
+    # The two sides are capped separately, so a weight restores their ratio in the table.
+    odds = sample.weights[~inside].sum() / sample.weights[inside].sum()
+    rows = sample.dataset.rows.take(np.append(own, others))
+    return _search(rows, len(own), odds * len(own) / len(others), features)
+
+
+def _search(rows: Rows, n_inside: int, outside_weight: float, features: Sequence[str]) -> _Terms:
     """The cluster's rows come first."""
     inside = np.arange(len(rows)) < n_inside
-    menus = [menu for name in features if (menu := conditions_on(rows.table[name], inside))]
-    conditions = [condition for menu in menus for condition in menu]
+    by_feature = [conditions_on(rows.table[name], inside) for name in features]
+    conditions = [condition for own in by_feature for condition in own]
     if not conditions:
         return []
     matches = np.array([condition.matches(rows) for condition in conditions])
-    terms = Search.of(matches, inside, outside_weight).best_rule(
-        _halving(matches, [len(menu) for menu in menus])
-    )
-    order = {name: at for at, name in enumerate(features)}
-    return [
-        sorted(
-            (conditions[c] for c in term), key=lambda c: (order.get(c.column, 0), c.test != ">=")
-        )
-        for term in terms
-    ]
+    starts = _halving(matches, [len(own) for own in by_feature if own])
+    terms = BeamSearch.of(matches, inside, outside_weight).best_rule(starts)
+    ranks = {name: rank for rank, name in enumerate(features)}
+
+    def reading_order(condition: Condition) -> tuple[int, bool]:
+        """The strongest feature first, and a lower bound before an upper one."""
+        return ranks.get(condition.column, 0), condition.test != ">="
+
+    return [sorted((conditions[at] for at in term), key=reading_order) for term in terms]
 
 
-def _halving(matches: Flags, menu_sizes: Sequence[int]) -> list[int]:
+def _halving(matches: Flags, n_conditions: Sequence[int]) -> list[int]:
     """For each feature, the condition that comes nearest to halving the rows."""
-    imbalance, starts = np.abs(matches.mean(axis=1) - 0.5), np.cumsum([0, *menu_sizes])
+    imbalance = np.abs(matches.mean(axis=1) - 0.5)
+    starts = np.cumsum([0, *n_conditions])
     return [int(start + imbalance[start:stop].argmin()) for start, stop in pairwise(starts)]
 
 
-def _sql(terms: Sequence[Sequence[Condition]]) -> str:
+def _matches(terms: _Terms, rows: Rows) -> Flags:
+    if not terms:
+        return np.ones(len(rows), dtype=bool)
+    by_term = [np.all([condition.matches(rows) for condition in term], axis=0) for term in terms]
+    return np.asarray(np.any(by_term, axis=0))
+
+
+def _words(terms: _Terms) -> str:
+    if not terms:
+        return "any row"
+    return ", or else ".join(" and ".join(condition.words for condition in term) for term in terms)
+
+
+def _sql(terms: _Terms) -> str:
     """An OR goes in brackets, so that the whole can be joined to other conditions."""
+    if not terms:
+        return "1 = 1"
     parts = [" AND ".join(condition.sql for condition in term) for term in terms]
-    return f"(({') OR ('.join(parts)}))" if len(parts) > 1 else "".join(parts) or "1 = 1"
+    return parts[0] if len(parts) == 1 else f"(({') OR ('.join(parts)}))"

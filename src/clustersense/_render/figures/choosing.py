@@ -1,8 +1,6 @@
-"""The curves behind a choice of k, and each cluster's stability."""
+"""Choosing a clustering: the curves behind k, each cluster's stability, and tuning's frontier."""
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from typing import TYPE_CHECKING, NamedTuple
 
 from clustersense import _defaults as defaults
 from clustersense._render import palette
@@ -15,14 +13,37 @@ from clustersense._render.figures.canvas import (
     tidy,
 )
 from clustersense._render.figures.flows import draw_sweep
-from clustersense._render.pages.choose_k import METHODS
-from clustersense._render.selection import largest
+from clustersense._results.result import largest
+from clustersense._segment.tune import Tuning
 from clustersense._utils import words
 from clustersense._validate.choose_k import Choice
 from clustersense._validate.stability import Stability
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
-def choice_plot(choice: Choice) -> Figure:
+
+class Method(NamedTuple):
+    """How a method of choosing k is shown."""
+
+    title: str
+    curve: str  # the one that it reads
+    aim: str  # what it looks for there
+
+
+METHODS = {
+    "elbow": Method("Elbow", "inertia", "where the spread stops falling fast"),
+    "silhouette": Method("Silhouette", "silhouette", "the highest; it favours few clusters"),
+    "gap": Method("Gap statistic", "gap", "where the lead over even data stops growing"),
+    "stability": Method("Stability", "stability", "the largest k that is as repeatable as any"),
+    "bic": Method("BIC", "bic", "the lowest; AIC is dashed. Skew inflates both"),
+    "calinski_harabasz": Method("Calinski-Harabasz", "calinski_harabasz", "the highest"),
+    "davies_bouldin": Method("Davies-Bouldin", "davies_bouldin", "the lowest"),
+}
+
+
+def choice_plot(choice: Choice) -> "Figure":
     figure = canvas(10, 7.5)
     grid = figure.add_gridspec(3, 3)
     for place, (method, (title, _, _)) in enumerate(METHODS.items()):
@@ -36,14 +57,17 @@ def choice_plot(choice: Choice) -> Figure:
     return figure
 
 
-def curve_plot(choice: Choice, method: str) -> Figure:
+def curve_plot(choice: Choice, method: str) -> "Figure":
     figure = canvas(3.2, 1.5, fitted=False)
     _draw_curve(figure.add_axes((0.2, 0.17, 0.77, 0.78)), choice, method)
     return figure
 
 
-def _draw_curve(axes: Axes, choice: Choice, method: str) -> None:
-    curve, vote = choice.curves[METHODS[method][1]], choice.votes[method]
+def _draw_curve(axes: "Axes", choice: Choice, method: str) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    curve = choice.curves[METHODS[method].curve]
+    vote = choice.votes[method]
     ks, values = list(curve), list(curve.values())
     errors = list(choice.curves["gap_error"].values()) if method == "gap" else None
     axes.errorbar(ks, values, errors, fmt=".-", color=palette.MUTED, linewidth=1)
@@ -54,29 +78,57 @@ def _draw_curve(axes: Axes, choice: Choice, method: str) -> None:
     tidy(axes, "bottom", "left")
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     axes.yaxis.set_major_locator(MaxNLocator(3))
-    axes.yaxis.set_major_formatter(
-        FuncFormatter(
-            lambda value, _: (
-                words.number(round(value, 12), 4) if abs(value) < 1e6 else f"{value:.2g}"
-            )
-        )
-    )
+    axes.yaxis.set_major_formatter(lambda value, _: _tick_text(value))
 
 
-def jaccard_plot(stability: Stability) -> Figure:
-    shown, labels = largest(list(stability.sizes.values())), list(stability.jaccard)
+def _tick_text(value: float) -> str:
+    return words.number(round(value, 12), 4) if abs(value) < 1e6 else f"{value:.2g}"
+
+
+def jaccard_plot(stability: Stability) -> "Figure":
+    shown = largest(stability.sizes.values())
+    labels = list(stability.jaccard)
     names = [words.cluster_name(labels[at]) for at in shown]
     figure = canvas(5.5, 1 + (0.13 + tallest(names)) * len(shown))
     axes = tidy(figure.add_subplot(), "bottom")
     overlaps = [stability.jaccard[labels[at]] for at in shown]
     axes.barh(range(len(shown)), overlaps, color=[palette.colour(at) for at in shown])
-    for threshold in (defaults.JACCARD_DISSOLVED, defaults.JACCARD_STABLE):
+    thresholds = defaults.JACCARD_DISSOLVED, defaults.JACCARD_STABLE
+    for threshold in thresholds:
         axes.axvline(threshold, color=palette.INK, linestyle="--", linewidth=0.8)
-    axes.set(
-        xlim=(0, 1),
-        ylim=(len(shown) - 0.4, -0.6),
-        xticks=[0, defaults.JACCARD_DISSOLVED, defaults.JACCARD_STABLE, 1],
-    )
+    axes.set(xlim=(0, 1), ylim=(len(shown) - 0.4, -0.6), xticks=[0, *thresholds, 1])
     name_ticks(axes.yaxis, range(len(shown)), names)
-    name_axis(axes.xaxis, "Jaccard overlap: above 0.75 a cluster comes back")
+    name_axis(axes.xaxis, f"Jaccard overlap: above {defaults.JACCARD_STABLE} a cluster comes back")
+    return figure
+
+
+def frontier_plot(tuning: Tuning) -> "Figure":
+    figure = canvas(4.6, 3.4)
+    axes = tidy(figure.add_subplot(), "bottom", "left")
+    layers = [
+        (tuning.leaderboard, ".", palette.OUTSIDE, 5, "candidates"),
+        (tuning.frontier, "o-", palette.MUTED, 4, "not beaten on both"),
+        ([tuning.best], "*", palette.ACCENT, 14, f"best at α = {tuning.alpha:g}"),
+    ]
+    for candidates, style, colour, size, name in layers:
+        x, y = [c.silhouette for c in candidates], [c.jsd for c in candidates]
+        axes.plot(x, y, style, color=colour, markersize=size, linewidth=1, label=name)
+    for winner in (c for c in tuning.frontier if c.alphas):
+        axes.annotate(
+            f"k = {winner.k}",
+            (winner.silhouette, winner.jsd),
+            (6, 6),
+            textcoords="offset points",
+            size=FONT_SIZE,
+        )
+    axes.margins(0.15)
+    figure.legend(
+        loc="outside upper center",
+        ncols=3,
+        fontsize=FONT_SIZE - 1,
+        frameon=False,
+        handletextpad=0.3,
+    )
+    name_axis(axes.xaxis, "Silhouette: more compact")
+    name_axis(axes.yaxis, "JSD score: easier to describe")
     return figure

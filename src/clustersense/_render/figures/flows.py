@@ -1,12 +1,11 @@
 """Rows flowing from one set of clusters to another."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
 
+from clustersense import _defaults as defaults
 from clustersense._evaluate.compare import Comparison
 from clustersense._render import palette
 from clustersense._render.figures.canvas import canvas, name_axis, name_ticks, tallest, tidy
@@ -15,33 +14,38 @@ from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints
 from clustersense._validate.choose_k import Choice
 
-_MOST_CLUSTERS = 50
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 _NAME_WIDTH = 18
 _BLOCK_WIDTH = 0.16
 _THINNEST = 0.002  # of the rows; a thinner ribbon could not be seen
 _EASE = (1 - np.cos(np.linspace(0, np.pi, 9))) / 2
 
 
-def sweep_plot(choice: Choice) -> Figure:
+def sweep_plot(choice: Choice) -> "Figure":
     figure = canvas(4.4, 3.0, fitted=False)
     draw_sweep(figure.add_axes((0.01, 0.15, 0.98, 0.84)), choice)
     return figure
 
 
-def comparison_plot(comparison: Comparison) -> Figure:
+def comparison_plot(comparison: Comparison) -> "Figure":
     """The second labeling is the clustering, and keeps its colours."""
-    rows, columns, table = matched_grid(comparison, _MOST_CLUSTERS)
-    order = untangled(table)
-    table, columns = table[:, order], [columns[at] for at in order]
+    rows, columns, table = matched_grid(comparison, defaults.SHOWN_CLUSTERS_IN_COMPARISON)
+    order = _untangled(table)
+    table = table[:, order]
+    columns = [columns[at] for at in order]
     before = [words.cluster_name(comparison.first[row]) for row in rows]
     after = [words.cluster_name(comparison.second[column]) for column in columns]
     name_height = tallest([*before, *after], _NAME_WIDTH)
     height = max(2.8, 0.1 + (0.07 + name_height) * max(table.shape))
     figure = canvas(4.8, height)
-    axes, colours = tidy(figure.add_subplot()), [palette.colour(column) for column in columns]
-    left, right = draw_step(axes, 0, table, colours)
-    draw_blocks(axes, 0, left, [palette.MUTED])
-    draw_blocks(axes, 1, right, colours)
+    axes = tidy(figure.add_subplot())
+    colours = [palette.colour(column) for column in columns]
+    left, right = _draw_step(axes, 0, table, colours)
+    _draw_blocks(axes, 0, left, [palette.MUTED])
+    _draw_blocks(axes, 1, right, colours)
     axes.set(xlim=(-0.09, 1.09), ylim=(1, 0), xticks=[])
     far_side = tidy(axes.twinx())
     far_side.set_ylim(1, 0)
@@ -55,36 +59,40 @@ def _spaced(places: Floats, gap: float) -> Floats:
     """Moved apart within 0 to 1, so that the names of small neighbours do not overlap."""
     taken = gap * np.arange(len(places))
     slack = places - taken
-    down, up = np.maximum.accumulate(slack), np.minimum.accumulate(slack[::-1])[::-1]
+    down = np.maximum.accumulate(slack)
+    up = np.minimum.accumulate(slack[::-1])[::-1]
     return np.asarray(taken + np.clip((down + up) / 2, gap / 2, 1 - gap / 2 - taken[-1]))
 
 
-def draw_sweep(axes: Axes, choice: Choice) -> None:
+def draw_sweep(axes: "Axes", choice: Choice) -> None:
     """These are not the user's clusters, so they take none of their colours."""
-    ks, order = list(choice.curves["inertia"]), None
+    ks = list(choice.curves["inertia"])
+    order = None  # of the clusters at the previous k
     for column, table in enumerate(choice.flows.values()):
         table = table if order is None else table[order]
-        order = untangled(table)
-        left, right = draw_step(axes, column, table[:, order], [palette.OUTSIDE] * len(order))
+        order = _untangled(table)
+        left, right = _draw_step(axes, column, table[:, order], [palette.OUTSIDE] * len(order))
         for place, blocks in ((column, left), (column + 1, right)):
-            draw_blocks(
-                axes, place, blocks, [palette.ACCENT if ks[place] == choice.k else palette.MUTED]
-            )
+            colour = palette.ACCENT if ks[place] == choice.k else palette.MUTED
+            _draw_blocks(axes, place, blocks, [colour])
     tidy(axes).set(xlim=(-0.3, len(ks) - 0.7), ylim=(1, 0), yticks=[])
     axes.set_xticks(range(len(ks)), [str(k) for k in ks])
     name_axis(axes.xaxis, "k")
 
 
-def untangled(table: Ints) -> Ints:
+def _untangled(table: Ints) -> Ints:
     """An order of the columns that puts each near the rows that feed it."""
-    return np.argsort(
-        np.arange(len(table)) @ table / np.maximum(table.sum(axis=0), 1), kind="stable"
-    )
+    mean_row = np.arange(len(table)) @ table / np.maximum(table.sum(axis=0), 1)
+    return np.argsort(mean_row, kind="stable")
 
 
-def draw_step(axes: Axes, x: float, table: Ints, colours: Sequence[str]) -> tuple[Floats, Floats]:
+def _draw_step(
+    axes: "Axes", x: float, table: Ints, colours: Sequence[str]
+) -> tuple[Floats, Floats]:
     """Draw the ribbons, and return the top and height of each block on the two sides."""
-    shares = 0.85 * table / max(table.sum(), 1)
+    from matplotlib.collections import PolyCollection
+
+    shares = 0.85 * table / max(table.sum(), 1)  # the rest of the height is for gaps
     left, right = _stack(shares.sum(axis=1)), _stack(shares.sum(axis=0))
     starts = left[:, :1] + np.cumsum(shares, axis=1) - shares
     ends = right[:, 0] + np.cumsum(shares, axis=0) - shares
@@ -92,15 +100,16 @@ def draw_step(axes: Axes, x: float, table: Ints, colours: Sequence[str]) -> tupl
     ribbons, fills = [], []
     for row, column in np.argwhere(shares > _THINNEST).tolist():
         top = starts[row, column] + (ends[row, column] - starts[row, column]) * _EASE
-        ribbons.append(
-            np.column_stack([[*across, *across[::-1]], [*top, *(top[::-1] + shares[row, column])]])
-        )
+        bottom = top + shares[row, column]
+        ribbons.append(np.column_stack([[*across, *across[::-1]], [*top, *bottom[::-1]]]))
         fills.append(colours[column])
     axes.add_collection(PolyCollection(ribbons, facecolors=fills, alpha=0.55, linewidths=0))
     return left, right
 
 
-def draw_blocks(axes: Axes, x: float, blocks: Floats, colours: Sequence[str]) -> None:
+def _draw_blocks(axes: "Axes", x: float, blocks: Floats, colours: Sequence[str]) -> None:
+    from matplotlib.collections import PolyCollection
+
     left, right = x - _BLOCK_WIDTH / 2, x + _BLOCK_WIDTH / 2
     boxes = [[(left, top), (right, top), (right, top + h), (left, top + h)] for top, h in blocks]
     axes.add_collection(PolyCollection(boxes, facecolors=list(colours), linewidths=0))

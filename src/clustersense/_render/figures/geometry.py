@@ -1,20 +1,23 @@
 """The silhouette plot and the two-dimensional projection."""
 
-import numpy as np
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING
 
+import numpy as np
+
+from clustersense import _defaults as defaults
 from clustersense._clustering.projection import Projection
 from clustersense._evaluate.evaluate import Evaluation
 from clustersense._render import palette
 from clustersense._render.figures.canvas import canvas, name_axis, name_ticks, tallest, tidy
 from clustersense._utils import words
 
-_MOST_CLUSTERS = 60
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
-def silhouette_plot(evaluation: Evaluation) -> Figure:
+def silhouette_plot(evaluation: Evaluation) -> "Figure":
     """One band per cluster, its rows sorted from best to worst."""
-    names = [words.cluster_name(label) for label in evaluation.sizes][:_MOST_CLUSTERS]
+    names = [words.cluster_name(label) for label in evaluation.sizes][: defaults.SHOWN_CLUSTERS]
     figure = canvas(4.4, max(3.6, 0.5 + (0.02 + tallest(names)) * len(names)))
     axes = tidy(figure.add_subplot(), "bottom")
     scored = ~np.isnan(evaluation.silhouettes)
@@ -34,7 +37,7 @@ def silhouette_plot(evaluation: Evaluation) -> Figure:
     return figure
 
 
-def projection_plot(projection: Projection) -> Figure:
+def projection_plot(projection: Projection) -> "Figure":
     figure = canvas(4.4, 3.6)
     axes = tidy(figure.add_subplot(), "bottom", "left")
     size = 4 if len(projection.codes) < 500 else 2.8

@@ -1,22 +1,26 @@
-"""Each result laid out as blocks: `brief` for a terminal, `full` for a page."""
+"""Each result laid out as blocks: `brief` for a terminal, `full` for a page.
 
-from types import ModuleType
+A module here is named for the verb whose result it lays out.
+"""
 
 from clustersense._assign.assign import Assignment
 from clustersense._evaluate.compare import Comparison
 from clustersense._evaluate.evaluate import Evaluation
 from clustersense._explain.result import Explanation
+from clustersense._render.audience import Audience
 from clustersense._render.blocks import Block
-from clustersense._render.pages import assign as new_rows
-from clustersense._render.pages import check_structure as natural_groups
-from clustersense._render.pages import choose_k as number_of_clusters
-from clustersense._render.pages import compare as agreement
-from clustersense._render.pages import evaluate as scores
-from clustersense._render.pages import explain as clusters
-from clustersense._render.pages import report as overview
-from clustersense._render.pages import segment as segments
-from clustersense._render.pages import stability as resamples
-from clustersense._render.pages import tune as leaderboard
+from clustersense._render.pages import (
+    assign,
+    check_structure,
+    choose_k,
+    compare,
+    evaluate,
+    explain,
+    report,
+    segment,
+    stability,
+    tune,
+)
 from clustersense._render.pages.common import warning_list
 from clustersense._report.report import Report
 from clustersense._results.result import Result
@@ -26,28 +30,57 @@ from clustersense._validate.check_structure import Structure
 from clustersense._validate.choose_k import Choice
 from clustersense._validate.stability import Stability
 
-_LAYOUTS: dict[type[Result], ModuleType] = {
-    Assignment: new_rows,
-    Comparison: agreement,
-    Evaluation: scores,
-    Explanation: clusters,
-    Report: overview,
-    Choice: number_of_clusters,
-    Stability: resamples,
-    Segmentation: segments,
-    Tuning: leaderboard,
-    Structure: natural_groups,
-}
+
+def brief(result: Result, audience: Audience) -> list[Block]:
+    match result:
+        case Assignment():
+            return list(assign.brief(result))
+        case Structure():
+            return list(check_structure.brief(result, audience))
+        case Choice():
+            return list(choose_k.brief(result, audience))
+        case Comparison():
+            return list(compare.brief(result))
+        case Evaluation():
+            return list(evaluate.brief(result, audience))
+        case Explanation():
+            return list(explain.brief(result))
+        case Report():
+            return list(report.brief(result, audience))
+        case Segmentation():
+            return list(segment.brief(result, audience))
+        case Stability():
+            return list(stability.brief(result, audience))
+        case Tuning():
+            return list(tune.brief(result, audience))
+    raise TypeError(f"{type(result).__name__} has no layout.")
 
 
-def brief(result: Result) -> list[Block]:
-    return list(_LAYOUTS[type(result)].brief(result))
+def full(result: Result, audience: Audience) -> list[Block]:
+    match result:
+        case Assignment():
+            return list(assign.full(result))
+        case Structure():
+            return list(check_structure.full(result, audience))
+        case Choice():
+            return list(choose_k.full(result))
+        case Comparison():
+            return list(compare.full(result))
+        case Evaluation():
+            return list(evaluate.full(result, audience))
+        case Explanation():
+            return list(explain.full(result))
+        case Report():
+            return list(report.full(result, audience))
+        case Segmentation():
+            return list(segment.full(result, audience))
+        case Stability():
+            return list(stability.full(result, audience))
+        case Tuning():
+            return list(tune.full(result, audience))
+    raise TypeError(f"{type(result).__name__} has no layout.")
 
 
-def full(result: Result) -> list[Block]:
-    return list(_LAYOUTS[type(result)].full(result))
-
-
-def warnings_of(result: Result) -> list[Block]:
+def warnings_of(result: Result, audience: Audience) -> list[Block]:
     """A report has a place of its own for them."""
-    return [] if isinstance(result, Report) else warning_list(result.warnings)
+    return [] if isinstance(result, Report) else warning_list(result.notices, audience)

@@ -1,5 +1,6 @@
 """The parts of an explanation that people act on: contrasts, outcomes, rules and example rows."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ from clustersense._data.labels import Label
 from clustersense._explain.examples import Example
 from clustersense._explain.outcomes import Outcome
 from clustersense._explain.result import Explanation
+from clustersense._explain.rules.rule import Rule
 from clustersense._render.blocks import (
     Block,
     Bullets,
@@ -19,28 +21,31 @@ from clustersense._render.blocks import (
     section,
 )
 from clustersense._render.pages.common import cluster_cell, score_cell
-from clustersense._render.selection import shown_clusters
 from clustersense._utils import words
 
 
 def sections(explanation: Explanation) -> Iterator[Block]:
-    if explanation.contrasts:
+    details = explanation.details.values()
+    if any(own.contrast for own in details):
         yield _contrasts(explanation)
     if explanation.outcomes:
         yield outcomes(explanation)
-    if len(explanation.sizes) > 1:
+    if any(own.rule for own in details):
         yield _rules(explanation)
-    if explanation.typical:
+    if quotes_rows(explanation):
         yield _examples(explanation)
+
+
+def quotes_rows(explanation: Explanation) -> bool:
+    return any(own.typical for own in explanation.details.values())
 
 
 def _contrasts(explanation: Explanation) -> Group:
     sentences: dict[frozenset[Label], Cell] = {}
-    for at, label in shown_clusters(explanation).items():
-        contrast = explanation.contrasts[label]
-        sentences.setdefault(
-            frozenset([label, contrast.other]), Cell(contrast.sentence, cluster=at)
-        )
+    for at, label in explanation.shown_clusters.items():
+        if contrast := explanation.details[label].contrast:
+            pair = frozenset([label, contrast.other])
+            sentences.setdefault(pair, Cell(contrast.sentence, cluster=at))
     return section(
         "How does each differ from its nearest neighbour?",
         Bullets(list(sentences.values()), "marked"),
@@ -63,7 +68,7 @@ def outcomes(explanation: Explanation) -> Group:
 def _outcome_table(explanation: Explanation, by_cluster: Mapping[Label, Outcome]) -> Table:
     rows = [
         [cluster_cell(label, at), *_outcome_cells(by_cluster[label])]
-        for at, label in shown_clusters(explanation).items()
+        for at, label in explanation.shown_clusters.items()
     ]
     kind = next(iter(by_cluster.values())).kind
     return Table(
@@ -73,21 +78,14 @@ def _outcome_table(explanation: Explanation, by_cluster: Mapping[Label, Outcome]
 
 def _outcome_cells(outcome: Outcome) -> list[Cell]:
     def figure(value: float) -> str:
-        return (
-            "–"
-            if value != value
-            else words.percent(value)
-            if outcome.kind == "share"
-            else words.number(value)
-        )
+        if math.isnan(value):
+            return "–"
+        return words.percent(value) if outcome.kind == "share" else words.number(value)
 
     low, high = map(figure, outcome.interval)
+    interval = f"{low} to {high}" if outcome.rows > 1 else ""
     return [
-        Cell(
-            figure(outcome.value),
-            f"{low} to {high}" if outcome.rows > 1 else "",
-            value=outcome.value,
-        ),
+        Cell(figure(outcome.value), interval, value=outcome.value),
         Cell(figure(outcome.others), value=outcome.others),
         score_cell(outcome.effect_size),
         Cell("yes" if outcome.differs else "no", words.p_value(outcome.p_value)),
@@ -95,18 +93,10 @@ def _outcome_cells(outcome: Outcome) -> list[Cell]:
 
 
 def _rules(explanation: Explanation) -> Group:
-    panels: list[Block] = []
-    for at, label in shown_clusters(explanation).items():
-        rule = explanation.findings.rule(at)
-        blocks: list[Block] = [Text("No short rule finds these rows clearly better than chance.")]
-        if rule.is_informative:
-            precision = "{} to {}".format(*map(words.percent, rule.precision_interval))
-            quality = (
-                f"{words.percent(rule.precision)} of the rows that it finds are in this cluster ({precision}), "
-                f"and it finds {words.percent(rule.coverage)} of the cluster."
-            )
-            blocks = [Text(f"Rows where {rule.words}."), Text(rule.sql, "code"), note(quality)]
-        panels.append(Group("panel", cluster_cell(label, at), blocks))
+    panels = [
+        Group("panel", cluster_cell(label, at), _rule_blocks(explanation.details[label].rule))
+        for at, label in explanation.shown_clusters.items()
+    ]
     return section(
         "How do I find them in a database?",
         Text(
@@ -117,15 +107,26 @@ def _rules(explanation: Explanation) -> Group:
     )
 
 
+def _rule_blocks(rule: Rule | None) -> list[Block]:
+    if rule is None or not rule.is_informative:
+        return [Text("No short rule finds these rows clearly better than chance.")]
+    low, high = map(words.percent, rule.precision_interval)
+    quality = (
+        f"{words.percent(rule.precision)} of the rows that it finds are in this cluster "
+        f"({low} to {high}), and it finds {words.percent(rule.coverage)} of the cluster."
+    )
+    return [Text(f"Rows where {rule.words}."), Text(rule.sql, "code"), note(quality)]
+
+
 def _examples(explanation: Explanation) -> Group:
     groups = []
-    for at, label in shown_clusters(explanation).items():
-        rows = [_example_row("typical", example) for example in explanation.typical[label]]
+    for at, label in explanation.shown_clusters.items():
+        details = explanation.details[label]
+        rows = [_example_row("typical", example) for example in details.typical]
         rows += [
-            _example_row(f"near {words.cluster_name(e.neighbour)}", e)
-            for e in explanation.borderline[label]
+            _example_row(f"near {words.cluster_name(e.neighbour)}", e) for e in details.borderline
         ]
-        table = Table(cells("Row", *explanation.typical[label][0].values), rows)
+        table = Table(cells("Row", *details.typical[0].values), rows)
         groups.append(Group("details", cluster_cell(label, at), [table]))
     return section(
         "What do their rows look like?",

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
+from clustersense._render.audience import Audience
 from clustersense._render.blocks import Block, Bullets, Cell, Text, note, section
 from clustersense._render.pages.common import sample_sentence, space_sentence
 from clustersense._utils import words
 from clustersense._validate.check_structure import Structure
 
 
-def brief(structure: Structure) -> Iterator[Block]:
+def brief(structure: Structure, audience: Audience) -> Iterator[Block]:
     yield Text(headline(structure), "lead")
     yield findings(structure)
-    yield note(
-        space_sentence(structure.basis) + sample_sentence(structure.rows_used, structure.basis)
-    )
+    space = space_sentence(structure.basis, audience)
+    yield note(space + sample_sentence(structure.rows_used, structure.basis))
 
 
-def full(structure: Structure) -> Iterator[Block]:
-    yield section("Are there natural groups?", *brief(structure))
+def full(structure: Structure, audience: Audience) -> Iterator[Block]:
+    yield section("Are there natural groups?", *brief(structure, audience))
 
 
 def headline(structure: Structure) -> str:

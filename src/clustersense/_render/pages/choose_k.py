@@ -1,11 +1,14 @@
 """The layout of a choice of k."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from clustersense._render.audience import Audience
 from clustersense._render.blocks import (
     Block,
     Cell,
     Group,
+    Picture,
     Table,
     Text,
     cells,
@@ -14,26 +17,17 @@ from clustersense._render.blocks import (
     section,
     side_by_side,
 )
-from clustersense._render.pages.common import picture, sample_sentence, space_sentence
+from clustersense._render.figures.choosing import METHODS, curve_plot
+from clustersense._render.figures.flows import sweep_plot
+from clustersense._render.pages.common import sample_sentence, space_sentence
 from clustersense._utils import words
 from clustersense._validate.choose_k import Choice
 
-# For each method: its title, the curve that it reads, and what it looks for.
-METHODS = {
-    "elbow": ("Elbow", "inertia", "where the spread stops falling fast"),
-    "silhouette": ("Silhouette", "silhouette", "the highest; it favours few clusters"),
-    "gap": ("Gap statistic", "gap", "where the lead over even data stops growing"),
-    "stability": ("Stability", "stability", "the largest k that is as repeatable as any"),
-    "bic": ("BIC", "bic", "the lowest; AIC is dashed. Skew inflates both"),
-    "calinski_harabasz": ("Calinski-Harabasz", "calinski_harabasz", "the highest"),
-    "davies_bouldin": ("Davies-Bouldin", "davies_bouldin", "the lowest"),
-}
 
-
-def brief(choice: Choice) -> Iterator[Block]:
+def brief(choice: Choice, audience: Audience) -> Iterator[Block]:
     yield Text(headline(choice), "lead")
     yield _votes(choice)
-    yield note(f"{_method_note(choice)} {space_sentence(choice.basis)}")
+    yield note(f"{_method_note(choice)} {space_sentence(choice.basis, audience)}")
 
 
 def full(choice: Choice) -> Iterator[Block]:
@@ -46,20 +40,8 @@ def headline(choice: Choice) -> str:
 
 
 def body(choice: Choice) -> Iterator[Block]:
-    curves = [
-        panel(
-            title,
-            picture(
-                "choosing.curve_plot",
-                f"{title} by k. It chooses {choice.votes[method] or 'none'}.",
-                choice,
-                method,
-            ),
-            detail=aim,
-        )
-        for method, (title, _, aim) in METHODS.items()
-    ]
-    flow = picture("flows.sweep_plot", "How rows move between clusters as k grows.", choice)
+    curves = [_curve_panel(choice, method) for method in METHODS]
+    flow = Picture(partial(sweep_plot, choice), "How rows move between clusters as k grows.")
     caption = note(
         "Each column is one k, and each block a cluster. Clean splits are a good sign; tangles are not."
     )
@@ -71,22 +53,31 @@ def body(choice: Choice) -> Iterator[Block]:
     yield note(_method_note(choice))
 
 
+def _curve_panel(choice: Choice, method: str) -> Group:
+    title, _, aim = METHODS[method]
+    description = f"{title} by k. It chooses {choice.votes[method] or 'none'}."
+    return panel(title, Picture(partial(curve_plot, choice, method), description), detail=aim)
+
+
 def _method_note(choice: Choice) -> str:
     tried = list(choice.curves["inertia"])
-    span = (
-        f"{tried[0]} to {tried[-1]}"
-        if len(tried) == tried[-1] - tried[0] + 1 > 2
-        else words.listing(tried, 12)
-    )
+    is_range = len(tried) > 2 and len(tried) == tried[-1] - tried[0] + 1
+    span = f"{tried[0]} to {tried[-1]}" if is_range else words.listing(tried, 12)
     return f"Tried k = {span} with {choice.clusterer}.{sample_sentence(choice.rows_used, choice.basis)}"
 
 
 def _votes(choice: Choice) -> Table:
     def agreement(vote: int | None) -> str:
-        return "no answer" if vote is None else "agrees" if vote == choice.k else "disagrees"
+        if vote is None:
+            return "no answer"
+        return "agrees" if vote == choice.k else "disagrees"
 
     rows = [
-        [Cell(METHODS[method][0]), Cell(str(vote or "–"), value=vote or 0), Cell(agreement(vote))]
+        [
+            Cell(METHODS[method].title),
+            Cell(str(vote or "–"), value=vote or 0),
+            Cell(agreement(vote)),
+        ]
         for method, vote in choice.votes.items()
     ]
     return Table(cells("Method", "k", f"With k = {choice.k}"), rows)

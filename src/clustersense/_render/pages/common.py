@@ -1,23 +1,18 @@
 """Small pieces that several layouts share."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
-from typing import Any
 
 from clustersense._data.labels import Label
-from clustersense._render.blocks import Block, Bullets, Cell, Picture, Table, cells
+from clustersense._render.audience import Audience
+from clustersense._render.blocks import Block, Bullets, Cell, Table, cells
 from clustersense._results.result import Basis
 from clustersense._spaces import SPACES
 from clustersense._utils import words
+from clustersense._utils.notices import Notice, Option
 from clustersense.metrics._indices import INDICES
 
 _UNUSABLE = ("identifier", "text", "constant", "unsupported")
-
-
-def picture(drawing: str, description: str, *arguments: Any) -> Picture:
-    """`drawing` is "module.function" in `figures/`, so that only pages load Matplotlib."""
-    module, function = f"clustersense._render.figures.{drawing}".rsplit(".", 1)
-    return Picture(lambda: getattr(import_module(module), function)(*arguments), description)
 
 
 def cluster_cell(label: Label, position: int | None, detail: str = "") -> Cell:
@@ -29,7 +24,7 @@ def count_cell(count: int, total: int | None = None) -> Cell:
 
 
 def score_cell(value: float | None, detail: str = "") -> Cell:
-    if value is None or value != value:
+    if value is None or math.isnan(value):
         return Cell("–", value=float("-inf"))
     return Cell(words.score(value), detail, value=round(value, 6))
 
@@ -38,8 +33,9 @@ def share_cell(share: float, detail: str = "") -> Cell:
     return Cell(words.percent(share), detail, value=round(share, 6))
 
 
-def warning_list(warnings: Sequence[str]) -> list[Block]:
-    return [Bullets(cells(*warnings), "warnings")] if warnings else []
+def warning_list(notices: Sequence[Notice], audience: Audience) -> list[Block]:
+    messages = dict.fromkeys(audience.message(notice) for notice in notices)
+    return [Bullets(cells(*messages), "warnings")] if messages else []
 
 
 def score_table(
@@ -56,16 +52,15 @@ def score_table(
     return Table(cells("Score", "Value", "Reading"), rows)
 
 
-def space_sentence(basis: Basis) -> str:
+def space_sentence(basis: Basis, audience: Audience) -> str:
     kind = SPACES[basis.space]
     if not kind.has_columns:
         return f"Distances are taken {kind.description}."
     columns = f"{words.count(len(basis.features), 'column')} ({words.listing(basis.features, 15)})"
     sentence = f"Distances use {columns}, {kind.description} (space: {basis.space})."
     if basis.features_assumed and len(basis.features) > 1:
-        sentence += (
-            " This assumes that the clusters were made from all of them; if not, pass features=."
-        )
+        advice = audience.advice("; if not, pass ", Option("features"))
+        sentence += f" This assumes that the clusters were made from all of them{advice}."
     unusable = [
         f"{name} ({basis.left_out[name]})"
         for name, role in basis.roles.items()
@@ -75,8 +70,6 @@ def space_sentence(basis: Basis) -> str:
 
 
 def sample_sentence(rows_used: int, basis: Basis) -> str:
-    return (
-        f" This uses a sample of {rows_used:,} of the {basis.n_rows:,} rows."
-        if rows_used < basis.n_rows
-        else ""
-    )
+    if rows_used >= basis.n_rows:
+        return ""
+    return f" This uses a sample of {rows_used:,} of the {basis.n_rows:,} rows."

@@ -1,13 +1,16 @@
 """The layout of a comparison between two labelings."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
+from clustersense import _defaults as defaults
 from clustersense._evaluate.compare import Comparison
 from clustersense._render.blocks import (
     Block,
     Bullets,
     Cell,
     Group,
+    Picture,
     Table,
     Text,
     cells,
@@ -16,36 +19,32 @@ from clustersense._render.blocks import (
     section,
     side_by_side,
 )
-from clustersense._render.pages.common import cluster_cell, picture, score_cell, score_table
+from clustersense._render.figures.flows import comparison_plot
+from clustersense._render.pages.common import cluster_cell, score_cell, score_table
 from clustersense._render.selection import matched_grid
 from clustersense.metrics._indices import INDICES
 
-_BRIEF_CLUSTERS = 10
-_PAGE_CLUSTERS = 50
-_COLUMNS_PER_TABLE = 10
-
 
 def brief(comparison: Comparison) -> Iterator[Block]:
+    most = defaults.SHOWN_CLUSTERS_IN_TERMINAL_COMPARISON
     yield Text(headline(comparison), "lead")
-    yield _story(comparison, _BRIEF_CLUSTERS)
+    yield _story(comparison, most)
     yield _scores(comparison, comparison.scores, meanings=False)
-    yield from _cross_tables(comparison, _BRIEF_CLUSTERS)
+    yield from _cross_tables(comparison, most)
 
 
 def full(comparison: Comparison, title: str = "How far do the labelings agree?") -> Iterator[Block]:
-    flow = picture(
-        "flows.comparison_plot",
-        "Rows flowing from the reference, on the left, to the clusters.",
-        comparison,
-    )
+    most = defaults.SHOWN_CLUSTERS_IN_COMPARISON
+    description = "Rows flowing from the reference, on the left, to the clusters."
+    flow = Picture(partial(comparison_plot, comparison), description)
     yield section(
         title,
         Text(headline(comparison), "lead"),
         side_by_side(
-            panel("What became of each group", _story(comparison, _PAGE_CLUSTERS)),
+            panel("What became of each group", _story(comparison, most)),
             panel("Where the rows went", flow),
         ),
-        *_cross_tables(comparison, _PAGE_CLUSTERS),
+        *_cross_tables(comparison, most),
         Group(
             "details",
             Cell("All agreement scores"),
@@ -60,11 +59,10 @@ def headline(comparison: Comparison) -> str:
 
 
 def _story(comparison: Comparison, most: int) -> Bullets:
-    sentences, rest = (
-        [change.sentence for change in comparison.story[:most]],
-        len(comparison.story) - most,
-    )
-    return Bullets(cells(*sentences, *[f"And {rest:,} smaller changes."] * (rest > 0)))
+    sentences = [change.sentence for change in comparison.story[:most]]
+    if len(comparison.story) > most:
+        sentences.append(f"And {len(comparison.story) - most:,} smaller changes.")
+    return Bullets(cells(*sentences))
 
 
 def _scores(comparison: Comparison, names: Iterable[str], *, meanings: bool) -> Table:
@@ -77,14 +75,13 @@ def _scores(comparison: Comparison, names: Iterable[str], *, meanings: bool) -> 
 def _cross_tables(comparison: Comparison, most: int) -> Iterator[Block]:
     rows, columns, counts = matched_grid(comparison, most)
     totals = comparison.table.row_sums
-    cut = (
-        f" Only the {most} largest of each are shown." if max(comparison.table.shape) > most else ""
-    )
+    is_cut = max(comparison.table.shape) > most
+    cut = f" Only the {most} largest of each are shown." if is_cut else ""
     yield note(
         f"Rows in common: the reference down the side, and its best matches along the diagonal.{cut}"
     )
-    for start in range(0, len(columns), _COLUMNS_PER_TABLE):
-        part = slice(start, start + _COLUMNS_PER_TABLE)
+    for start in range(0, len(columns), defaults.SHOWN_CLUSTERS_PER_TABLE):
+        part = slice(start, start + defaults.SHOWN_CLUSTERS_PER_TABLE)
         headers = [cluster_cell(comparison.second[column], column) for column in columns[part]]
         body = [
             [Cell(str(comparison.first[row])), *(_count(count, totals[row]) for count in own[part])]

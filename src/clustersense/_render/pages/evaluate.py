@@ -1,32 +1,35 @@
 """The layout of an evaluation."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from clustersense._evaluate.evaluate import Evaluation
-from clustersense._render.blocks import Block, Cell, Group, Table, note, panel, section
-from clustersense._render.pages import compare as agreement
-from clustersense._render.pages.common import picture, score_cell, score_table, space_sentence
+from clustersense._render.audience import Audience
+from clustersense._render.blocks import Block, Cell, Group, Picture, Table, note, panel, section
+from clustersense._render.figures.geometry import silhouette_plot
+from clustersense._render.pages import compare
+from clustersense._render.pages.common import score_cell, score_table, space_sentence
 from clustersense._spaces import SPACES
 from clustersense._utils import words
 from clustersense.metrics._indices import internal_indices
 
 
-def brief(evaluation: Evaluation) -> Iterator[Block]:
+def brief(evaluation: Evaluation, audience: Audience) -> Iterator[Block]:
     yield table(evaluation, evaluation.scores, meanings=False)
-    yield note(scope(evaluation))
+    yield note(scope(evaluation, audience))
 
 
-def full(evaluation: Evaluation) -> Iterator[Block]:
-    yield score_section(evaluation, *silhouette_panel(evaluation))
+def full(evaluation: Evaluation, audience: Audience) -> Iterator[Block]:
+    yield score_section(evaluation, audience, *silhouette_panel(evaluation))
     if evaluation.comparison:
-        yield from agreement.full(evaluation.comparison)
+        yield from compare.full(evaluation.comparison)
 
 
-def score_section(evaluation: Evaluation, *more: Block) -> Group:
+def score_section(evaluation: Evaluation, audience: Audience, *more: Block) -> Group:
     return section(
         "How good are the clusters?",
         table(evaluation, internal_indices(), meanings=True),
-        note(f"The readings are rules of thumb. {scope(evaluation)}"),
+        note(f"The readings are rules of thumb. {scope(evaluation, audience)}"),
         *more,
     )
 
@@ -44,31 +47,30 @@ def _value(evaluation: Evaluation, name: str) -> Cell:
     return Cell(f"≈ {value:.3f}", f"estimated: {low:.3f} to {high:.3f}", value=value)
 
 
-def scope(evaluation: Evaluation) -> str:
+def scope(evaluation: Evaluation, audience: Audience) -> str:
     clustered = sum(evaluation.sizes.values())
     rows = f"{words.count(len(evaluation.sizes), 'cluster')} with {words.count(clustered, 'row')}"
     if evaluation.coverage < 1:
         rows += f", {words.percent(evaluation.coverage)} of the table"
     if evaluation.metric == "precomputed":
         return f"{rows}. The distances were given."
-    metric = (
-        ""
-        if evaluation.metric == SPACES[evaluation.space].metric
-        else f" Metric: {evaluation.metric}."
-    )
-    return f"{rows}. {space_sentence(evaluation.basis)}{metric}"
+    sentences = f"{rows}. {space_sentence(evaluation.basis, audience)}"
+    if evaluation.metric != SPACES[evaluation.space].metric:
+        sentences += f" Metric: {evaluation.metric}."
+    return sentences
 
 
 def silhouette_panel(evaluation: Evaluation) -> list[Block]:
     if "silhouette" in evaluation.undefined:
         return []
     scores = evaluation.cluster_silhouettes
-    best, worst = (words.cluster_name(pick(scores, key=scores.__getitem__)) for pick in (max, min))
+    best = words.cluster_name(max(scores, key=scores.__getitem__))
+    worst = words.cluster_name(min(scores, key=scores.__getitem__))
     description = f"Silhouette plot. {best} fits its rows best, and {worst} least well."
     return [
         panel(
             "How well each row fits its cluster",
-            picture("geometry.silhouette_plot", description, evaluation),
+            Picture(partial(silhouette_plot, evaluation), description),
             note(
                 "Each band is a cluster's rows, from best fit to worst. Near 1, a row is well inside "
                 "its cluster; near 0, on a border; below 0, closer to another cluster."

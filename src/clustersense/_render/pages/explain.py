@@ -1,7 +1,9 @@
 """The layout of an explanation: the overview, the JSD grid, and a card per cluster."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from clustersense import _defaults as defaults
 from clustersense._data.labels import Label
 from clustersense._explain.differences import Difference
 from clustersense._explain.distributions import Bars
@@ -11,6 +13,7 @@ from clustersense._render.blocks import (
     Bullets,
     Cell,
     Group,
+    Picture,
     Shares,
     Table,
     Text,
@@ -20,13 +23,11 @@ from clustersense._render.blocks import (
     section,
     side_by_side,
 )
+from clustersense._render.figures.features import histogram_plot
 from clustersense._render.pages import actions
-from clustersense._render.pages.common import cluster_cell, count_cell, picture
-from clustersense._render.selection import MOST_CLUSTERS, grid_features, shown_clusters
+from clustersense._render.pages.common import cluster_cell, count_cell
+from clustersense._render.selection import grid_features
 from clustersense._utils import words
-
-_CLUSTERS_PER_GRID = 10
-_MOST_PLOTS = 6
 
 
 def brief(explanation: Explanation) -> Iterator[Block]:
@@ -50,18 +51,15 @@ def in_short(explanation: Explanation) -> Iterator[Block]:
 
 
 def _cut(explanation: Explanation) -> str:
-    k = len(explanation.sizes)
-    return (
-        f" These are the {MOST_CLUSTERS} largest of {k:,} clusters; the JSON has all."
-        if k > MOST_CLUSTERS
-        else ""
-    )
+    k, shown = len(explanation.sizes), len(explanation.shown_clusters)
+    if shown == k:
+        return ""
+    return f" These are the {shown} largest of {k:,} clusters; the JSON has all."
 
 
 def sentences(explanation: Explanation) -> Bullets:
-    return Bullets(
-        cells(*(explanation.sentences[label] for label in shown_clusters(explanation).values()))
-    )
+    labels = explanation.shown_clusters.values()
+    return Bullets([Cell(explanation.sentences[label]) for label in labels])
 
 
 def overview(explanation: Explanation) -> Group:
@@ -74,7 +72,7 @@ def overview(explanation: Explanation) -> Group:
                 "; ".join(d.phrase for d in explanation.differences[label]) or "no single feature"
             ),
         ]
-        for position, label in shown_clusters(explanation).items()
+        for position, label in explanation.shown_clusters.items()
     ]
     outside = n_rows - sum(explanation.sizes.values())
     if outside:
@@ -97,39 +95,40 @@ def cards(explanation: Explanation) -> Group:
         ),
         *(
             _card(explanation, position, label)
-            for position, label in shown_clusters(explanation).items()
+            for position, label in explanation.shown_clusters.items()
         ),
     )
 
 
 def _card(explanation: Explanation, position: int, label: Label) -> Group:
     blocks: list[Block] = [Text(explanation.sentences[label], "lead")]
-    if differences := explanation.differences[label][:_MOST_PLOTS]:
+    if differences := explanation.differences[label][: defaults.SHOWN_DISTRIBUTIONS]:
         legend = [Cell("this cluster", cluster=position), Cell("all other rows", cluster=-1)]
-        blocks.append(
-            side_by_side(*(_feature_panel(explanation, position, label, d) for d in differences))
-        )
-        blocks.append(Bullets(legend, "legend"))
+        panels = [_feature_panel(explanation, position, label, own) for own in differences]
+        blocks += [side_by_side(*panels), Bullets(legend, "legend")]
     return Group("card", cluster_cell(label, position, explanation.names[label]), blocks)
 
 
 def _feature_panel(
     explanation: Explanation, position: int, label: Label, difference: Difference
 ) -> Group:
-    name, spread = difference.feature, explanation.distribution(label, difference.feature)
+    name = difference.feature
     low, high = explanation.intervals[label][name]
     detail = f"JSD {explanation.jsd[label][name]:.2f} ({low:.2f} to {high:.2f})"
-    twins = (
-        [note(f"Much the same: {words.listing(difference.also, 5)}.")] if difference.also else []
-    )
-    if isinstance(spread, Bars):
-        return panel(name, _shares(spread, position), *twins, detail=detail)
-    description = f"Histogram showing {difference.phrase}: {difference.evidence}."
-    blocks: list[Block] = [picture("histogram.histogram_plot", description, spread, position)]
-    blocks += [_shares(spread.apart, position)] if spread.apart.labels else []
-    return panel(
-        name, *blocks, *twins, detail=detail + (" · logarithmic axis" if spread.is_log else "")
-    )
+    distribution = explanation.details[label].distributions[name]
+    blocks: list[Block] = []
+    if isinstance(distribution, Bars):
+        blocks.append(_shares(distribution, position))
+    else:
+        description = f"Histogram showing {difference.phrase}: {difference.evidence}."
+        blocks.append(Picture(partial(histogram_plot, distribution, position), description))
+        if distribution.apart.labels:
+            blocks.append(_shares(distribution.apart, position))
+        if distribution.is_log:
+            detail += " · logarithmic axis"
+    if difference.also:
+        blocks.append(note(f"Much the same: {words.listing(difference.also, 5)}."))
+    return panel(name, *blocks, detail=detail)
 
 
 def _shares(bars: Bars, position: int) -> Shares:
@@ -137,13 +136,11 @@ def _shares(bars: Bars, position: int) -> Shares:
 
 
 def grid(explanation: Explanation) -> Group:
-    clusters = list(shown_clusters(explanation).items())
-    parts = [
-        dict(clusters[at : at + _CLUSTERS_PER_GRID])
-        for at in range(0, len(clusters), _CLUSTERS_PER_GRID)
-    ]
+    clusters = list(explanation.shown_clusters.items())
+    width = defaults.SHOWN_CLUSTERS_PER_TABLE
+    parts = [dict(clusters[at : at + width]) for at in range(0, len(clusters), width)]
     tables = [_grid_table(explanation, part) for part in parts]
-    n_features = len(explanation.findings.profile.bins.names)
+    n_features = len(explanation.bins.names)
     is_cut = any(len(table.rows) < n_features for table in tables)
     cut = f" These are the strongest of {n_features:,} features." if is_cut else ""
     return section(

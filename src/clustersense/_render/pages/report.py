@@ -2,12 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
+from clustersense import _defaults as defaults
+from clustersense._render.audience import Audience
 from clustersense._render.blocks import (
     Block,
     Bullets,
     Cell,
     Group,
+    Picture,
     Table,
     cells,
     note,
@@ -15,66 +19,70 @@ from clustersense._render.blocks import (
     section,
     side_by_side,
 )
-from clustersense._render.pages import actions, trust
-from clustersense._render.pages import compare as agreement
-from clustersense._render.pages import evaluate as scores
-from clustersense._render.pages import explain as clusters
-from clustersense._render.pages.common import cluster_cell, picture, warning_list
-from clustersense._render.selection import shown_clusters
+from clustersense._render.figures.geometry import projection_plot
+from clustersense._render.pages import actions, compare, evaluate, explain, trust
+from clustersense._render.pages.common import cluster_cell, warning_list
 from clustersense._report.report import Report
 from clustersense._utils import words
+from clustersense._utils.notices import Option
 
 _MAIN_SCORES = ("silhouette", "jsd", "davies_bouldin", "ari")
-_QUOTES = (
-    "This report quotes a few rows of the data. To leave them out before you send it on, "
-    "make it with --no-rows (in Python: quote_rows=False)."
-)
-_NO_QUOTES = "This report quotes no rows of the data."
 _FEATURE_ROLES = {"number": "numbers", "category": "categories", "date": "dates"}
 
 
-def brief(report: Report) -> Iterator[Block]:
+def brief(report: Report, audience: Audience) -> Iterator[Block]:
     evaluation = report.evaluation
-    yield trust.verdict(report)
-    yield from clusters.in_short(report.explanation)
-    yield scores.table(
-        evaluation, [n for n in _MAIN_SCORES if n in evaluation.scores], meanings=False
-    )
-    yield note(scores.scope(evaluation))
+    yield trust.verdict(report, audience)
+    yield from explain.in_short(report.explanation)
+    main_scores = [name for name in _MAIN_SCORES if name in evaluation.scores]
+    yield evaluate.table(evaluation, main_scores, meanings=False)
+    yield note(evaluate.scope(evaluation, audience))
 
 
-def full(report: Report) -> Iterator[Block]:
-    yield trust.verdict(report)
-    yield note(_QUOTES if report.explanation.typical else _NO_QUOTES)
-    yield clusters.overview(report.explanation)
-    if report.warnings:
-        yield section("What should I watch out for?", *warning_list(report.warnings))
-    yield clusters.cards(report.explanation)
+def full(report: Report, audience: Audience) -> Iterator[Block]:
+    yield trust.verdict(report, audience)
+    yield note(_about_quotes(report, audience))
+    yield explain.overview(report.explanation)
+    if report.notices:
+        yield section("What should I watch out for?", *warning_list(report.notices, audience))
+    yield explain.cards(report.explanation)
     yield from actions.sections(report.explanation)
-    yield clusters.grid(report.explanation)
-    pictures = side_by_side(*_projection_panel(report), *scores.silhouette_panel(report.evaluation))
-    yield scores.score_section(report.evaluation, pictures)
-    yield from trust.sections(report)
+    yield explain.grid(report.explanation)
+    pictures = side_by_side(
+        *_projection_panel(report), *evaluate.silhouette_panel(report.evaluation)
+    )
+    yield evaluate.score_section(report.evaluation, audience, pictures)
+    yield from trust.sections(report, audience)
     if report.evaluation.comparison:
-        yield from agreement.full(report.evaluation.comparison, "Do they match the reference?")
+        yield from compare.full(report.evaluation.comparison, "Do they match the reference?")
     yield _columns(report)
+
+
+def _about_quotes(report: Report, audience: Audience) -> str:
+    if not actions.quotes_rows(report.explanation):
+        return "This report quotes no rows of the data."
+    advice = audience.advice(
+        " To leave them out before you send it on, make it with ", Option("quote_rows", False), "."
+    )
+    return f"This report quotes a few rows of the data.{advice}"
 
 
 def _projection_panel(report: Report) -> list[Block]:
     projection = report.projection
     shown, n_rows = len(projection.codes), report.basis.n_rows
-    caption = (
-        "Each mark is a row." if shown == n_rows else f"Each mark is one of {shown:,} sampled rows."
-    )
-    if projection.variance_share < 0.995:
+    caption = "Each mark is a row."
+    if shown != n_rows:
+        caption = f"Each mark is one of {shown:,} sampled rows."
+    if projection.variance_share < defaults.PROJECTION_FAITHFUL_SHARE:
         caption += (
             f" This flat view keeps {words.percent(projection.variance_share)} of the variation, "
             "so clusters that overlap here may still be apart."
         )
-    legend = [cluster_cell(label, at) for at, label in shown_clusters(report.explanation).items()]
-    legend += [Cell("In no cluster", cluster=-1)] * (report.evaluation.coverage < 1)
+    legend = [cluster_cell(label, at) for at, label in report.explanation.shown_clusters.items()]
+    if report.evaluation.coverage < 1:
+        legend.append(Cell("In no cluster", cluster=-1))
     description = "A scatter plot of the rows in two dimensions, coloured by cluster."
-    figure = picture("geometry.projection_plot", description, projection)
+    figure = Picture(partial(projection_plot, projection), description)
     return [panel("A map of the rows", figure, Bullets(legend, "legend"), note(caption))]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from clustersense import _defaults as defaults
+from clustersense._render.audience import Audience
 from clustersense._render.blocks import Block, Cell, Table, Text, cells, note, section
 from clustersense._render.pages.common import (
     cluster_cell,
@@ -11,37 +12,36 @@ from clustersense._render.pages.common import (
     score_cell,
     space_sentence,
 )
-from clustersense._render.selection import largest
+from clustersense._results.result import largest
 from clustersense._utils import words
 from clustersense._validate.stability import Stability
 
 
-def brief(stability: Stability) -> Iterator[Block]:
+def brief(stability: Stability, audience: Audience) -> Iterator[Block]:
     yield from body(stability)
-    yield note(space_sentence(stability.basis))
+    yield note(space_sentence(stability.basis, audience))
 
 
-def full(stability: Stability) -> Iterator[Block]:
-    yield section("Would these clusters come back?", *brief(stability))
+def full(stability: Stability, audience: Audience) -> Iterator[Block]:
+    yield section("Would these clusters come back?", *brief(stability, audience))
 
 
 def headline(stability: Stability) -> str:
-    stable, k = (
-        sum(value > defaults.JACCARD_STABLE for value in stability.jaccard.values()),
-        len(stability.jaccard),
-    )
-    which = (
-        "Every cluster comes"
-        if stable == k
-        else "No cluster reliably comes"
-        if not stable
-        else f"{stable} of the {k} clusters reliably come{'s' * (stable == 1)}"
-    )
+    k = len(stability.jaccard)
+    stable = sum(overlap > defaults.JACCARD_STABLE for overlap in stability.jaccard.values())
+    if stable == k:
+        which = "Every cluster comes"
+    elif stable == 0:
+        which = "No cluster reliably comes"
+    else:
+        verb = "comes" if stable == 1 else "come"
+        which = f"{stable} of the {k} clusters reliably {verb}"
     return f"{which} back when the rows are resampled."
 
 
 def body(stability: Stability) -> Iterator[Block]:
     labels = list(stability.jaccard)
+    shown = {at: labels[at] for at in largest(stability.sizes.values())}
     rows = [
         [
             cluster_cell(label, at),
@@ -49,14 +49,14 @@ def body(stability: Stability) -> Iterator[Block]:
             score_cell(stability.jaccard[label]),
             Cell(stability.reading(label)),
         ]
-        for at in largest(list(stability.sizes.values()))
-        for label in [labels[at]]
+        for at, label in shown.items()
     ]
     yield Text(headline(stability), "lead")
     yield Table(cells("Cluster", "Rows", "Overlap", "Reading"), rows)
     yield note(
         f"The overlap (Jaccard) is between a cluster and its best match, over {stability.resamples} resamples "
-        f"clustered with {stability.clusterer}: above 0.75 it comes back, and at 0.5 or less it dissolves. "
+        f"clustered with {stability.clusterer}: above {defaults.JACCARD_STABLE} it comes back, "
+        f"and at {defaults.JACCARD_DISSOLVED} or less it dissolves. "
         f"Overall agreement (ARI) is {words.score(stability.ari)} over resamples and "
         f"{words.score(stability.seed_ari)} over seeds. Stable is not the same as real: cuts through "
         f"pure noise score about 0.7.{sample_sentence(stability.rows_used, stability.basis)}"

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator
 
+from clustersense._render.audience import Audience
 from clustersense._render.blocks import Block, Bullets, Cell, Group, Text, cells, note, section
-from clustersense._render.pages import check_structure as natural_groups
-from clustersense._render.pages import choose_k as number_of_clusters
-from clustersense._render.pages import segment as segments
-from clustersense._render.pages import stability as resamples
-from clustersense._render.pages import tune as leaderboard
+from clustersense._render.pages import check_structure, choose_k, segment, stability, tune
 from clustersense._render.pages.common import sample_sentence, space_sentence
 from clustersense._report.report import Report
 from clustersense._segment.segment import Segmentation
@@ -16,16 +13,15 @@ from clustersense._utils import words
 from clustersense._validate.choose_k import Choice
 
 
-def verdict(report: Report) -> Group:
+def verdict(report: Report, audience: Audience) -> Group:
     trust = report.trust
     evidence = [report.origin.note] if report.origin else []
     evidence += trust.verdict.evidence
-    evidence += (
-        [resamples.headline(trust.stability)]
-        if trust.stability
-        else ["Stability was not assessed."]
-    )
-    basis = space_sentence(trust.structure.basis)
+    if trust.stability:
+        evidence.append(stability.headline(trust.stability))
+    else:
+        evidence.append("Stability was not assessed.")
+    basis = space_sentence(trust.structure.basis, audience)
     if report.evaluation.suggested_features:
         basis += " The labels seem to come from these alone, so they are judged there."
     blocks: list[Block] = [
@@ -36,39 +32,36 @@ def verdict(report: Report) -> Group:
     return Group("verdict", Cell(f"Verdict: {report.verdict}"), blocks)
 
 
-def sections(report: Report) -> Iterator[Block]:
+def sections(report: Report, audience: Audience) -> Iterator[Block]:
     trust, structure = report.trust, report.trust.structure
-    search = report.origin and report.origin.search
+    search = report.origin.search if report.origin else None
     if isinstance(search, Segmentation):
-        yield section("Why this k?", *segments.body(search))
+        yield section("Why this k?", *segment.body(search))
     elif isinstance(search, Tuning):
-        yield section("Why this k?", *leaderboard.body(search))
+        yield section("Why this k?", *tune.body(search))
     elif trust.choice:
         lead = Text(_against_choice(len(report.evaluation.sizes), trust.choice), "lead")
-        yield section("Why this k?", lead, *number_of_clusters.body(trust.choice))
-    yield section(
-        "Can I trust it?",
-        Text(
-            natural_groups.headline(structure)
-            + sample_sentence(structure.rows_used, structure.basis),
-            "lead",
-        ),
-        natural_groups.findings(structure),
-        *(resamples.body(trust.stability) if trust.stability else []),
-        Text(trust.refit_note, "note" if trust.stability else "plain"),
-    )
+        yield section("Why this k?", lead, *choose_k.body(trust.choice))
+    sample = sample_sentence(structure.rows_used, structure.basis)
+    blocks: list[Block] = [
+        Text(check_structure.headline(structure) + sample, "lead"),
+        check_structure.findings(structure),
+    ]
+    if trust.stability:
+        blocks += stability.body(trust.stability)
+    refit = audience.message(trust.refit_notice)
+    blocks.append(Text(refit, "note" if trust.stability else "plain"))
+    yield section("Can I trust it?", *blocks)
 
 
 def _against_choice(k: int, choice: Choice) -> str:
     these = f"These labels have k = {words.count(k, 'cluster')}."
     if choice.k == 1:
-        second = (
-            f" If the rows must be cut, the methods lean towards {choice.runner_up}."
-            if choice.runner_up
-            else ""
-        )
-        return f"{these} With no natural groups, no number is the right one: choose one that you can act on.{second}"
+        text = f"{these} With no natural groups, no number is the right one: choose one that you can act on."
+        if choice.runner_up:
+            text += f" If the rows must be cut, the methods lean towards {choice.runner_up}."
+        return text
     if choice.k == k:
         return f"{these} That is also the recommended number. {choice.reason}"
-    backers = sum(vote == k for vote in choice.votes.values())
-    return f"{these} For {choice.clusterer}, the methods lean towards {choice.k}; {backers or 'none'} chose {k}."
+    n_votes = sum(vote == k for vote in choice.votes.values())
+    return f"{these} For {choice.clusterer}, the methods lean towards {choice.k}; {n_votes or 'none'} chose {k}."

@@ -1,26 +1,29 @@
 """The layout of a tuning."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from clustersense._render.blocks import Block, Cell, Table, Text, cells, note, section
-from clustersense._render.pages.common import picture, sample_sentence, score_cell, space_sentence
+from clustersense import _defaults as defaults
+from clustersense._render.audience import Audience
+from clustersense._render.blocks import Block, Cell, Picture, Table, Text, cells, note, section
+from clustersense._render.figures.choosing import frontier_plot
+from clustersense._render.pages.common import sample_sentence, score_cell, space_sentence
 from clustersense._segment.tune import Tuning
 from clustersense._utils import words
 
-_LEADERS = 5
 
-
-def brief(tuning: Tuning) -> Iterator[Block]:
+def brief(tuning: Tuning, audience: Audience) -> Iterator[Block]:
     yield from body(tuning)
-    yield note(space_sentence(tuning.basis))
+    yield note(space_sentence(tuning.basis, audience))
 
 
-def full(tuning: Tuning) -> Iterator[Block]:
-    yield section("Which clustering is compact and explainable?", *brief(tuning))
+def full(tuning: Tuning, audience: Audience) -> Iterator[Block]:
+    yield section("Which clustering is compact and explainable?", *brief(tuning, audience))
 
 
 def body(tuning: Tuning) -> Iterator[Block]:
-    shown = [c for place, c in enumerate(tuning.leaderboard) if place < _LEADERS or c.alphas]
+    ranked = enumerate(tuning.leaderboard)
+    shown = [c for place, c in ranked if place < defaults.SHOWN_CANDIDATES or c.alphas]
     rows = [
         [
             Cell(c.name),
@@ -34,12 +37,11 @@ def body(tuning: Tuning) -> Iterator[Block]:
         "lead",
     )
     yield Table(cells("Candidate", "Score", "Silhouette", "JSD", "Wins for α from"), rows)
-    yield picture(
-        "frontier.frontier_plot", "Every candidate's silhouette against its JSD score.", tuning
-    )
-    rejected = (
-        f" {len(tuning.rejected):,} more failed or broke the limits." if tuning.rejected else ""
-    )
+    description = "Every candidate's silhouette against its JSD score."
+    yield Picture(partial(frontier_plot, tuning), description)
+    rejected = ""
+    if tuning.rejected:
+        rejected = f" {len(tuning.rejected):,} more failed or broke the limits."
     yield note(
         f"Score = (1 − α) · silhouette + α · JSD, with α = {tuning.alpha:g}. A higher α buys clusters that are "
         f"easier to describe, not truer ones.{rejected}{sample_sentence(tuning.rows_used, tuning.basis)}"

@@ -1,0 +1,77 @@
+"""The features: every JSD as a shaded grid, and one number inside and outside a cluster."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._explain.distributions import Histogram
+from clustersense._explain.result import Explanation
+from clustersense._render import palette
+from clustersense._render.figures.canvas import FONT_SIZE, canvas, name_ticks, tallest, tidy
+from clustersense._render.selection import grid_features
+from clustersense._utils import words
+from clustersense._utils.arrays import Array
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def histogram_plot(histogram: Histogram, cluster: int) -> "Figure":
+    figure = canvas(3.2, 1.35, fitted=False)
+    axes = tidy(figure.add_axes((0.04, 0.19, 0.92, 0.79)), "bottom")
+    place = np.log10 if histogram.is_log else np.asarray
+    edges = place(histogram.edges)
+    inside, outside = histogram.shares
+    axes.stairs(outside, edges, fill=True, color=palette.OUTSIDE, alpha=0.8)
+    axes.stairs(inside, edges, fill=True, color=palette.colour(cluster), alpha=0.45)
+    axes.stairs(inside, edges, color=palette.colour(cluster), linewidth=1.3)
+    ticks = _ticks(histogram)
+    axes.set_xticks(place(ticks), words.amounts(ticks, dates=histogram.is_date))
+    axes.set(yticks=[], xlim=edges[[0, -1]] + np.ptp(edges) * np.array([-0.05, 0.05]))
+    return figure
+
+
+def _ticks(histogram: Histogram) -> list[float]:
+    from matplotlib.ticker import Locator, LogLocator, MaxNLocator
+
+    low, high = histogram.edges[[0, -1]]
+    if histogram.is_date:
+        return [low + share * (high - low) for share in (0.12, 0.5, 0.88)]
+    locator: Locator
+    if histogram.is_log:
+        locator = LogLocator(numticks=5)
+    else:
+        locator = MaxNLocator(4 if high > 1e5 else 5, steps=[1, 2, 5, 10])  # long numbers need room
+    return [float(f"{tick:.14g}") for tick in locator.tick_values(low, high) if low <= tick <= high]
+
+
+def jsd_grid(explanation: Explanation) -> "Figure":
+    labels = list(explanation.sizes)[: defaults.SHOWN_CLUSTERS_IN_GRID_PLOT]
+    features = grid_features(explanation, labels)
+    jsd = np.array([[explanation.jsd[label][name] for label in labels] for name in features])
+    figure = _grid(jsd, features, [words.cluster_name(label) for label in labels])
+    figure.suptitle("JSD, inside against outside", fontsize=FONT_SIZE + 1)
+    return figure
+
+
+def _grid(values: Array, rows: Sequence[str], columns: Sequence[str]) -> "Figure":
+    # As narrow as the names allow, so that fifty clusters still fit.
+    letters = 8 if max(map(len, columns)) <= 12 else 18
+    figure = canvas(
+        2.4 + 0.085 * letters * len(columns),
+        0.7 + tallest(columns, letters) + (0.1 + tallest(rows, 30)) * len(rows),
+    )
+    axes = tidy(figure.add_subplot())
+    axes.pcolormesh(values, cmap="Blues", vmin=0, vmax=1, edgecolor="white")
+    for (row, column), value in np.ndenumerate(values):
+        ink = "white" if value > 0.6 else palette.INK
+        text = f"{value:.2f}"
+        axes.text(
+            column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=FONT_SIZE - 1
+        )
+    axes.invert_yaxis()
+    name_ticks(axes.yaxis, [row + 0.5 for row in range(len(rows))], rows, 30)
+    name_ticks(axes.xaxis, [column + 0.5 for column in range(len(columns))], columns, letters)
+    return figure
