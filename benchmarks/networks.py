@@ -1,10 +1,12 @@
 """Fitting a small network by Adam, for losses that scikit-learn does not offer."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
 
+from clustersense._clustering.features import Features
 from clustersense._clustering.ranking import Network
 from clustersense._utils.arrays import Floats, Ints
 
@@ -12,6 +14,9 @@ from clustersense._utils.arrays import Floats, Ints
 Slope = Callable[[Floats, Floats, Ints], Floats]
 
 _PROBLEMS_PER_STEP = 24
+_DROPOUT = 0.05  # the share of features that a step hides, so that no one of them is relied on
+_RATE = 0.01
+_WARM_UP_STEPS = 50
 
 
 def logistic(outputs: Floats, targets: Floats, starts: Ints) -> Floats:
@@ -38,8 +43,9 @@ def listwise(outputs: Floats, targets: Floats, starts: Ints) -> Floats:
 
 
 def fit_network(
-    problems: Sequence[tuple[Floats, Floats]],
+    problems: Sequence[tuple[Features, Floats]],
     slope: Slope,
+    seed: int,
     *,
     units: int,
     copies: int,
@@ -47,18 +53,20 @@ def fit_network(
     decay: float,
 ) -> Network:
     """The average of several copies, which is itself one wider network."""
-    inputs = np.vstack([x for x, _ in problems])
-    blank = Network(inputs.mean(axis=0), inputs.std(axis=0) + 1e-3, np.empty(0), np.empty(0))
-    scaled = [
-        (np.column_stack([blank.standardise(x), np.ones(len(x))]).astype(np.float32), y)
-        for x, y in problems
-    ]
-    fits = [
-        _adam(scaled, slope, units, steps, decay, np.random.default_rng(copy))
-        for copy in range(copies)
-    ]
-    output = np.append([out[:-1] for _, out in fits], sum(out[-1] for _, out in fits)) / copies
-    return Network(blank.centre, blank.unit, np.hstack([hidden for hidden, _ in fits]), output)
+    names = tuple(problems[0][0])
+    inputs = np.vstack([np.column_stack([own[name] for name in names]) for own, _ in problems])
+    blank = Network(names, inputs.mean(axis=0), inputs.std(axis=0) + 1e-3, np.empty(0), np.empty(0))
+    scaled = []
+    for features, targets in problems:
+        with_bias = np.column_stack([blank.standardise(features), np.ones(len(targets))])
+        scaled.append((with_bias.astype(np.float32), targets))
+
+    rngs = [np.random.default_rng(seed * copies + copy) for copy in range(copies)]
+    fits = [_adam(scaled, slope, units, steps, decay, rng) for rng in rngs]
+    hiddens, outputs = zip(*fits, strict=True)
+    bias = sum(output[-1] for output in outputs)
+    averaged = np.append([output[:-1] for output in outputs], bias) / copies
+    return replace(blank, hidden=np.hstack(hiddens), output=averaged)
 
 
 def _adam(
@@ -69,23 +77,34 @@ def _adam(
     decay: float,
     rng: np.random.Generator,
 ) -> list[Floats]:
+    """The hidden and the output weights, by Adam (Kingma and Ba, 2015) with a falling rate."""
     width = problems[0][0].shape[1]
     weights = [rng.normal(size=(width, units)) / np.sqrt(width), rng.normal(size=units + 1) * 0.1]
-    means, squares = [0 * w for w in weights], [0 * w for w in weights]
+    means = [np.zeros_like(layer) for layer in weights]
+    squares = [np.zeros_like(layer) for layer in weights]
     for step in range(1, steps + 1):
         batch = [problems[at] for at in rng.integers(len(problems), size=_PROBLEMS_PER_STEP)]
-        x, y = (np.concatenate(part) for part in zip(*batch, strict=True))
-        x = x * (rng.random((1, width)) > 0.05).astype(
-            np.float32
-        )  # so that no one measure is relied on
-        layer = np.maximum(x @ weights[0].astype(np.float32), 0)
-        starts = np.cumsum([0] + [len(targets) for _, targets in batch[:-1]])
-        error = slope(layer @ weights[1][:-1] + weights[1][-1], y, starts) / len(batch)
-        back = (np.outer(error, weights[1][:-1]) * (layer > 0)).astype(np.float32)
-        rate = 0.01 * min(1, step / 50) * (1 - step / steps)
-        for at, gradient in enumerate([x.T @ back, np.append(error @ layer, error.sum())]):
+        shown = (rng.random((1, width)) > _DROPOUT).astype(np.float32)
+        rate = _RATE * min(1, step / _WARM_UP_STEPS) * (1 - step / steps)
+        for at, gradient in enumerate(_gradients(batch, shown, slope, *weights)):
             gradient = gradient + decay * weights[at]
             means[at] += 0.1 * (gradient - means[at])
             squares[at] += max(0.01, 1 / step) * (gradient**2 - squares[at])
             weights[at] -= rate * means[at] / (np.sqrt(squares[at]) + 1e-8)
     return weights
+
+
+def _gradients(
+    batch: Sequence[tuple[Floats, Floats]],
+    shown: Floats,
+    slope: Slope,
+    hidden: Floats,
+    output: Floats,
+) -> list[Floats]:
+    inputs = np.concatenate([own for own, _ in batch]) * shown
+    targets = np.concatenate([own for _, own in batch])
+    starts = np.cumsum([0] + [len(own) for _, own in batch[:-1]])
+    layer = np.maximum(inputs @ hidden.astype(np.float32), 0)
+    error = slope(layer @ output[:-1] + output[-1], targets, starts) / len(batch)
+    back = (np.outer(error, output[:-1]) * (layer > 0)).astype(np.float32)
+    return [inputs.T @ back, np.append(error @ layer, error.sum())]

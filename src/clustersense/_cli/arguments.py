@@ -5,6 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from clustersense._clustering.families import family_choices
+
 Labels = Annotated[
     str, Parameter(help="The column that holds each row's cluster, or a file of labels.")
 ]
@@ -17,9 +19,7 @@ Metric = Annotated[
         show_default=True, help="The distance for silhouette and Dunn: any of scikit-learn's."
     ),
 ]
-Family = Annotated[
-    str | None, Parameter(help="A built-in clusterer: kmeans, gmm, ward, spectral or hdbscan.")
-]
+Family = Annotated[str | None, Parameter(help=f"A built-in clusterer: {family_choices()}.")]
 KValues = Annotated[
     str,
     Parameter(

@@ -25,6 +25,7 @@ from clustersense._cli.options import (
     k_values,
 )
 from clustersense._cli.output import check_outputs, emit, open_table, save_segments_of, write_rows
+from clustersense._clustering.families import family_choices
 
 if TYPE_CHECKING:
     from clustersense._data.sources import Source
@@ -74,7 +75,7 @@ def tune(
     k: KValues = "2-12",
     clusterer: Annotated[
         tuple[str, ...],
-        Parameter(help="Try only this family: kmeans, gmm, ward, spectral or hdbscan."),
+        Parameter(help=f"Try only this family: {family_choices()}."),
     ] = (),
     min_size: MinSize = defaults.TUNE_MIN_SIZE,
     output: LabelledRows = None,

@@ -1,1 +1,5 @@
-"""Making groups and measuring the borders between them: what validation and search share."""
+"""Making clusters and judging the borders between them.
+
+`families/` holds the algorithms, and `clusterers` puts them and a user's estimator behind one face.
+The search for natural groups runs `smoothing` → `pool` → `borders` → `features` → `ranking`.
+"""

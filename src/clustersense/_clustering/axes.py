@@ -7,9 +7,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
+from clustersense import _defaults as defaults
 from clustersense._utils.arrays import Floats, Points
-
-_SPARSE_AXES = 50
 
 
 @dataclass(frozen=True)
@@ -21,17 +20,22 @@ class Axes:
     def of(cls, points: Points, most: int) -> Self:
         """The `most` axes of greatest variance, less any along which nothing varies."""
         most = min(most, *points.shape)
-        if sparse.issparse(points):
-            centre, centred = np.zeros(points.shape[1]), points
+        if sparse.issparse(points):  # centring would make them dense
+            centre = np.zeros(points.shape[1])
+            centred = points
         else:
             centre = points.mean(axis=0, dtype=np.float64)
             centred = points - centre
-        if sparse.issparse(points) or points.shape[1] > max(300, 2 * most):
+        is_wide = points.shape[1] > max(defaults.EXACT_SVD_COLUMNS, 2 * most)
+        if sparse.issparse(points) or is_wide:
             _, spreads, axes = randomized_svd(centred, most, random_state=0)
         else:
             _, spreads, axes = np.linalg.svd(centred, full_matrices=False)
-        kept = axes[: max(1, np.count_nonzero(spreads[:most] > 1e-7 * spreads[0]))]
-        signs = np.sign(kept[np.arange(len(kept)), np.abs(kept).round(6).argmax(axis=1)])
+        n_varying = np.count_nonzero(spreads[:most] > 1e-7 * spreads[0])
+        kept = axes[: max(1, n_varying)]
+        # An axis has no sign of its own. Make its largest entry positive, whichever library ran.
+        largest = np.abs(kept).round(6).argmax(axis=1)
+        signs = np.sign(kept[np.arange(len(kept)), largest])
         return cls(centre, kept.T * signs)
 
     def project(self, points: Points) -> Floats:
@@ -45,12 +49,13 @@ def reduce(points: Points, most: int) -> Floats:
 
 def dense(points: Points) -> Floats:
     """Dense points as they are, and sparse ones along their main axes."""
-    return (
-        reduce(points, _SPARSE_AXES) if sparse.issparse(points) else np.asarray(points, dtype=float)
-    )
+    if sparse.issparse(points):
+        return reduce(points, defaults.DENSE_AXES)
+    return np.asarray(points, dtype=float)
 
 
 def unit_scale(points: Floats) -> Floats:
     """Centred, with a mean square of 1, so that a library's absolute tolerances fit any units."""
     centred = points - points.mean(axis=0)
-    return np.asarray(centred / (np.sqrt(np.mean(centred**2)) or 1))
+    spread = np.sqrt(np.mean(centred**2))
+    return np.asarray(centred / (spread or 1))

@@ -4,17 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._stats.jit import kernel
 from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Flags, Floats, Ints
 
-_PARTNERS = 3
+# These define features of the ranking, which must be refitted if they change.
+_PARTNERS = 3  # the most-linked neighbours with which a cluster has a border
 # Along the line from one centre (0) to the other (1), rows are counted in cells, then smoothed.
-_CELLS, _FIRST, _CELL = 56, -0.9, 0.05
-_STOPS = np.linspace(-0.3, 1.3, 17)
-_SMOOTHING = np.exp(
-    -(((_FIRST + _CELL * (np.arange(_CELLS)[:, None] + 0.5) - _STOPS) / 0.11) ** 2) / 2
-)
+_CELLS = 56
+_FIRST = -0.9  # where the first cell starts
+_CELL = 0.05  # a cell's width
+_STOPS = np.linspace(-0.3, 1.3, 17)  # where the density is estimated
+_MIDDLES = _FIRST + _CELL * (np.arange(_CELLS) + 0.5)
+_SMOOTHING = np.exp(-(((_MIDDLES[:, None] - _STOPS) / 0.11) ** 2) / 2)  # cell × stop
 
 
 @dataclass(frozen=True)
@@ -39,11 +42,11 @@ class Borders:
     @property
     def is_clear(self) -> Flags:
         """A deep valley suits compact clusters, and a narrow waist suits any shape."""
-        return (self.dip <= 0.25) | (self.waist <= 0.12)
+        return (self.dip <= defaults.CLEAR_DIP) | (self.waist <= defaults.CLEAR_WAIST)
 
 
 @dataclass(frozen=True)
-class Shapes:
+class Gaussians:
     """Each cluster as a Gaussian."""
 
     sizes: Ints
@@ -51,93 +54,101 @@ class Shapes:
     scatters: Floats  # cluster × axis × axis: sums of products of deviations
 
 
-def shapes(points: Floats, codes: Ints) -> Shapes:
+def fit_gaussians(points: Floats, codes: Ints) -> Gaussians:
     """Codes run from 0 to k − 1, with none unused."""
-    sizes, width = np.bincount(codes), points.shape[1]
-    means, scatters = np.zeros((len(sizes), width)), np.zeros((len(sizes), width, width))
+    sizes = np.bincount(codes)
+    k, width = len(sizes), points.shape[1]
+    means = np.zeros((k, width))
+    scatters = np.zeros((k, width, width))
     _add_moments(points, codes, sizes, means, scatters)
-    return Shapes(sizes, means, scatters)
+    return Gaussians(sizes, means, scatters)
 
 
-def find_borders(points: Floats, graph: Graph, codes: Ints, clusters: Shapes) -> Borders:
-    k, sizes = len(clusters.sizes), clusters.sizes
-    links, saddles, girths = np.zeros((k, k)), np.full((k, k), -np.inf), np.zeros(k)
-    _add_links(
-        graph.links,
-        graph.density,
-        _along_length(points, codes, clusters),
-        codes,
-        links,
-        saddles,
-        girths,
-    )
+def find_borders(points: Floats, graph: Graph, codes: Ints, clusters: Gaussians) -> Borders:
+    sizes = clusters.sizes
+    links, saddles, girths = _count_links(points, graph, codes, clusters)
     first, second = _neighbouring_pairs(links, clusters)
     counts, spacing = _count_between(points, codes, clusters, first, second)
     dip, dip_score = _valleys(counts @ _SMOOTHING)
     typical = np.bincount(codes, graph.density) / sizes
-    thinnest = np.maximum(saddles[first, second], graph.density.min() - 0.5)
+    # Clusters that no link joins get a saddle somewhat below every row.
+    saddle_density = np.maximum(saddles[first, second], graph.density.min() - 0.5)
     return Borders(
-        first, second, dip, dip_score,
+        first,
+        second,
+        dip,
+        dip_score,
         waist=(links[first, second] + 1) / (np.minimum(girths[first], girths[second]) + 5),
         crossing=links[first, second] / np.minimum(sizes[first], sizes[second]),
-        saddle=np.minimum(typical[first], typical[second]) - thinnest,
+        saddle=np.minimum(typical[first], typical[second]) - saddle_density,
         spacing=spacing,
-    )  # fmt: skip
+    )
 
 
-def _along_length(points: Floats, codes: Ints, clusters: Shapes) -> Floats:
+def _count_links(
+    points: Floats, graph: Graph, codes: Ints, clusters: Gaussians
+) -> tuple[Floats, Floats, Floats]:
+    """Per pair, its links and the density at the densest; per cluster, the links across its middle."""
+    k = len(clusters.sizes)
+    links = np.zeros((k, k))
+    saddles = np.full((k, k), -np.inf)
+    girths = np.zeros(k)
+    along = _along_length(points, codes, clusters)
+    _add_links(graph.links, graph.density, along, codes, links, saddles, girths)
+    return links, saddles, girths
+
+
+def _along_length(points: Floats, codes: Ints, clusters: Gaussians) -> Floats:
     """Each row's place on its cluster's long axis, where the middle half is about −0.5 to 0.5."""
     variances, axes = np.linalg.eigh(clusters.scatters / clusters.sizes[:, None, None])
     long_axes = axes[:, :, -1] / (1.5 * np.sqrt(variances[:, -1:].clip(0)) + 1e-12)
     return np.asarray(np.einsum("ij,ij->i", points - clusters.means[codes], long_axes[codes]))
 
 
-def _neighbouring_pairs(links: Floats, clusters: Shapes) -> tuple[Ints, Ints]:
+def _neighbouring_pairs(links: Floats, clusters: Gaussians) -> tuple[Ints, Ints]:
     """Each cluster with its most-linked neighbours, and with the nearest centre."""
     k = len(links)
-    gaps = ((clusters.means[:, None] - clusters.means) ** 2).sum(axis=2) + np.diag(
-        np.full(k, np.inf)
-    )
     paired = np.zeros((k, k), dtype=bool)
-    np.put_along_axis(paired, np.argsort(-links, axis=1)[:, :_PARTNERS], True, axis=1)
+    most_linked = np.argsort(-links, axis=1)[:, :_PARTNERS]
+    np.put_along_axis(paired, most_linked, True, axis=1)
     paired &= links > 0
+    gaps = ((clusters.means[:, None] - clusters.means) ** 2).sum(axis=2)
+    np.fill_diagonal(gaps, np.inf)
     paired[np.arange(k), gaps.argmin(axis=1)] = True
     first, second = np.nonzero(np.triu(paired | paired.T, 1))
     return first, second
 
 
-def _count_between(
-    points: Floats, codes: Ints, clusters: Shapes, first: Ints, second: Ints
-) -> tuple[Floats, Floats]:
-    """Count each pair's rows along its ridge discriminant."""
-    n_first, n_second, width = clusters.sizes[first], clusters.sizes[second], points.shape[1]
-    n_both = n_first + n_second
+def _discriminants(clusters: Gaussians, first: Ints, second: Ints) -> tuple[Floats, Floats]:
+    """Per pair: Fisher's direction, with a ridge, and the squared Mahalanobis distance."""
+    n_both = clusters.sizes[first] + clusters.sizes[second]
+    width = clusters.means.shape[1]
     pooled = (clusters.scatters[first] + clusters.scatters[second]) / n_both[:, None, None]
     ridge = np.trace(pooled, axis1=1, axis2=2) / width * (width / n_both + 1e-4) ** 2 + 1e-12
+    regularised = pooled + ridge[:, None, None] * np.eye(width)
     apart = clusters.means[second] - clusters.means[first]
-    directions = np.linalg.solve(pooled + ridge[:, None, None] * np.eye(width), apart[:, :, None])[
-        :, :, 0
-    ]
-    squared = np.einsum("ij,ij->i", directions, apart) + 1e-12
-    # A row helps to choose the direction, and so seems farther from the other cluster than it is.
-    pulls = np.minimum(
-        0.45,
-        (width - 1)
-        * (1 / np.array([n_first, n_second]).T / squared[:, None] + 0.5 / n_both[:, None]),
-    )
-    origins = np.einsum("ij,ij->i", directions, clusters.means[first]) / squared
-    counts = np.zeros((len(first), _CELLS))
-    order, starts = np.argsort(codes, kind="stable"), np.append(0, np.cumsum(clusters.sizes))
+    directions = np.linalg.solve(regularised, apart[:, :, None])[:, :, 0]
+    return directions, np.einsum("ij,ij->i", directions, apart) + 1e-12
+
+
+def _count_between(
+    points: Floats, codes: Ints, clusters: Gaussians, first: Ints, second: Ints
+) -> tuple[Floats, Floats]:
+    """Each pair's rows, counted in cells along its discriminant, and the spacing of its centres."""
     pairs = np.column_stack([first, second])
-    _count_along(
-        points[order],
-        starts,
-        pairs,
-        directions / squared[:, None],
-        origins,
-        np.ascontiguousarray(pulls),
-        counts,
-    )
+    directions, squared = _discriminants(clusters, first, second)
+    origins = np.einsum("ij,ij->i", directions, clusters.means[first]) / squared
+    scaled = directions / squared[:, None]  # so that the centres are 1 apart
+
+    # A row helps to choose the direction, and so seems farther from the other cluster than it is.
+    sizes = clusters.sizes[pairs]
+    bias_per_axis = 1 / sizes / squared[:, None] + 0.5 / sizes.sum(axis=1, keepdims=True)
+    pulls = np.minimum(0.45, (points.shape[1] - 1) * bias_per_axis)
+
+    by_cluster = points[np.argsort(codes, kind="stable")]
+    starts = np.append(0, np.cumsum(clusters.sizes))
+    counts = np.zeros((len(pairs), _CELLS))
+    _count_along(by_cluster, starts, pairs, scaled, origins, pulls, counts)
     return counts, np.sqrt(squared)
 
 
@@ -146,10 +157,11 @@ def _valleys(density: Floats) -> tuple[Floats, Floats]:
     left = np.maximum.accumulate(density, axis=1)
     right = np.maximum.accumulate(density[:, ::-1], axis=1)[:, ::-1]
     between = (_STOPS > 0.15) & (_STOPS < 0.85)
-    peak, floor = np.minimum(left, right)[:, between], density[:, between]
-    return ((floor + 0.5) / (peak + 0.5)).min(axis=1), (
-        (peak - floor) / np.sqrt(0.7 * (peak + floor) + 1)
-    ).max(axis=1)
+    peak = np.minimum(left, right)[:, between]
+    floor = density[:, between]
+    dips = (floor + 0.5) / (peak + 0.5)
+    standard_errors = np.sqrt(0.7 * (peak + floor) + 1)  # of smoothed Poisson counts
+    return dips.min(axis=1), ((peak - floor) / standard_errors).max(axis=1)
 
 
 @kernel
@@ -181,9 +193,9 @@ def _add_links(
         for neighbour in neighbours[row]:
             other = codes[neighbour]
             if other == own:  # the chance that a random cut through the middle half severs it
-                girths[own] += abs(
-                    min(max(along[row], -0.5), 0.5) - min(max(along[neighbour], -0.5), 0.5)
-                )
+                start = min(max(along[row], -0.5), 0.5)
+                end = min(max(along[neighbour], -0.5), 0.5)
+                girths[own] += abs(start - end)
                 continue
             links[own, other] += 1
             links[other, own] += 1

@@ -1,4 +1,4 @@
-"""One face for a built-in family and for any scikit-learn-style estimator."""
+"""One face for a built-in family and for any scikit-learn-style estimator, and fitting it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,14 +8,21 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from clustersense._clustering import families
+from clustersense import _defaults as defaults
 from clustersense._clustering.axes import dense
-from clustersense._clustering.families import Cut
+from clustersense._clustering.families import FAMILIES, Family, named_families
+from clustersense._clustering.families.base import Cut, Prepare
+from clustersense._data.checks import whole_number
+from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, partition_rows
-from clustersense._utils.arrays import Floats, Ints, Points
+from clustersense._stats.neighbours import nearest_rows
+from clustersense._utils.arrays import Ints, Points, spans
 from clustersense._utils.errors import InputError, unknown_name
+from clustersense._utils.notices import Option
+from clustersense._utils.threads import fitting
 
 _K_PARAMETERS = ("n_clusters", "n_components", "k")
+_BLOCK_ROWS = 16_384
 
 
 @dataclass(frozen=True)
@@ -73,39 +80,17 @@ def _attempt(cut: Callable[[Any], Any], k: int | None, n_rows: int, noise: Label
     return codes if partition.k else Failure("it called every row noise")
 
 
-def _on_dense(
-    family: Callable[[Floats, int, int], Cut], points: Points, seed: int, restarts: int
-) -> Cut:
-    return family(dense(points), seed, restarts)
-
-
-BUILT_IN = {
-    "kmeans": Clusterer("k-means", partial(_on_dense, families.kmeans), most_rows=50_000),
-    "gmm": Clusterer("a Gaussian mixture", partial(_on_dense, families.mixture), most_rows=20_000),
-    "ward": Clusterer("Ward's method", partial(_on_dense, families.ward), most_rows=5_000),
-    "spectral": Clusterer(
-        "spectral clustering", partial(_on_dense, families.spectral), most_rows=3_000
-    ),
-    "hdbscan": Clusterer("HDBSCAN", partial(_on_dense, families.hdbscan), False, most_rows=5_000),
-}
-KMEANS = BUILT_IN["kmeans"]
-_ALIASES = {"gaussianmixture": "gmm", "mixture": "gmm", "agglomerative": "ward"}
-
-
 def as_clusterer(clusterer: Any, *, needs_k: bool = False) -> Clusterer:
+    """From a family's name, an estimator, or None for k-means."""
     if clusterer is None or isinstance(clusterer, str):
-        name = "".join(filter(str.isalpha, (clusterer or "kmeans").lower()))
-        if _ALIASES.get(name, name) not in BUILT_IN:
-            raise unknown_name("built-in clusterer", clusterer, BUILT_IN)
-        chosen = BUILT_IN[_ALIASES.get(name, name)]
-    elif isinstance(clusterer, type) or not (
-        hasattr(clusterer, "fit_predict") or hasattr(clusterer, "fit")
-    ):
-        raise InputError(
-            f"clusterer must be an estimator, such as KMeans(4), or one of {', '.join(BUILT_IN)}; got {clusterer!r}."
-        )
-    else:
+        chosen = built_in(_family_named(clusterer or "kmeans"))
+    elif _is_estimator(clusterer):
         chosen = _from_estimator(clone(clusterer, safe=False))
+    else:
+        names = ", ".join(family.name for family in named_families())
+        raise InputError(
+            f"clusterer must be an estimator, such as KMeans(4), or one of {names}; got {clusterer!r}."
+        )
     if needs_k and not chosen.takes_k:
         raise InputError(
             f"{chosen.name} has no n_clusters or n_components to vary. Pass a clusterer that takes k."
@@ -113,28 +98,63 @@ def as_clusterer(clusterer: Any, *, needs_k: bool = False) -> Clusterer:
     return chosen
 
 
+# --- Built-in families ---
+
+
+def built_in(family: Family) -> Clusterer:
+    prepare = family.load().prepare
+    assert prepare, "a family that has no prepare must be registered as pool_only"
+    return Clusterer(family.title, partial(_on_dense, prepare), family.takes_k, family.most_rows)
+
+
+def _on_dense(prepare: Prepare, points: Points, seed: int, restarts: int) -> Cut:
+    return prepare(dense(points), seed, restarts)
+
+
+def _family_named(name: str) -> Family:
+    for family in named_families():
+        if _letters(name) in map(_letters, (family.name, *family.aliases)):
+            return family
+    raise unknown_name("built-in clusterer", name, [family.name for family in named_families()])
+
+
+def _letters(name: str) -> str:
+    """So that "K-Means" is "kmeans"."""
+    return "".join(filter(str.isalpha, name.lower()))
+
+
+KMEANS = built_in(FAMILIES["kmeans"])
+
+
+# --- A user's estimator ---
+
+
+def _is_estimator(candidate: Any) -> bool:
+    can_fit = hasattr(candidate, "fit_predict") or hasattr(candidate, "fit")
+    return can_fit and not isinstance(candidate, type)
+
+
 def _from_estimator(estimator: Any) -> Clusterer:
     final = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
     prepare = partial(_prepare_estimator, estimator)
-    return Clusterer(
-        type(final).__name__, prepare, k_parameter(estimator) is not None, estimator=estimator
-    )
+    takes_k = k_parameter(estimator) is not None
+    return Clusterer(type(final).__name__, prepare, takes_k, estimator=estimator)
 
 
 def _parameters(estimator: Any) -> dict[str, Any]:
-    return dict(
-        estimator.get_params()
-        if hasattr(estimator, "get_params")
-        else getattr(estimator, "__dict__", {})
-    )
+    if hasattr(estimator, "get_params"):
+        return dict(estimator.get_params())
+    return dict(getattr(estimator, "__dict__", {}))
 
 
 def k_parameter(estimator: Any) -> str | None:
     """In a pipeline it is the last step's: an earlier n_components belongs to a projection."""
     prefix = f"{estimator.steps[-1][0]}__" if hasattr(estimator, "steps") else ""
-    return next(
-        (prefix + name for name in _K_PARAMETERS if prefix + name in _parameters(estimator)), None
-    )
+    parameters = _parameters(estimator)
+    for name in _K_PARAMETERS:
+        if prefix + name in parameters:
+            return prefix + name
+    return None
 
 
 def _prepare_estimator(
@@ -148,8 +168,10 @@ def _prepare_estimator(
     }
 
     def cut(k: int | None) -> Any:
-        settings = seeds if k is None else {**seeds, str(k_parameter(estimator)): k}
-        return fit_labels(configured(estimator, settings), points.copy())
+        settings = dict(seeds)
+        if k is not None:
+            settings[str(k_parameter(estimator))] = k
+        return fit_labels(configured(estimator, settings), points.copy())  # it may write to them
 
     return cut
 
@@ -167,3 +189,34 @@ def fit_labels(model: Any, points: Points) -> Any:
         return model.fit_predict(points)
     model.fit(points)
     return model.labels_ if hasattr(model, "labels_") else model.predict(points)
+
+
+# --- Fitting a whole dataset ---
+
+
+def fit_dataset(dataset: Dataset, clusterer: Clusterer, k: int | None) -> Ints:
+    """Every row's cluster. Here a failure is bad input, since nothing else could be reported."""
+    n_rows = len(dataset.rows)
+    if k is not None and not clusterer.takes_k:
+        raise InputError(f"{clusterer.name} finds its own number of clusters, so it takes no k.")
+    if k is not None and whole_number("k", k, 1) > n_rows:
+        raise InputError(Option("k", int(k)), f" is more than the {n_rows:,} rows.")
+    points = dataset.space.points(dataset.sample(clusterer.most_rows or n_rows))
+    with fitting():
+        codes = clusterer.fit(points, k, dataset.random_state, defaults.RESTARTS)
+    if isinstance(codes, Failure):
+        raise InputError(f"{clusterer.name} failed on this data: {codes.reason}")
+    if len(codes) == n_rows:
+        return codes
+    return codes[nearest_in_sample(dataset, points)]
+
+
+def nearest_in_sample(dataset: Dataset, sample: Points) -> Ints:
+    """For every row, the nearest of the sampled points."""
+
+    def nearest(block: slice) -> Ints:
+        with fitting():
+            return nearest_rows(sample, dataset.space.points(dataset.rows.take(block)))
+
+    blocks = spans(len(dataset.rows), _BLOCK_ROWS)
+    return np.concatenate(list(dataset.workers.map(nearest, blocks, "Labelling rows")))

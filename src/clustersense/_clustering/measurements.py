@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
+from clustersense import _defaults as defaults
 from clustersense._clustering.axes import Axes, reduce
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
@@ -14,10 +15,7 @@ from clustersense._data.space import Space
 from clustersense._spaces.scaled import ScaledSpace
 from clustersense._spaces.scales import CategoryScale, NumberScale
 from clustersense._stats.neighbours import Graph
-from clustersense._utils.arrays import Flags, Floats, Ints
-
-_SPARSE_AXES = 30
-_MOST_COLUMNS = 1000
+from clustersense._utils.arrays import Flags, Floats, Ints, Points
 
 
 @dataclass(frozen=True)
@@ -32,49 +30,66 @@ class Measurements:
 def measure(dataset: Dataset, sample: Rows, rng: np.random.Generator) -> Measurements:
     space = dataset.space
     points = space.points(sample)
-    if (
-        sparse.issparse(points)
-        or not isinstance(space, ScaledSpace)
-        or len(space.columns) > _MOST_COLUMNS
-    ):
-        is_wide = sparse.issparse(points) or points.shape[1] > _MOST_COLUMNS
-        read = partial(_read_coordinates, space, Axes.of(points, _SPARSE_AXES) if is_wide else None)
-        values = read(sample)
-        names = tuple(f"dimension {axis + 1}" for axis in range(values.shape[1]))
-        return Measurements(names, values, values.std(axis=0), np.zeros(len(names), bool), read)
-    read_table = partial(_read_columns, space, _level_orders(space, sample, points))
+    if isinstance(space, ScaledSpace) and not _is_wide(points, len(space.columns)):
+        return _measure_columns(space, sample, points, rng)
+    return _measure_coordinates(space, sample, points)
+
+
+def _is_wide(points: Points, width: int) -> bool:
+    return sparse.issparse(points) or width > defaults.MOST_MEASURED_COLUMNS
+
+
+def _measure_columns(
+    space: ScaledSpace, sample: Rows, points: Floats, rng: np.random.Generator
+) -> Measurements:
+    read = partial(_read_columns, space, _level_orders(space, sample, points))
+    values = _fill(read(sample), points, rng)
     weights = np.sqrt(np.bincount(space.owners, points.var(axis=0, dtype=np.float64)))
     ranks_only = np.array([sample.table[name].kind != "number" for name in space.columns])
-    return Measurements(
-        space.columns, _fill(read_table(sample), points, rng), weights, ranks_only, read_table
-    )
+    return Measurements(space.columns, values, weights, ranks_only, read)
+
+
+def _measure_coordinates(space: Space, sample: Rows, points: Points) -> Measurements:
+    """Without columns to go by, or with too many, the points' own coordinates serve."""
+    axes = None
+    if _is_wide(points, points.shape[1]):
+        axes = Axes.of(points, defaults.MEASURED_AXES)
+    read = partial(_read_coordinates, space, axes)
+    values = read(sample)
+    names = tuple(f"dimension {axis + 1}" for axis in range(values.shape[1]))
+    return Measurements(names, values, values.std(axis=0), np.zeros(len(names), bool), read)
 
 
 def _read_coordinates(space: Space, axes: Axes | None, rows: Rows) -> Floats:
-    return axes.project(space.points(rows)) if axes else np.asarray(space.points(rows), dtype=float)
+    points = space.points(rows)
+    return axes.project(points) if axes else np.asarray(points, dtype=float)
 
 
 def _read_columns(space: ScaledSpace, orders: dict[str, Floats], rows: Rows) -> Floats:
-    return np.column_stack([
-        scale.transform(rows.table[scale.name])
-        if isinstance(scale, NumberScale)
-        else orders[scale.name][rows.table[scale.name].values]
-        for scale in space.scales
-    ])  # fmt: skip
+    columns = []
+    for scale in space.scales:
+        column = rows.table[scale.name]
+        if isinstance(scale, NumberScale):
+            columns.append(scale.transform(column))
+        else:
+            columns.append(orders[scale.name][column.values])
+    return np.column_stack(columns)
 
 
 def _level_orders(space: ScaledSpace, sample: Rows, points: Floats) -> dict[str, Floats]:
     """Each level's rank along the table's main axis, then NaN for a new level and for a gap."""
     categories = [scale for scale in space.scales if isinstance(scale, CategoryScale)]
-    main_axis = reduce(points, 1)[:, 0] if categories else np.empty(0)
+    if not categories:
+        return {}
+    main_axis = reduce(points, 1)[:, 0]
     orders: dict[str, Floats] = {}
     for scale in categories:
         codes = sample.table[scale.name].values
-        slots, width = scale.slots[codes[codes >= 0]], len(scale.shares)
-        means = np.bincount(slots, main_axis[codes >= 0], width) / (
-            np.bincount(slots, minlength=width) + 1
-        )
-        orders[scale.name] = np.append(np.argsort(np.argsort(means))[scale.slots], [np.nan, np.nan])
+        slots = scale.slots[codes[codes >= 0]]
+        sums = np.bincount(slots, main_axis[codes >= 0], len(scale.shares))
+        counts = np.bincount(slots, minlength=len(scale.shares))
+        ranks = np.argsort(np.argsort(sums / (counts + 1)))  # a level may have no sampled row
+        orders[scale.name] = np.append(ranks[scale.slots], [np.nan, np.nan])
     return orders
 
 
@@ -83,12 +98,12 @@ def _fill(values: Floats, points: Floats, rng: np.random.Generator) -> Floats:
     gaps = np.isnan(values)
     if not gaps.any() or len(values) < 2:
         return np.nan_to_num(values)
-    neighbours = Graph.of(reduce(points, 10).round(9), 20).neighbours
+    reduced = reduce(points, defaults.GAP_FILLING_AXES).round(9)  # so that ties stay ties
+    neighbours = Graph.of(reduced, defaults.GAP_FILLING_NEIGHBOURS).neighbours
     filled = values.copy()
     for column in np.flatnonzero(gaps.any(axis=0)):
-        filled[gaps[:, column], column] = _borrow(
-            values[:, column], neighbours[gaps[:, column]], rng
-        )
+        rows = gaps[:, column]
+        filled[rows, column] = _borrow(values[:, column], neighbours[rows], rng)
     return filled
 
 
@@ -97,7 +112,8 @@ def _borrow(values: Floats, neighbours: Ints, rng: np.random.Generator) -> Float
     present = values[~np.isnan(values)]
     if len(present) == 0:
         return np.zeros(len(neighbours))
-    offers = np.column_stack(
-        [values[rng.permuted(neighbours, axis=1)], rng.choice(present, len(neighbours))]
-    )
-    return np.asarray(offers[np.arange(len(offers)), (~np.isnan(offers)).argmax(axis=1)])
+    from_neighbours = values[rng.permuted(neighbours, axis=1)]
+    from_anywhere = rng.choice(present, len(neighbours))
+    offers = np.column_stack([from_neighbours, from_anywhere])
+    first_present = (~np.isnan(offers)).argmax(axis=1)
+    return np.asarray(offers[np.arange(len(offers)), first_present])

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from clustersense._clustering.smoothed import SmoothedSample
+from clustersense import _defaults as defaults
+from clustersense._clustering.smoothing import SmoothedSample
 from clustersense._data.dataset import Dataset
 from clustersense._data.sampling import random_state
 from clustersense._utils.arrays import Floats, Ints, Points
-
-_SHOWN_ROWS = 1500
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,8 @@ class Projection:
 
 def project(dataset: Dataset) -> Projection:
     """The first two principal components. They ignore the labels, and so cannot flatter them."""
-    sample, columns = dataset.sample(_SHOWN_ROWS), dataset.space.columns
+    sample = dataset.sample(defaults.PROJECTED_ROWS)
+    columns = dataset.space.columns
     if len(columns) == 2 and all(sample.table[name].kind == "number" for name in columns):
         points = np.column_stack([sample.table[name].numbers() for name in columns])
         return Projection(points, sample.codes, 1.0, (columns[0], columns[1]))
@@ -34,21 +34,25 @@ def project(dataset: Dataset) -> Projection:
     return Projection(components, sample.codes, share)
 
 
-def project_cloud(cloud: SmoothedSample, codes: Ints) -> Projection:
-    points, variances = cloud.points[:_SHOWN_ROWS], cloud.points.var(axis=0)
-    flat = np.column_stack([points, np.arange(len(points))])[:, :2]
-    return Projection(
-        flat, codes[:_SHOWN_ROWS], float(variances[:2].sum() / (variances.sum() or 1))
-    )
+def project_smoothed(sample: SmoothedSample, codes: Ints) -> Projection:
+    """The smoothed sample lies along its principal axes already."""
+    shown = slice(defaults.PROJECTED_ROWS)
+    points = sample.points[shown]
+    flat = np.column_stack([points, np.arange(len(points))])[:, :2]  # a line is spread out by row
+    variances = sample.points.var(axis=0)
+    share = float(variances[:2].sum() / (variances.sum() or 1))
+    return Projection(flat, codes[shown], share)
 
 
 def _principal_components(points: Points, seed: int) -> tuple[Floats, float]:
     from sklearn.decomposition import PCA
 
-    count = min(2, *(size - sparse.issparse(points) for size in points.shape))
+    is_sparse = sparse.issparse(points)
+    available = min(points.shape) - 1 if is_sparse else min(points.shape)  # ARPACK finds one fewer
+    count = min(2, available)
     spread = points.max(axis=0) - points.min(axis=0)
     if count < 1 or spread.max() ** 2 == 0:  # a tiny spread has no variance
         return np.empty((points.shape[0], 0)), 0.0
-    solver = "arpack" if sparse.issparse(points) else "randomized"
+    solver = "arpack" if is_sparse else "randomized"
     analysis = PCA(count, svd_solver=solver, random_state=random_state(seed))
     return analysis.fit_transform(points), float(analysis.explained_variance_ratio_.sum())

@@ -1,7 +1,11 @@
-"""Ranking the pool with three small fitted networks. `benchmarks/fit_ranking.py` fits them."""
+"""Ranking the pool with three small fitted networks.
+
+`ranking_model.json` holds their weights, under a head that says how they were fitted, how well they
+do and which features they take. `benchmarks/fit_ranking.py` writes it.
+"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -9,66 +13,70 @@ from typing import Any, Self
 
 import numpy as np
 
-from clustersense._clustering.features import Inspected, about_table, inspect, sample_silhouettes
-from clustersense._clustering.pool import Pool, Proposal
-from clustersense._clustering.smoothed import SmoothedSample
-from clustersense._data.sampling import random_state
-from clustersense._utils.arrays import Floats
-from clustersense._utils.workers import Workers
+from clustersense import _defaults as defaults
+from clustersense._clustering.features import Features, PoolMeasures, measure_pool
+from clustersense._clustering.pool import Candidates, FailedFit, Proposal
+from clustersense._clustering.smoothing import SmoothedSample
+from clustersense._utils.arrays import Floats, Ints
 
-LEAST_ROWS = 5
-FINALISTS = 3
+MODEL_FILE = "ranking_model.json"
+NETWORKS = ("border", "candidate", "structure")
 
 
 @dataclass(frozen=True)
 class Network:
     """One hidden layer. Inputs are clipped, so that an unusual table cannot push it far."""
 
-    centre: Floats
+    features: tuple[str, ...]
+    centre: Floats  # per feature
     unit: Floats
-    hidden: Floats  # (input + bias) × hidden unit
+    hidden: Floats  # (feature + bias) × hidden unit
     output: Floats  # hidden unit + bias
 
-    def standardise(self, inputs: Floats) -> Floats:
+    def standardise(self, features: Features) -> Floats:
+        inputs = np.column_stack([features[name] for name in self.features])
         return np.asarray(((inputs - self.centre) / self.unit).clip(-4, 4))
 
-    def __call__(self, inputs: Floats) -> Floats:
-        layer = np.maximum(self.standardise(inputs) @ self.hidden[:-1] + self.hidden[-1], 0)
+    def __call__(self, features: Features) -> Floats:
+        layer = np.maximum(self.standardise(features) @ self.hidden[:-1] + self.hidden[-1], 0)
         return np.asarray(layer @ self.output[:-1] + self.output[-1])
 
 
 @dataclass(frozen=True)
 class RankingModel:
+    methods: tuple[str, ...]  # those of the pool that it was fitted to
     border: Network  # the log-odds that a border lies between two true groups
     candidate: Network  # higher for a candidate that is closer to the true groups
     structure: Network  # the log-odds that a finalist comes from a table with groups
     without_groups: Floats  # sorted: that, for generated tables with none, which it had not seen
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> Self:
-        border, candidate, structure = (
-            Network(**{part: np.array(values) for part, values in stored[name].items()})
-            for name in ("border", "candidate", "structure")
-        )
-        return cls(border, candidate, structure, np.array(stored["without_groups"]))
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        networks = {}
+        for name in NETWORKS:
+            weights = {part: np.array(values) for part, values in stored["weights"][name].items()}
+            networks[name] = Network(tuple(stored["features"][name]), **weights)
+        without_groups = np.array(stored["without_groups"])
+        return cls(tuple(stored["methods"]), **networks, without_groups=without_groups)
 
     def chance(self, odds: float) -> float:
         """The share of tables with no groups that look as grouped; the far tail is exponential."""
-        tail = self.without_groups[-len(self.without_groups) // 20 :]
+        null = self.without_groups
+        tail = null[-len(null) // defaults.EXPONENTIAL_TAIL_PARTS :]
         if odds <= tail[0]:
-            return float(np.mean(self.without_groups >= odds))
-        return float(
-            len(tail)
-            / len(self.without_groups)
-            * np.exp((tail[0] - odds) / (tail - tail[0]).mean())
-        )
+            return float(np.mean(null >= odds))
+        mean_excess = (tail - tail[0]).mean()
+        return float(len(tail) / len(null) * np.exp((tail[0] - odds) / mean_excess))
+
+
+def stored_model() -> dict[str, Any]:
+    text = (files("clustersense._clustering") / MODEL_FILE).read_text(encoding="utf-8")
+    return dict(json.loads(text))
 
 
 @cache
 def fitted_model() -> RankingModel:
-    return RankingModel.from_dict(
-        json.loads((files("clustersense._clustering") / "judges.json").read_text())
-    )
+    return RankingModel.from_dict(stored_model())
 
 
 @dataclass(frozen=True)
@@ -80,28 +88,34 @@ class Ranking:
     border_odds: Sequence[Floats]
     chance: float
     """How often a table with no groups gives finalists that look as good."""
+    failures: Sequence[FailedFit] = ()
 
 
-def inspect_pool(cloud: SmoothedSample, proposals: Sequence[Proposal]) -> Inspected:
-    points, graph = cloud.points, cloud.graph
-    table = about_table(points, graph)
-    inspections = [inspect(points, graph, table, proposal.codes) for proposal in proposals]
-    return Inspected(proposals, inspections, table, sample_silhouettes(points, proposals))
+def rank(sample: SmoothedSample, candidates: Candidates) -> Ranking:
+    if not candidates.proposals:
+        return Ranking([], np.empty(0), [], 1.0, candidates.failures)
+    pool = measure_pool(sample.points, sample.graph, candidates.proposals)
+    return rank_measured(pool, fitted_model(), candidates.failures)
 
 
-def default_pool(cloud: SmoothedSample, seed: int, workers: Workers) -> list[Proposal]:
-    return Pool(cloud.points, cloud.graph, random_state(seed), LEAST_ROWS).propose(workers)
-
-
-def rank(cloud: SmoothedSample, proposals: Sequence[Proposal]) -> Ranking:
-    if not proposals:
-        return Ranking([], np.empty(0), [], 1.0)
-    judges, inspected = fitted_model(), inspect_pool(cloud, proposals)
-    odds = [judges.border(inspection.about_borders) for inspection in inspected.inspections]
-    measures = inspected.about_candidates(odds)
-    merits = judges.candidate(measures)
+def rank_measured(
+    pool: PoolMeasures, model: RankingModel, failures: Sequence[FailedFit] = ()
+) -> Ranking:
+    odds = [model.border(candidate.border_features) for candidate in pool.candidates]
+    features = pool.candidate_features(odds, model.methods)
+    merits = model.candidate(features)
     order = np.argsort(-merits, kind="stable")
-    chance = judges.chance(float(judges.structure(measures[order[:FINALISTS]]).mean()))
+    # The chance is calibrated for the best of the fitted pool, and a larger pool would flatter it.
+    finalists = order[pool.rivals(model.methods)[order]][: defaults.FINALISTS]
+    structure_odds = float(model.structure(take_rows(features, finalists)).mean())
     return Ranking(
-        [proposals[at] for at in order], merits[order], [odds[at] for at in order], chance
+        proposals=[pool.proposals[at] for at in order],
+        merits=merits[order],
+        border_odds=[odds[at] for at in order],
+        chance=model.chance(structure_odds),
+        failures=failures,
     )
+
+
+def take_rows(features: Features, rows: Ints) -> Features:
+    return {name: values[rows] for name, values in features.items()}

@@ -1,71 +1,169 @@
-"""One column, made continuous: a flag, a count, rounding or a pile of zeros is not a group."""
+"""A sample of the table in which a gap between rows can only mean groups.
+
+Every column is made continuous, since a flag, a count, rounding or a pile of zeros is not a group,
+and keeps the weight that it has in the space. Columns that are unrelated to all the others and have
+no valley of their own are noise, and are dropped.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import iqr, skew
+from scipy.stats import chi2, iqr, rankdata, skew
 
+from clustersense import _defaults as defaults
+from clustersense._clustering.axes import Axes, unit_scale
+from clustersense._clustering.measurements import Measurements, measure
 from clustersense._clustering.valleys import valley_chance
+from clustersense._data.dataset import Dataset
+from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Flags, Floats, Ints
-
-FEW_VALUES = 7  # a rating scale has no shape worth keeping
-_PILE_SHARE = 0.05
-_BLUR = 0.06
-_CLEAR_VALLEY = 1e-3
 
 
 @dataclass(frozen=True)
-class Smoothed:
+class SmoothedSample:
+    positions: Ints  # the sampled rows, in an order that does not depend on the table's
+    measurements: Measurements
+    columns: Floats  # row × column, smoothed
+    valley_chances: dict[str, float]
+    informative: Flags  # per column
+
+    @cached_property
+    def axes(self) -> Axes:
+        affordable = len(self.columns) // defaults.SMOOTHED_ROWS_PER_AXIS
+        count = min(defaults.SMOOTHED_MOST_AXES, max(defaults.SMOOTHED_LEAST_AXES, affordable))
+        return Axes.of(self.columns[:, self.informative], count)
+
+    @cached_property
+    def points(self) -> Floats:
+        """Rounded, so that the table's units and row order leave no trace in the last digits."""
+        return unit_scale(self.axes.project(self.columns[:, self.informative])).round(6)
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph.of(self.points, defaults.POOL_NEIGHBOURS)
+
+
+def smooth_sample(dataset: Dataset) -> SmoothedSample:
+    positions = dataset.shuffled_positions(defaults.SMOOTHED_ROWS)
+    rng = np.random.default_rng(dataset.seed)
+    measurements = measure(dataset, dataset.rows.take(positions), rng)
+    smoothed = [
+        smooth_column(values, rng, ranks_only=ranks_only)
+        for values, ranks_only in zip(measurements.values.T, measurements.ranks_only, strict=True)
+    ]
+    columns = np.column_stack([unit_scale(column.values) for column in smoothed])
+    valley_chances = {
+        name: column.valley_chance
+        for name, column in zip(measurements.names, smoothed, strict=True)
+        if column.valley_chance is not None
+    }
+    chances = np.array([valley_chances.get(name, 1.0) for name in measurements.names])
+    informative = _informative(columns, chances)
+    weighted = columns * measurements.weights
+    return SmoothedSample(positions, measurements, weighted, valley_chances, informative)
+
+
+# --- Which columns to keep ---
+
+
+def _informative(columns: Floats, valley_chances: Floats) -> Flags:
+    # The more columns there are, the clearer a valley must be: about one may pass by chance.
+    has_valley = valley_chances < min(defaults.INFORMATIVE_VALLEY_CHANCE, 1 / len(valley_chances))
+    informative = _related(columns) | has_valley
+    if not informative.any():
+        return np.ones_like(informative)
+    return informative
+
+
+def _related(columns: Floats) -> Flags:
+    """Which columns depend on another, in rank or in any pattern on a coarse grid."""
+    n, width = columns.shape
+    if width <= 2 or width > defaults.RELATED_MOST_COLUMNS or n < defaults.RELATED_LEAST_ROWS:
+        return np.ones(width, dtype=bool)
+    ranks = (rankdata(columns, axis=0) - 0.5) / n
+    cells = int(np.clip(np.sqrt(n / defaults.RELATED_ROWS_PER_CELL), *defaults.RELATED_GRID_CELLS))
+    by_grid = _grid_chi_squared(ranks, cells)
+    by_rank = (n - 1) * np.corrcoef(ranks.T) ** 2
+    chances = []
+    for pairs, freedom in ((by_grid, (cells - 1) ** 2), (by_rank, 1)):
+        np.fill_diagonal(pairs, 0)
+        chances.append((width - 1) * chi2.sf(pairs.max(axis=1), freedom))  # one strong partner
+        chances.append(chi2.sf(pairs.sum(axis=1), freedom * (width - 1)))  # or many weak ones
+    return np.asarray(np.min(chances, axis=0) < defaults.RELATED_CHANCE)
+
+
+def _grid_chi_squared(ranks: Floats, cells: int) -> Floats:
+    """Pearson's statistic for every pair of columns, each cut into `cells` equal parts."""
+    n, width = ranks.shape
+    one_hot = np.eye(cells, dtype=np.float32)[(ranks * cells).astype(int)].reshape(n, -1)
+    totals = one_hot.sum(axis=0)
+    expected = np.outer(totals, totals) / n + 1e-6
+    terms = (one_hot.T @ one_hot - expected) ** 2 / expected
+    return np.asarray(terms.reshape(width, cells, width, cells).sum(axis=(1, 3)))
+
+
+# --- One column, made continuous ---
+
+
+@dataclass(frozen=True)
+class SmoothedColumn:
     values: Floats
     valley_chance: float | None  # None if the column has no stretch of real measurements
 
 
-def smooth(values: Floats, rng: np.random.Generator, *, ranks_only: bool = False) -> Smoothed:
+def smooth_column(
+    values: Floats, rng: np.random.Generator, *, ranks_only: bool = False
+) -> SmoothedColumn:
     """`values` has no gaps. Ties are spread at random, in a way that leaves no valley behind."""
     distinct, which, counts = np.unique(values, return_inverse=True, return_counts=True)
-    if ranks_only or len(distinct) <= FEW_VALUES or _is_heaped(counts):
-        return Smoothed(normal_scores(values, rng), None)
+    if ranks_only or len(distinct) <= defaults.RATING_SCALE_VALUES or _is_heaped(counts):
+        return SmoothedColumn(normal_scores(values, rng), None)
+
     steps = _rounding_steps(distinct, counts)
     spread = values + steps[which] * rng.uniform(-0.5, 0.5, len(values))
     piles = _piles(distinct, counts, steps)
     in_body = ~piles[which]
-    spread = _without_skew(spread, in_body, distinct[0] >= 0)
+    if distinct[0] >= 0:
+        spread = _without_skew(spread, in_body)
     chance = valley_chance(_blurred(spread[in_body], counts[which][in_body], rng))
-    shapes_the_cloud = piles & ((distinct == 0) | (counts > 3 * _PILE_SHARE * len(values)))
-    shapes_the_cloud[1:-1] &= distinct[1:-1] == 0  # inside the range, equal values may be a line
-    piled = shapes_the_cloud[which]
-    if piled.any() and chance > _CLEAR_VALLEY:
-        return Smoothed(normal_scores(values, rng), chance)
+
+    piled = _false_groups(distinct, counts, piles)[which]
+    if piled.any() and chance > defaults.CLEAR_VALLEY_CHANCE:
+        return SmoothedColumn(normal_scores(values, rng), chance)
     spread[piled] = rng.choice(spread[~piled], piled.sum())  # keep the valley, and lose the pile
-    return Smoothed(spread, chance)
-
-
-def _blurred(values: Floats, repeats: Ints, rng: np.random.Generator) -> Floats:
-    """People favour round numbers, which leaves narrow ripples that are no valleys."""
-    if len(values) == 0 or np.mean(repeats > 2) < 0.3:
-        return values
-    return np.asarray(values + _BLUR * iqr(values) * rng.normal(size=len(values)))
+    return SmoothedColumn(spread, chance)
 
 
 def normal_scores(values: Floats, rng: np.random.Generator) -> Floats:
     """Ranks, with ties broken at random, laid on a bell curve."""
-    scores = np.empty(len(values))
-    scores[np.lexsort((rng.random(len(values)), values))] = ndtri(
-        (np.arange(len(values)) + 0.5) / len(values)
-    )
+    n = len(values)
+    order = np.lexsort((rng.random(n), values))
+    scores = np.empty(n)
+    scores[order] = ndtri((np.arange(n) + 0.5) / n)
     return scores
 
 
-def _beside(counts: Ints) -> Ints:
-    """For each value, the count of the commoner value next to it."""
-    return np.asarray(np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1])))
+def _blurred(values: Floats, repeats: Ints, rng: np.random.Generator) -> Floats:
+    """People favour round numbers, which leaves narrow ripples that are no valleys."""
+    if len(values) == 0 or np.mean(repeats > 2) < defaults.HEAPED_SHARE:
+        return values
+    return np.asarray(values + defaults.RIPPLE_BLUR * iqr(values) * rng.normal(size=len(values)))
+
+
+def _stands_out(counts: Ints, ratio: float) -> Flags:
+    """Common values that hold over `ratio` times the rows of either value next to them."""
+    beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
+    is_common = counts >= defaults.PILE_SHARE * counts.sum()
+    return np.asarray(is_common & (counts > ratio * beside + defaults.CHANCE_REPEATS))
 
 
 def _is_heaped(counts: Ints) -> bool:
     """Many rows on a few standard amounts, as with tariffs: a list of options, not a measurement."""
-    heaps = (counts > 3 * _beside(counts) + 4) & (counts >= _PILE_SHARE * counts.sum())
-    return bool(heaps.sum() >= 3 and counts[heaps].sum() > 0.3 * counts.sum())
+    heaps = counts[_stands_out(counts, defaults.HEAP_RATIO)]
+    holds_many = heaps.sum() > defaults.HEAPED_SHARE * counts.sum()
+    return bool(len(heaps) >= defaults.LEAST_HEAPS and holds_many)
 
 
 def _rounding_steps(distinct: Floats, counts: Ints) -> Floats:
@@ -75,31 +173,43 @@ def _rounding_steps(distinct: Floats, counts: Ints) -> Floats:
     """
     steps = np.zeros(len(distinct))
     for count in np.unique(counts[counts > 1]).tolist():
-        peers = distinct[counts >= max(1 if count <= 4 else 2, count / 4)]
+        least_count = 1 if count <= defaults.CHANCE_REPEATS else 2
+        peers = distinct[counts >= max(least_count, count / defaults.ROUNDING_PEER_RATIO)]
         gaps = np.diff(peers, prepend=-np.inf, append=np.inf)
+        to_nearest = np.minimum(gaps[:-1], gaps[1:])
         own = np.flatnonzero(counts == count)
-        steps[own] = np.minimum(gaps[:-1], gaps[1:])[np.searchsorted(peers, distinct[own])]
-    if counts.mean() > 1.5:  # the whole column is rounded, its rare values too
+        steps[own] = to_nearest[np.searchsorted(peers, distinct[own])]
+    if counts.mean() > defaults.ROUNDED_ROWS_PER_VALUE:  # its rare values are rounded too
         steps[counts == 1] = np.diff(distinct).min()
     return np.where(np.isinf(steps), 0, steps)
 
 
 def _piles(distinct: Floats, counts: Ints, steps: Floats) -> Flags:
     """Values that hold far more rows than the values around them."""
-    is_special = distinct == 0
-    is_special[[0, -1]] = True
-    is_large = counts >= _PILE_SHARE * counts.sum()
-    has_no_peer = (counts > 4) & (steps == 0)
-    return np.asarray(has_no_peer | (is_special & is_large & (counts > 1.5 * _beside(counts) + 4)))
+    is_limit = distinct == 0
+    is_limit[[0, -1]] = True
+    has_no_peer = (counts > defaults.CHANCE_REPEATS) & (steps == 0)
+    return np.asarray(has_no_peer | (is_limit & _stands_out(counts, defaults.PILE_RATIO)))
 
 
-def _without_skew(values: Floats, in_body: Flags, is_amount: bool) -> Floats:
+def _false_groups(distinct: Floats, counts: Ints, piles: Flags) -> Flags:
+    """The piles that would pass for groups: one at zero, and a large one at either end."""
+    is_large_end = counts > defaults.LARGE_PILE_SHARE * counts.sum()
+    is_large_end[1:-1] = False  # inside the range, equal values may be a cluster shaped as a line
+    return np.asarray(piles & ((distinct == 0) | is_large_end))
+
+
+def _without_skew(amounts: Floats, in_body: Flags) -> Floats:
     """A logarithm, if it makes a long-tailed amount roughly symmetric. Its tail is no cluster."""
-    body = values[in_body]
-    if not is_amount or len(body) < 10 or np.ptp(body) == 0:
-        return values
+    body = amounts[in_body]
+    if len(body) < defaults.LOG_LEAST_VALUES or np.ptp(body) == 0:
+        return amounts
     low, median, high = np.quantile(body, [0.05, 0.5, 0.99])
-    if not (median > 0 and high > 6 * low and skew(body / median) > 1.3):
-        return values
-    logs = np.log(values - min(0, body.min(), values.min()) + 0.03 * median)
-    return logs if skew(logs[in_body]) < min(1.0, 0.5 * skew(body / median)) else values
+    if median <= 0 or high <= defaults.LOG_LEAST_RANGE * low:
+        return amounts
+    skewness = skew(body / median)  # in medians, so that no unit can overflow
+    if not skewness > defaults.LOG_LEAST_SKEW:
+        return amounts
+    logs = np.log(amounts - min(0, amounts.min()) + defaults.LOG_OFFSET * median)
+    allowed = min(defaults.LOG_MOST_SKEW, defaults.LOG_MOST_SKEW_KEPT * skewness)
+    return logs if skew(logs[in_body]) < allowed else amounts

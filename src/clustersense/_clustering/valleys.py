@@ -8,26 +8,27 @@ from functools import lru_cache
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._stats.jit import kernel
 from clustersense._utils.arrays import Floats
-
-LEAST_VALUES = 12
-_SIMULATIONS = 150
 
 
 def valley_chance(values: Floats) -> float:
     """The chance of a valley this clear in a flat distribution, the likeliest one to show one."""
-    if len(values) < LEAST_VALUES:
+    if len(values) < defaults.VALLEY_LEAST_VALUES:
         return 1.0
     clarity = _clearest_valley(np.sort(values))
-    centre, scale = _flat_gumbel(round(2 ** (round(4 * math.log2(len(values))) / 4)))
-    return -math.expm1(-math.exp(min(50, -(clarity - centre) / scale)))
+    # Four sizes per doubling are simulated, so that columns of about one length share the work.
+    rounded_length = round(2 ** (round(4 * math.log2(len(values))) / 4))
+    centre, scale = _flat_gumbel(rounded_length)
+    score = (clarity - centre) / scale
+    return -math.expm1(-math.exp(min(50, -score)))
 
 
 @lru_cache(maxsize=64)
 def _flat_gumbel(n: int) -> tuple[float, float]:
     """The largest of many scores follows a Gumbel law, which reaches further than the draws do."""
-    samples = np.sort(np.random.default_rng(0).uniform(size=(_SIMULATIONS, n)))
+    samples = np.sort(np.random.default_rng(0).uniform(size=(defaults.VALLEY_SIMULATIONS, n)))
     draws = np.array([_clearest_valley(sample) for sample in samples])
     scale = float(draws.std() * math.sqrt(6) / math.pi)
     return float(draws.mean() - np.euler_gamma * scale), scale
@@ -40,7 +41,8 @@ def _clearest_valley(ordered: Floats) -> float:
     least_side = max(4, n // 50)
     n_sides = int(math.log2(max(n / least_side, 1))) + 1
     # The cube root of the mean spacing in the densest window that ends, or starts, by each value.
-    left, right = np.full((n_sides, n + 1), np.inf), np.full((n_sides, n + 1), np.inf)
+    left = np.full((n_sides, n + 1), np.inf)
+    right = np.full((n_sides, n + 1), np.inf)
     for level in range(n_sides):
         size = least_side << level
         for start in range(n - size + 1):

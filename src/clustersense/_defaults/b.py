@@ -56,7 +56,6 @@ LABELLING_NEIGHBOURS = 5  # vote on the label of a row outside the sample. As sc
 
 TUNE_ROWS = 5000  # taste: every candidate gets an exact silhouette on them
 TUNE_POOL_AXES = 50  # the axes that the built-in pool is fitted on. Taste: for speed
-TUNE_POOL_NEIGHBOURS = 30  # per row: as many as the pool's density estimates use
 TUNE_SIZE_MARGIN = 3  # standard errors. Taste: min_size then holds in the whole table too
 
 # --- The report's checks. They take less effort than the verbs, so that a report takes seconds ---

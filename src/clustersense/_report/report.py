@@ -7,8 +7,7 @@ from typing import Any
 
 from clustersense import _defaults as defaults
 from clustersense._assign.segments import HasSegments
-from clustersense._clustering.clusterers import Clusterer, as_clusterer
-from clustersense._clustering.fitting import fit_dataset
+from clustersense._clustering.clusterers import Clusterer, as_clusterer, fit_dataset
 from clustersense._clustering.projection import Projection, project
 from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import as_path
@@ -26,7 +25,7 @@ from clustersense._segment.tune import Tuning, tune_dataset
 from clustersense._stats.measures import Metric, is_precomputed
 from clustersense._utils.arrays import Array
 from clustersense._utils.errors import InputError
-from clustersense._utils.notices import without_repeats
+from clustersense._utils.notices import Topic, without_repeats
 from clustersense._utils.types import (
     ClustererLike,
     DataLike,
@@ -243,7 +242,9 @@ def report(
     if structure is None:
         structure = find_structure(search)
     found_by = origin.search if origin else None
-    trust = assess(dataset, profile, search.cloud, structure, chosen, found_by)
+    trust = assess(dataset, profile, search.sample, structure, chosen, found_by)
+    of_searches = [*structure.notices, *(found_by.notices if found_by else ())]
+    failed_fits = [notice for notice in of_searches if notice.topic == Topic.FAILED_FIT]
 
     return Report(
         title=title or _default_title(dataset.source.path),
@@ -255,7 +256,7 @@ def report(
         projection=project(dataset),
         sample=explanation.findings.sample,
         basis=evaluation.basis,
-        notices=without_repeats([*evaluation.notices, *explanation.notices]),
+        notices=without_repeats([*evaluation.notices, *explanation.notices, *failed_fits]),
         library=dataset.source.library,
     ).finish(View.PAGE)
 
@@ -279,7 +280,7 @@ def _find_labels(
     if structure.found:
         natural = find_segments(search, structure)
         labelled = dataset.with_labels(natural.labels)
-        if judge_borders(labelled, search.cloud).word != "continuum":
+        if judge_borders(labelled, search.sample).word != "continuum":
             note = f"No labels were given. A search found these natural groups, on {natural.evidence} evidence."
             return labelled, Origin(note, natural)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import KMEANS, Clusterer, Failure
-from clustersense._clustering.smoothed import SmoothedSample
+from clustersense._clustering.smoothing import SmoothedSample
 from clustersense._data.dataset import Dataset
 from clustersense._results.result import Basis, keyed
 from clustersense._segment.segment import Segmentation
@@ -19,7 +19,7 @@ from clustersense._utils.notices import Notice, Option, Topic
 from clustersense._utils.threads import fitting
 from clustersense._validate.check_structure import Structure
 from clustersense._validate.choose_k import Choice, Effort, choose_for_dataset
-from clustersense._validate.reproducing import LEAST_ARI, best_family
+from clustersense._validate.reproducing import best_family
 from clustersense._validate.stability import Stability, assess_stability
 from clustersense._validate.verdict import Verdict, judge
 from clustersense.metrics._jsd import Profile
@@ -97,7 +97,7 @@ def _clusterer_to_refit(
         return None, Notice(Topic.STABILITY, fact)
 
     family, ari = best_family(dataset)
-    if ari < LEAST_ARI:
+    if ari < defaults.REFIT_LEAST_ARI:
         closest = f"the closest, {family.name}, reaches an ARI of {max(ari, 0):.2f}"
         fact = f"{_NOT_ASSESSED}: no built-in method reproduces these labels ({closest})."
         return None, Notice(Topic.STABILITY, fact, _HOW_TO_ASSESS)

@@ -16,8 +16,7 @@ from clustersense._clustering.clusterers import (
     configured,
     k_parameter,
 )
-from clustersense._clustering.fitting import RESTARTS
-from clustersense._clustering.pool import Pool
+from clustersense._clustering.pool import FailedFit, Pool
 from clustersense._data.dataset import Dataset
 from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Ints, Points
@@ -48,11 +47,10 @@ class Rejection(NamedTuple):
 
     name: str
     reason: str
-    failed: bool = False  # its fit did not work, as opposed to breaking a limit
 
     @classmethod
     def of_failure(cls, name: str, failure: Failure) -> Self:
-        return cls(name, f"failed: {failure.reason}", failed=True)
+        return cls(name, f"failed: {failure.reason}")
 
 
 # --- Fitting ---
@@ -60,18 +58,21 @@ class Rejection(NamedTuple):
 
 def pool_entries(
     dataset: Dataset, sample: Points, ks: Sequence[int] | None, least_rows: int
-) -> list[Entry | Rejection]:
+) -> tuple[list[Entry | Rejection], Sequence[FailedFit]]:
+    """The pool's candidates, with a rejection for each fit that failed, and those failures."""
     ks = ks or defaults.SPLIT_KS
     with fitting():
         points = unit_scale(reduce(sample, defaults.TUNE_POOL_AXES))
-        graph = Graph.of(points, defaults.TUNE_POOL_NEIGHBOURS)
+        graph = Graph.of(points, defaults.POOL_NEIGHBOURS)
         pool = Pool(points, graph, dataset.random_state, least_rows, ks)
-        proposals = pool.propose(dataset.workers)
-    return [
+        proposals, failures = pool.propose(dataset.workers)
+    entries = [
         Entry(f"{proposal.methods[0]}, k = {proposal.k}", proposal.codes)
         for proposal in proposals
         if proposal.k in ks
     ]
+    rejections = [Rejection.of_failure(fit.name, Failure(fit.reason)) for fit in failures]
+    return [*entries, *rejections], failures
 
 
 def fit_entries(
@@ -90,7 +91,7 @@ def fit_entries(
 def _fit(points: Points, positions: Ints, seed: int, recipe: Recipe) -> Entry | Rejection:
     name, clusterer, k = recipe
     is_built_in = clusterer.estimator is None
-    codes = clusterer.fit(points[positions] if is_built_in else points, k, seed, RESTARTS)
+    codes = clusterer.fit(points[positions] if is_built_in else points, k, seed, defaults.RESTARTS)
     if isinstance(codes, Failure):
         return Rejection.of_failure(name, codes)
     if is_built_in:

@@ -10,7 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.axes import Axes
-from clustersense._clustering.smoothed import SmoothedSample
+from clustersense._clustering.smoothing import SmoothedSample
 from clustersense._data.rows import Rows
 from clustersense._utils.arrays import Floats, Ints, Points, spans
 from clustersense._utils.threads import fitting

@@ -10,8 +10,8 @@ from scipy.special import expit
 
 from clustersense import _defaults as defaults
 from clustersense._assign.segments import HasSegments
-from clustersense._clustering.pool import Pool, Proposal
-from clustersense._clustering.projection import Projection, project_cloud
+from clustersense._clustering.pool import Candidates, FailedFit, Pool, Proposal, failure_notices
+from clustersense._clustering.projection import Projection, project_smoothed
 from clustersense._clustering.ranking import Ranking, rank
 from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import k_values, least_rows
@@ -24,7 +24,7 @@ from clustersense._segment.labelling import Labeller, SmoothedMap
 from clustersense._stats.crosstab import cross_table
 from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.errors import InputError
-from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.notices import Notice, Topic, without_repeats
 from clustersense._utils.threads import fitting
 from clustersense._utils.types import (
     DataLike,
@@ -207,7 +207,7 @@ def find_segments(
     ks: Sequence[int] | None = None,
     min_size: float = defaults.SEGMENT_MIN_SIZE,
 ) -> Segmentation:
-    dataset, sample = search.dataset, search.cloud
+    dataset, sample = search.dataset, search.sample
     least = least_rows(min_size, len(dataset.rows))
     ranking = _rank_within_limits(search, ks, least)
 
@@ -221,6 +221,11 @@ def find_segments(
     else:
         answer = _Finalist.one_segment(len(sample.positions), len(dataset.rows))
 
+    notices = [
+        *structure.notices,
+        *failure_notices(ranking.failures),
+        *_caveats(structure, answer.k),
+    ]
     return Segmentation(
         labels=read_only(answer.labels),
         k=answer.k,
@@ -230,20 +235,20 @@ def find_segments(
         weakest_border=answer.weakest_border,
         runners_up=_runners_up(finalists, answer),
         structure=structure,
-        projection=project_cloud(sample, answer.labels[sample.positions]),
+        projection=project_smoothed(sample, answer.labels[sample.positions]),
         labeller=Labeller(locate, sample_points, [answer.sample_codes]),
         sample=Sample.of(dataset.with_labels(answer.labels)),
         basis=Basis.of(dataset),
-        notices=(*structure.notices, *_caveats(structure, answer.k)),
+        notices=without_repeats(notices),
         library=dataset.source.library,
     )
 
 
 def _rank_within_limits(search: GroupSearch, ks: Sequence[int] | None, least: int) -> Ranking:
     """The shared ranking, or one of a pool that is made to meet the user's limits."""
-    dataset, sample = search.dataset, search.cloud
+    dataset, sample = search.dataset, search.sample
     if len(sample.positions) < defaults.LEAST_ROWS_TO_CLUSTER:
-        return rank(sample, [])
+        return rank(sample, Candidates([]))
 
     sampled_share = len(sample.positions) / len(dataset.rows)
     in_proportion = int(np.ceil(least * sampled_share))
@@ -254,12 +259,15 @@ def _rank_within_limits(search: GroupSearch, ks: Sequence[int] | None, least: in
     # A candidate is ranked against its rivals, so the usual pool joins the one for the wanted k.
     wanted_ks = [None] if ks is None else [tuple(ks), None]
     distinct: dict[bytes, Proposal] = {}
+    failures: list[FailedFit] = []
     with fitting():
         for wanted in wanted_ks:
             pool = Pool(sample.points, sample.graph, dataset.random_state, least_in_sample, wanted)
-            for proposal in pool.propose(dataset.workers):
+            candidates = pool.propose(dataset.workers)
+            failures += candidates.failures
+            for proposal in candidates.proposals:
                 distinct[proposal.codes.tobytes()] = proposal
-        return rank(sample, list(distinct.values()))
+        return rank(sample, Candidates(list(distinct.values()), failures))
 
 
 def _shortlist(ranking: Ranking, ks: Sequence[int] | None) -> list[int]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._assign.segments import HasSegments
+from clustersense._clustering.pool import failure_notices
 from clustersense._data.checks import k_values, least_rows, share
 from clustersense._data.dataset import Dataset, no_usable_feature
 from clustersense._data.labels import Label
@@ -228,8 +229,11 @@ def tune_dataset(
 
     if recipes:
         fitted = fit_entries(dataset, positions, recipes)
+        about_failures = tuple(_about_failures(fitted))
     else:
-        fitted = pool_entries(dataset, points, ks, _least_in_sample(least, len(positions), n_rows))
+        least_in_sample = _least_in_sample(least, len(positions), n_rows)
+        fitted, failures = pool_entries(dataset, points, ks, least_in_sample)
+        about_failures = failure_notices(failures)
     entries, rejections = _apply_limits(fitted, ks, least, n_rows)
 
     scores = score_clusterings(dataset, sample, points, [entry.codes for entry in entries])
@@ -255,7 +259,7 @@ def tune_dataset(
         labeller=Labeller(dataset.space.points, points, [entries[best].codes]),
         sample=Sample.of(dataset.with_labels(labels)),
         basis=Basis.of(dataset),
-        notices=(*dataset.notices, *_about_failures(rejections)),
+        notices=(*dataset.notices, *about_failures),
         library=dataset.source.library,
     )
 
@@ -314,10 +318,11 @@ def _no_candidate_is_left(rejections: Sequence[Rejection]) -> InputError:
     return InputError(f"{problem}. Relax them, or try others.")
 
 
-def _about_failures(rejections: Sequence[Rejection]) -> Iterator[Notice]:
-    for rejection in rejections:
-        if rejection.failed:
-            yield Notice(Topic.FAILED_FIT, f"{rejection.name} {rejection.reason}")
+def _about_failures(fitted: Sequence[Entry | Rejection]) -> Iterator[Notice]:
+    """The user named these candidates, so each that failed gets a notice of its own."""
+    by_name = {entry.name: entry for entry in fitted if isinstance(entry, Rejection)}
+    for rejection in by_name.values():
+        yield Notice(Topic.FAILED_FIT, f"{rejection.name} {rejection.reason}")
 
 
 def _label_every_row(

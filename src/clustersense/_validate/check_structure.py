@@ -11,10 +11,12 @@ from scipy import stats
 from clustersense import _defaults as defaults
 from clustersense._clustering.axes import reduce
 from clustersense._clustering.clusterers import KMEANS, Clusterer, Failure, as_clusterer
-from clustersense._clustering.families import log_inertia
+from clustersense._clustering.families.kmeans import log_inertia
+from clustersense._clustering.pool import failure_notices
+from clustersense._clustering.ranking import Ranking
 from clustersense._clustering.search import GroupSearch
-from clustersense._clustering.smoothed import SmoothedSample
-from clustersense._clustering.valleys import LEAST_VALUES, valley_chance
+from clustersense._clustering.smoothing import SmoothedSample
+from clustersense._clustering.valleys import valley_chance
 from clustersense._data.checks import whole_number
 from clustersense._data.labels import Label
 from clustersense._data.sampling import spawn_seeds
@@ -169,10 +171,10 @@ def find_structure(
     references: int = defaults.STRUCTURE_REFERENCES,
 ) -> Structure:
     dataset = search.dataset
-    rows_used = len(search.cloud.positions)
+    rows_used = len(search.sample.positions)
     tests, notices = [], list(dataset.notices)
-    if rows_used < LEAST_VALUES:
-        fact = f"Fewer than {LEAST_VALUES} rows are too few to show any structure."
+    if rows_used < defaults.VALLEY_LEAST_VALUES:
+        fact = f"Fewer than {defaults.VALLEY_LEAST_VALUES} rows are too few to show any structure."
         notices.append(Notice(Topic.STRUCTURE, fact))
     else:
         tests = _run_until_decisive(_tests(search, clusterer, references))
@@ -193,11 +195,11 @@ def find_structure(
 
 def _tests(search: GroupSearch, clusterer: Clusterer, references: int) -> Iterator[_Test]:
     """The cheapest first. Each runs only when it is asked for."""
-    dataset, sample = search.dataset, search.cloud
+    dataset, sample = search.dataset, search.sample
     yield _valley_test(sample)
     seeds = spawn_seeds(dataset.seed, references + 1, "copula")
     yield _tightness_test(sample, clusterer, seeds, dataset.workers)
-    yield _border_test(search.ranking.chance)
+    yield _border_test(search.ranking)
 
 
 def _run_until_decisive(tests: Iterator[_Test]) -> list[_Test]:
@@ -284,8 +286,9 @@ def _about_failures(clusterer: Clusterer, failures: Sequence[Failure]) -> tuple[
     return (Notice(Topic.FAILED_FIT, fact),)
 
 
-def _border_test(p_value: float) -> _Test:
+def _border_test(ranking: Ranking) -> _Test:
     """Rings, curves and many small clusters show in the borders of the pool's best candidates."""
+    p_value = ranking.chance
     how = "clearer than" if _is_significant("borders", p_value) else "no clearer than"
     finding = f"Its best clusterings have borders {how} those in tables with no groups."
-    return _Test("borders", p_value, finding)
+    return _Test("borders", p_value, finding, failure_notices(ranking.failures))

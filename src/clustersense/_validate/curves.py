@@ -9,9 +9,10 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._clustering import families
 from clustersense._clustering.axes import reduce
 from clustersense._clustering.clusterers import Clusterer, Failure
+from clustersense._clustering.families.kmeans import log_inertia
+from clustersense._clustering.families.mixture import fit_mixture, mixture_space
 from clustersense._data.sampling import bootstrap_rows, random_rows, spawn_seeds
 from clustersense._stats.crosstab import cross_table
 from clustersense._stats.distances import shared_row_distances
@@ -76,7 +77,7 @@ class Curves:
         gap, error = {}, {}
         for k, draws in _successes_by_k(list(fits), outcomes).items():
             if draws:
-                observed = families.log_inertia(points, renumbered(fits[k][rows]))
+                observed = log_inertia(points, renumbered(fits[k][rows]))
                 gap[k] = float(np.mean(draws) - observed)
                 error[k] = float(np.std(draws) * np.sqrt(1 + 1 / len(draws)))
         return {"gap": gap, "gap_error": error}
@@ -100,7 +101,7 @@ class Curves:
     def information_criteria(self) -> dict[str, Curve]:
         """Of a Gaussian mixture that starts from the sweep's own clusters."""
         rows = self._rows_to_refit()
-        task = partial(_mixture_criteria, families.mixture_space(self.sweep.points[rows]))
+        task = partial(_mixture_criteria, mixture_space(self.sweep.points[rows]))
         starts = [codes[rows] for codes in self.sweep.fits.values()]
         outcomes = self.workers.map_fits(task, starts, "Mixtures")
 
@@ -139,7 +140,7 @@ def _uniform_log_inertias(
     rng = np.random.default_rng(seed)
     uniform = rng.uniform(points.min(axis=0), points.max(axis=0), points.shape)
     fits = clusterer.sweep(uniform, ks, seed, restarts_for(clusterer, len(points)))
-    return [fit if isinstance(fit, Failure) else families.log_inertia(uniform, fit) for fit in fits]
+    return [fit if isinstance(fit, Failure) else log_inertia(uniform, fit) for fit in fits]
 
 
 def _cluster_resample(
@@ -154,7 +155,7 @@ def _cluster_resample(
 def _mixture_criteria(points: Floats, codes: Ints) -> tuple[float, float] | None:
     """BIC and AIC, if a mixture can be fitted and believed."""
     try:
-        model = families.fit_mixture(points, renumbered(codes))
+        model = fit_mixture(points, renumbered(codes))
     except ValueError:  # too few distinct rows for a covariance
         return None
     smallest = model.weights_.min() * len(points)

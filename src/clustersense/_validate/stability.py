@@ -8,8 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.clusterers import Clusterer, Failure, as_clusterer
-from clustersense._clustering.fitting import fit_dataset, nearest_in_sample
+from clustersense._clustering.clusterers import (
+    Clusterer,
+    Failure,
+    as_clusterer,
+    fit_dataset,
+    nearest_in_sample,
+)
 from clustersense._data.checks import whole_number
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, row_labels

@@ -9,7 +9,6 @@ import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import Clusterer, Failure
-from clustersense._clustering.fitting import RESTARTS
 from clustersense._data.sampling import random_state
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints
@@ -33,7 +32,9 @@ def sweep(
 
     # One batch per worker, so that a family prepares (say, builds its tree) once for many k.
     batches = [possible[start :: workers.count] for start in range(workers.count)]
-    fit_batch = partial(clusterer.sweep, points, seed=random_state(seed), restarts=RESTARTS)
+    fit_batch = partial(
+        clusterer.sweep, points, seed=random_state(seed), restarts=defaults.RESTARTS
+    )
     by_batch = workers.map_fits(fit_batch, batches, "Fitting each k")
 
     fits = {}
@@ -58,9 +59,9 @@ def _impossible_ks(points: Floats, ks: Sequence[int]) -> dict[int, str]:
     return reasons
 
 
-def in_place(codes: Ints, rows: Ints, n_rows: int, elsewhere: int = -1) -> Ints:
+def in_place(codes: Ints, rows: Ints, n_rows: int) -> Ints:
     """The codes of some rows, as codes for all of them."""
-    placed = np.full(n_rows, elsewhere)
+    placed = np.full(n_rows, -1)
     placed[rows] = codes
     return placed
 

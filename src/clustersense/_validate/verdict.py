@@ -11,10 +11,10 @@ from scipy.special import expit
 from clustersense import _defaults as defaults
 from clustersense._clustering.axes import dense
 from clustersense._clustering.borders import Borders
-from clustersense._clustering.families import log_inertia
-from clustersense._clustering.features import about_table, inspect
+from clustersense._clustering.families.kmeans import log_inertia
+from clustersense._clustering.features import measure_candidate, table_features
 from clustersense._clustering.ranking import fitted_model
-from clustersense._clustering.smoothed import SmoothedSample
+from clustersense._clustering.smoothing import SmoothedSample
 from clustersense._data.dataset import Dataset
 from clustersense._stats.neighbours import Graph
 from clustersense._utils import words
@@ -142,10 +142,12 @@ def judge_borders(dataset: Dataset, sample: SmoothedSample) -> Verdict:
 
 def _find_valleys(points: Floats, graph: Graph, codes: Ints) -> tuple[Borders, Flags]:
     """The borders and, for each, whether the rows thin out there."""
-    _, borders, measures, _ = inspect(points, graph, about_table(points, graph), codes)
+    measures = measure_candidate(points, graph, table_features(points, graph), codes)
+    borders = measures.borders
     is_deep = borders.dip < defaults.VERDICT_VALLEY_DIP
     is_beyond_chance = borders.dip_score > defaults.VERDICT_VALLEY_SCORE
-    is_likely_real = expit(fitted_model().border(measures)) > defaults.VERDICT_BORDER_PROBABILITY
+    odds = fitted_model().border(measures.border_features)
+    is_likely_real = expit(odds) > defaults.VERDICT_BORDER_PROBABILITY
     return borders, borders.is_clear | (is_deep & is_beyond_chance) | is_likely_real
 
 

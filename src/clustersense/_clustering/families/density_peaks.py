@@ -3,9 +3,20 @@
 After Chazal, Guibas, Oudot and Skraba (2013).
 """
 
+from functools import partial
+
 import numpy as np
 
-from clustersense._clustering.families import Cut
+from clustersense import _defaults as defaults
+from clustersense._clustering.families.base import (
+    Algorithm,
+    Cut,
+    Fits,
+    Job,
+    PoolInput,
+    Turn,
+    fits_at,
+)
 from clustersense._stats.jit import kernel
 from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Floats, Ints
@@ -18,16 +29,20 @@ def density_peaks(graph: Graph, smoothing: int) -> tuple[Cut, Floats]:
     """
     height = -np.log(graph.distances[:, :smoothing].mean(axis=1))
     height = (height + height[graph.links].mean(axis=1)) / 2
-    ties = graph.affinity(min(smoothing, 12)).tocsr()
+    affinity = graph.affinity(min(smoothing, defaults.PEAK_MOST_LINKS)).tocsr()
+    starts = affinity.indptr.astype(np.int64)
+    targets = affinity.indices.astype(np.int64)
     order = np.argsort(-height, kind="stable")
-    links = ties.indptr.astype(np.int64), ties.indices.astype(np.int64)
 
     def climb(least_strength: float) -> tuple[Ints, Floats]:
-        peaks, strengths = np.full(len(height), -1), np.zeros(len(height))
-        _climb(order, height, *links, least_strength, peaks, strengths, np.zeros((2, len(height))))
+        peaks = np.full(len(height), -1)
+        strengths = np.zeros(len(height))
+        mass = np.zeros((2, len(height)))  # per peak: its hill's rows, and the sum of their heights
+        _climb(order, height, starts, targets, least_strength, peaks, strengths, mass)
         return peaks, strengths
 
-    ranked = np.sort(climb(np.inf)[1])[::-1]
+    _, all_strengths = climb(np.inf)  # every hill merges, and so shows its strength
+    ranked = np.sort(all_strengths)[::-1]
 
     def cut(k: int) -> Ints:
         least = max(ranked[min(k, len(ranked)) - 1], 1e-9) * (1 - 1e-9)
@@ -35,6 +50,15 @@ def density_peaks(graph: Graph, smoothing: int) -> tuple[Cut, Floats]:
         return np.where(strengths[peaks] >= least, peaks, -1)
 
     return cut, ranked[ranked > 0]
+
+
+def _plan(smoothing: int, pool: PoolInput) -> Fits:
+    """The usual values of k, and those after which the peaks' strength drops most."""
+    cut, strengths = density_peaks(pool.graph, smoothing)
+    drops = (strengths[:-1] / strengths[1:])[: defaults.POOL_MOST_CLUSTERS]
+    before_drops = np.argsort(-drops)[: defaults.POOL_PEAK_DROPS] + 1
+    ks = {*pool.ks(defaults.POOL_MOST_K), *before_drops.tolist()}
+    return fits_at(cut, sorted(ks))
 
 
 @kernel
@@ -83,3 +107,12 @@ def _find(peaks: Ints, row: int) -> int:
         peaks[row] = peaks[peaks[row]]
         row = peaks[row]
     return row
+
+
+ALGORITHM = Algorithm(
+    prepare=None,
+    jobs=[
+        Job("density peaks", partial(_plan, smoothing), Turn.DENSITY_PEAKS)
+        for smoothing in defaults.POOL_PEAK_SMOOTHINGS
+    ],
+)

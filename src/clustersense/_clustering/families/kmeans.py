@@ -1,0 +1,119 @@
+"""k-means: each row joins the nearest centre, and each centre moves to the mean of its rows.
+
+Lloyd (1982), "Least squares quantization in PCM".
+"""
+
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+from sklearn import config_context
+from sklearn.cluster import KMeans
+
+from clustersense import _defaults as defaults
+from clustersense._clustering.axes import unit_scale
+from clustersense._clustering.families.base import (
+    Algorithm,
+    Cut,
+    Fits,
+    Job,
+    PoolInput,
+    Turn,
+    fits_at,
+)
+from clustersense._clustering.families.ward import cut_tree, ward_tree
+from clustersense._data.sampling import random_rows
+from clustersense._utils.arrays import Floats, Ints
+
+
+def centroids(points: Floats, labels: Ints) -> Floats:
+    membership = np.eye(labels.max() + 1)[labels]
+    return np.asarray(membership.T @ points / np.bincount(labels)[:, None])
+
+
+def log_inertia(points: Floats, codes: Ints) -> float:
+    """ln W, the sum of squares within clusters. Any noise rows count as one more cluster."""
+    groups = codes - codes.min()
+    residuals = points - centroids(points, groups)[groups]
+    return float(np.log((residuals**2).sum() + 1e-300))
+
+
+def lloyd(points: Floats, start: Floats, steps: int = defaults.KMEANS_STEPS) -> KMeans:
+    # On a small sample, scikit-learn's checks take longer than the fit.
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        return KMeans(len(start), init=start, n_init=1, max_iter=steps, random_state=0).fit(points)
+
+
+def prepare(points: Floats, seed: int, restarts: int) -> Cut:
+    """Start from Ward's clusters of a few rows, which beats one random start; then try `restarts`."""
+    points = unit_scale(points)
+    few = points[random_rows(len(points), defaults.KMEANS_START_ROWS, seed)]
+    tree = ward_tree(few)
+
+    def cut(k: int) -> Ints:
+        models = [lloyd(points, centroids(few, cut_tree(tree, k)))]
+        if restarts or models[0].n_clusters < k:  # the few rows may hold under k distinct ones
+            models.append(KMeans(k, n_init=max(restarts, 1), random_state=seed).fit(points))
+        best = min(models, key=lambda model: model.inertia_)
+        return np.asarray(best.labels_)
+
+    return cut
+
+
+def _refine(points: Floats, codes: Ints) -> Ints:
+    points = unit_scale(points)
+    model = lloyd(points, centroids(points, codes), defaults.REFIT_KMEANS_STEPS)
+    return np.asarray(model.labels_)
+
+
+def _plan_with_restarts(pool: PoolInput) -> Fits:
+    cut = prepare(pool.points, pool.seed, defaults.POOL_KMEANS_RESTARTS)
+    return fits_at(cut, pool.ks(defaults.POOL_KMEANS_MOST_K))
+
+
+def _plan_from_ward(pool: PoolInput) -> Fits:
+    """Ward's clusters of all the rows are a start from which many small clusters can be found."""
+    tree = pool.shared(ward_tree)
+    ks = pool.ks(defaults.POOL_MOST_CLUSTERS)
+
+    @cache
+    def fit(k: int) -> KMeans:
+        return lloyd(pool.points, centroids(pool.points, cut_tree(tree, k)))
+
+    inertia = {}
+    for k in ks:
+        with suppress(Exception):  # this k stays in the plan, and the pool reports its failure
+            inertia[k] = fit(k).inertia_
+    failed = [k for k in ks if k not in inertia]
+    return fits_at(lambda k: np.asarray(fit(k).labels_), [*promising_ks(inertia), *failed])
+
+
+def promising_ks(inertia: dict[int, float]) -> list[int]:
+    """Every small k, and the large ones at which the fall in inertia slows most sharply."""
+    ks = list(inertia)
+    logs = np.log(np.array(list(inertia.values())) + 1e-12)
+    large = [at for at in range(3, len(ks) - 1) if ks[at] > defaults.POOL_KMEANS_EVERY_K]
+    if len(large) < defaults.POOL_FEW_KS:
+        return ks
+
+    def bend(at: int, reach: int) -> float:
+        """The change of slope, with both axes on a log scale."""
+        steps = [max(0, at - reach), at, min(len(ks) - 1, at + reach)]
+        before, after = np.diff(logs[steps]) / np.diff(np.log(ks)[steps])
+        return float(after - before)
+
+    sharpest: set[int] = set()
+    for reach in defaults.POOL_BEND_REACHES:
+        by_bend = sorted(large, key=lambda at: -bend(at, reach))
+        sharpest.update(by_bend[: defaults.POOL_BENDS])
+    return [k for at, k in enumerate(ks) if k <= defaults.POOL_KMEANS_EVERY_K or at in sharpest]
+
+
+ALGORITHM = Algorithm(
+    prepare,
+    jobs=[
+        Job("k-means", _plan_with_restarts, Turn.KMEANS),
+        Job("k-means", _plan_from_ward, Turn.KMEANS),
+    ],
+    refine=_refine,
+)

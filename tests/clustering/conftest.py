@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+
+from clustersense._clustering.families import FAMILIES, Family
+
+
+@pytest.fixture
+def blobs():
+    """Three distant groups, largest first."""
+    truth = np.repeat([0, 1, 2], [70, 50, 30])
+    centres = np.array([[0, 0], [12, 2], [5, 14]])
+    return centres[truth] + np.random.default_rng(0).normal(size=(150, 2)), truth
+
+
+@pytest.fixture
+def add_family(monkeypatch):
+    """Register a family for one test."""
+
+    def add(name, algorithm, **row):
+        monkeypatch.setitem(FAMILIES, name, Family(name, name, lambda: algorithm, **row))
+
+    return add
