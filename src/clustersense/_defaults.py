@@ -1,7 +1,7 @@
 """Every default, budget, threshold and limit, each with where it comes from.
 
 A source is a paper, a benchmark in `benchmarks/`, or taste: a choice that no measurement settles.
-Sizes that only tune a kernel, and change no result, stay beside that kernel.
+Constants that are part of a method's definition or of a compiled kernel stay beside that code.
 """
 
 
@@ -33,9 +33,7 @@ MAX_CANDIDATES = 10_000
 
 # --- Reading a table ---
 
-KEPT_ROWS = (
-    20_000  # a result's own sample. benchmarks/explanations: a rule's precision is within 0.02
-)
+KEPT_ROWS = 20_000  # a result's own sample. Taste: shares are then within about 1%
 LEAST_SAMPLED_PER_CLUSTER = 20  # taste: enough to draw and to describe it
 REMOTE_SAMPLE_ROWS = 50_000  # as many as get an exact silhouette
 REMOTE_SAMPLE_CELLS = 10_000_000  # 80 MB

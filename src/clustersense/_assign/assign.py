@@ -1,5 +1,7 @@
 """Which segment does each new row belong to, and have the segments drifted?"""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,5 +1,7 @@
 """A segmentation that can be stored, and applied to new rows."""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -152,7 +152,7 @@ def _read_json(path: Path) -> Any:
 def _check_header(stored: Any, path: Path) -> None:
     if not isinstance(stored, dict) or stored.get("kind") != KIND:
         raise InputError(
-            f"{path} is not a saved segmentation. Make one with --save-segments, or .segments.save()."
+            f"{path} is not a saved segmentation. Save a result's segments to make one."
         )
     number = stored.get("format")
     if not isinstance(number, int) or number < 1:

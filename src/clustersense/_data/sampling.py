@@ -48,6 +48,19 @@ def stratified_rows(codes: Ints, size: int, seed: int) -> Ints:
     return np.sort(np.concatenate(draw_by_group(codes + 1, quotas, seed)))
 
 
+def rows_with_pairs(
+    codes: Ints, size: int, generator: np.random.RandomState | np.random.Generator
+) -> Ints:
+    """The rows that scikit-learn would draw, and enough more that every cluster has two."""
+    shuffled = generator.permutation(len(codes))
+    keep = np.arange(len(codes)) < size
+    sizes = np.bincount(codes)
+    by_cluster = np.argsort(codes[shuffled], kind="stable")
+    rank_in_cluster = np.arange(len(codes)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    keep[by_cluster[rank_in_cluster < 2]] = True
+    return np.asarray(shuffled[keep])
+
+
 def quotas_for(sizes: Ints, total: int, *, least: int) -> Ints:
     """How many rows to draw from each group: in proportion, but `least` or all of a small one."""
     least = min(least, max(2, total // len(sizes)))

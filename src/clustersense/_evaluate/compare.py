@@ -1,5 +1,7 @@
 """How far do two labelings of the same rows agree?"""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,5 +1,7 @@
 """How good is this clustering?"""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,5 +1,7 @@
 """The `explain` verb."""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 from collections.abc import Mapping, Sequence
 from typing import Any
 

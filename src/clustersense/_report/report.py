@@ -1,5 +1,7 @@
 """The `report` verb and its result."""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path

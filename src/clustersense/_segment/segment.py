@@ -1,5 +1,7 @@
 """What are the natural groups?"""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,7 +26,7 @@ from clustersense._segment.labelling import Labeller, SmoothedMap
 from clustersense._stats.crosstab import cross_table
 from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.errors import InputError
-from clustersense._utils.notices import Notice, Topic, without_repeats
+from clustersense._utils.notices import Notice, Option, Topic, without_repeats
 from clustersense._utils.threads import fitting
 from clustersense._utils.types import (
     DataLike,
@@ -313,7 +315,7 @@ def _should_split(
         return structure.found and len(finalists) > 0
     if not finalists:
         raise InputError(
-            "No clustering has such a k with every segment of at least min_size. Relax one of them."
+            "No clustering meets the limits. Relax ", Option("k"), " or ", Option("min_size"), "."
         )
     return True
 

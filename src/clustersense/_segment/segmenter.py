@@ -1,5 +1,7 @@
 """`segment` and `tune` as a scikit-learn clusterer."""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 

@@ -1,5 +1,7 @@
 """Which clustering is both compact and explainable?"""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -311,7 +313,7 @@ def _broken_limit(entry: Entry, ks: Sequence[int] | None, least: int, n_rows: in
 
 
 def _no_candidate_is_left(rejections: Sequence[Rejection]) -> InputError:
-    problem = "No candidate meets the limits on k and min_size"
+    problem = "No candidate meets the limits on the number and size of clusters"
     if rejections:
         examples = "; ".join(f"{one.name}: {one.reason}" for one in rejections[:3])
         problem += f" ({examples})"

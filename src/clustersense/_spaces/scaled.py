@@ -20,6 +20,7 @@ from clustersense._spaces.scaling import (
 )
 from clustersense._utils.arrays import Floats, Ints, Points
 from clustersense._utils.errors import InputError
+from clustersense._utils.notices import Option
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,11 @@ def fit_scales(
     table = table.select(seen)
     if table.sparse:
         if not scaling.takes_sparse:
-            raise InputError(f"A sparse matrix takes space='raw' or 'standard', not {kind.name!r}.")
+            raise InputError(
+                "A sparse matrix takes ",
+                Option("space", "raw"),
+                f" or 'standard', not {kind.name!r}.",
+            )
         return sparse_scales(table.sparse, keep_units=kind.keeps_units), left_out
 
     numbers = [column for column in table.columns if not column.is_category]

@@ -1,5 +1,7 @@
 """Does this table have natural groups, beyond what its skew, correlations and categories give?"""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial

@@ -1,5 +1,7 @@
 """How many clusters are there?"""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise

@@ -1,5 +1,7 @@
 """Would these clusters come back in another sample? (Hennig 2007; R's clusterboot.)"""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial

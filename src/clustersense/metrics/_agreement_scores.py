@@ -1,5 +1,7 @@
 """scikit-learn-style functions that compare two labelings, by position."""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 import math
 from numbers import Real
 

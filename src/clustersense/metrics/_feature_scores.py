@@ -1,5 +1,7 @@
 """scikit-learn-style functions that score how well features set the clusters apart."""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 from collections.abc import Callable
 from functools import partial
 from typing import Any

@@ -1,11 +1,14 @@
 """scikit-learn-style functions that score a clustering of points, taken exactly as given."""
 
+from __future__ import annotations  # so that help() shows the names of types, not their parts
+
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from clustersense._data.checks import as_points, check_distances, check_length, whole_number
 from clustersense._data.labels import partition_rows, strict_codes
+from clustersense._data.sampling import rows_with_pairs
 from clustersense._load import load
 from clustersense._spaces import kind_with_metric
 from clustersense._stats.density import cluster_density
@@ -115,7 +118,9 @@ def silhouette_score(
     points = _points(X, metric)
     codes = _cluster_codes(labels, points.shape[0])
     if sample_size is not None:
-        rows = _sample(codes, whole_number("sample_size", sample_size, 1), random_state)
+        rows = rows_with_pairs(
+            codes, whole_number("sample_size", sample_size, 1), _generator(random_state)
+        )
         points, codes = points[rows], codes[rows]
         if metric == "precomputed":
             points = points[:, rows]
@@ -344,17 +349,6 @@ def _distances(
 
 def _moments(points: Points, codes: Ints) -> Moments:
     return moments(points, codes, np.bincount(codes), Workers())
-
-
-def _sample(codes: Ints, size: int, random_state: RandomState) -> Ints:
-    """The rows that scikit-learn would draw, and enough more that every cluster has two."""
-    shuffled = _generator(random_state).permutation(len(codes))
-    keep = np.arange(len(codes)) < size
-    sizes = np.bincount(codes)
-    by_cluster = np.argsort(codes[shuffled], kind="stable")
-    rank_in_cluster = np.arange(len(codes)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    keep[by_cluster[rank_in_cluster < 2]] = True
-    return np.asarray(shuffled[keep])
 
 
 def _generator(random_state: RandomState) -> np.random.RandomState | np.random.Generator:

@@ -54,14 +54,14 @@ MOMENTS: Statistic[Moments] = Statistic(
 ROW_DISTANCES: Statistic[RowDistances] = Statistic(
     "row distances",
     missing_for=(ONE_CLUSTER, SINGLETONS),
-    if_missing="left out for this many rows; exact=True computes it in memory",
+    if_missing="left out for this many rows; an exact evaluation in memory computes it",
 )
 # Means have shortcuts. The separation and the diameter need a visit to every pair of rows.
 ROW_DISTANCES_WITH_EXTREMES: Statistic[RowDistances] = Statistic(
     "row distances, with their extremes",
     missing_for=(ONE_CLUSTER, SINGLETONS),
     if_missing="left out for this many rows, as its extremes cannot be sampled; "
-    "exact=True computes it in memory",
+    "an exact evaluation in memory computes it",
 )
 DENSITY: Statistic[Density] = Statistic(
     "density",

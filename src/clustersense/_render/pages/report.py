@@ -36,7 +36,8 @@ def brief(report: Report, audience: Audience) -> Iterator[Block]:
     yield from explain.in_short(report.explanation)
     main_scores = [name for name in _MAIN_SCORES if name in evaluation.scores]
     yield evaluate.table(evaluation, main_scores, meanings=False)
-    yield note(evaluate.scope(evaluation, audience))
+    if evaluation.basis != report.trust.structure.basis:  # or the verdict has said it
+        yield note(evaluate.scope(evaluation, audience))
 
 
 def full(report: Report, audience: Audience) -> Iterator[Block]:
