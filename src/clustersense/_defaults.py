@@ -37,8 +37,31 @@ KEPT_ROWS = 20_000  # a result's own sample. Taste: shares are then within about
 LEAST_SAMPLED_PER_CLUSTER = 20  # taste: enough to draw and to describe it
 REMOTE_SAMPLE_ROWS = 50_000  # as many as get an exact silhouette
 REMOTE_SAMPLE_CELLS = 10_000_000  # 80 MB
+LEAST_REMOTE_PER_CLUSTER = 100  # taste: rules and plots of a small cluster come from these rows
+MOST_REMOTE_LEVELS = 1_000_000  # per column and partition. Taste: more is an identifier
 MOST_TERMS = 50_000  # per text column. benchmarks/explanations: well under 1 GiB
 LEAST_TERM_ROWS = 3  # taste: a rarer word describes no cluster
+
+# --- Roles ---
+
+FEW_CODES = 20  # so few whole numbers, stored as text, are names. Taste: amounts have more values
+FEW_LEVELS = 50  # taste: up to here a column is a category, however few rows it has
+MOSTLY_DISTINCT = 0.3  # distinct values per row. Taste: a level with three rows describes nothing
+NEARLY_ALL_DISTINCT = 0.9  # the same, for a small table. Taste
+SERIAL_SHARE = (
+    0.99  # of a serial number's values, those that are distinct. Taste: a few rows come twice
+)
+LEAST_SERIAL_ROWS = 30  # taste: a shorter run may be doses or years
+IMPLAUSIBLE_REPEATS = (
+    12  # where chance gives this many repeats, it gives none once in 160,000 columns
+)
+PERSONAL_SHARE = (
+    0.6  # of a column's values, those that must look personal. Taste: the rest are typos
+)
+KNOWN_NAMES_SHARE = (
+    0.3  # of full names, those whose given name is on the list, which cannot hold all
+)
+LEAST_PEOPLE = 10  # taste: fewer values that only look like names or phone numbers are levels
 
 # --- Spaces ---
 

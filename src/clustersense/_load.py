@@ -1,7 +1,7 @@
-"""From a verb's arguments to a Dataset."""
+"""From a verb's arguments to a Dataset: the one way in, wherever the data is held."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
@@ -9,18 +9,16 @@ import numpy as np
 from scipy import sparse
 
 from clustersense._data.checks import as_points, check_length, whole_number
-from clustersense._data.columns import as_text
 from clustersense._data.dataset import Dataset, no_usable_feature
 from clustersense._data.label_files import join_labels
 from clustersense._data.labelings import (
     align,
     check_clusters,
-    is_name,
     names_column,
     read_labels,
     with_index_of,
 )
-from clustersense._data.labels import Label
+from clustersense._data.labels import Label, Partition
 from clustersense._data.remote import is_remote
 from clustersense._data.roles import check_roles, read_features, read_outcomes, select_columns
 from clustersense._data.rows import Rows
@@ -29,8 +27,9 @@ from clustersense._data.space import SpaceKind
 from clustersense._data.table import Table
 from clustersense._data.terms import read_terms, term_space
 from clustersense._io import read_embedding
+from clustersense._io.stored import as_text
 from clustersense._spaces import GIVEN, NAMED_SPACES, RAW, STANDARD, TERMS
-from clustersense._utils.arrays import Points
+from clustersense._utils.arrays import Points, read_only
 from clustersense._utils.errors import InputError, unknown_name
 from clustersense._utils.notices import Option
 from clustersense._utils.types import Names
@@ -38,104 +37,129 @@ from clustersense._utils.workers import Workers
 
 
 class Options(TypedDict, total=False):
-    """The keyword arguments that every verb takes."""
+    """The arguments about the table that verbs pass on. Their docstrings describe them."""
 
+    outcomes: Names
+    text: Names
+    identify_by: str | None
     features: Names
-    """The columns that the clusterer saw. The others are only described."""
     ignore: Names
-    """Columns to leave out altogether."""
     roles: Mapping[str, str] | None
-    """Overrides, by column: "number", "category", "date", "identifier" or "text"."""
     feature_names: Sequence[str] | None
-    """Names for an array's columns, which are otherwise x0, x1, …"""
     space: Any
-    """Where distances are taken: "auto", "raw", "standard", "log", "gower", or an array."""
     noise: Label
-    """The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1."""
     seed: int
     n_jobs: int | None
-    """How many cores to use; all by default. It never changes a result."""
     progress: bool
-    """Show progress bars on standard error."""
 
 
 def load(
-    data: Any,
-    labels: Any = None,
-    reference: Any = None,
-    *,
-    outcomes: Names = None,
-    text: Names = None,
-    identify_by: str | None = None,
-    **options: Unpack[Options],
+    data: Any, labels: Any = None, reference: Any = None, **options: Unpack[Options]
 ) -> Dataset:
     """Check everything once. Without labels, all rows form one cluster."""
-    workers = Workers(options.get("n_jobs"), options.get("progress", False))
-    seed, noise = whole_number("seed", options.get("seed", 0), 0), options.get("noise", "auto")
-    quoted = [*as_list(identify_by), *as_list(text)]
-    source = with_index_of(open_with(data, options, as_written=quoted), labels)
+    source = with_index_of(open_source(data, names=options.get("feature_names")), labels)
     joins = [join_labels(source, given) for given in (labels, reference)]
     labels, reference = (join.labels for join in joins)
     source = replace(source, other_inputs=tuple(join.path for join in joins if join.path))
+    keys = [join.key for join in joins if join.key]
+    dataset = _read_table(source, _set_aside(source, labels, reference, keys, options), options)
+
+    noise = options.get("noise", "auto")
+    if labels is not None:
+        codes, partition = read_labels(source, labels, noise, "labels")
+        check_clusters(partition)
+        dataset = replace(
+            dataset, rows=replace(dataset.rows, codes=codes), partition=partition, labels_given=True
+        )
+    if reference is not None:
+        codes, partition = read_labels(source, reference, noise, "reference")
+        dataset = replace(dataset, rows=replace(dataset.rows, reference=codes), reference=partition)
+    return dataset
+
+
+def load_anywhere(
+    data: Any, labels: Any = None, reference: Any = None, **options: Unpack[Options]
+) -> Dataset:
+    """As `load`, for the verbs that can also work on a Dask table or a folder of Parquet files."""
+    if not is_remote(data):
+        return load(data, labels, reference, **options)
+    if as_list(options.get("text")):
+        raise InputError(Option("text"), " needs a table in memory. Pass a sample of this one.")
+    from clustersense._data.remote.opening import open_remote
+
+    space = _opened_if_a_file(options.get("space", "auto"))
+    remote = open_remote(
+        data,
+        {"labels": labels} if reference is None else {"labels": labels, "reference": reference},
+        None if isinstance(space, str) else space,
+        options.get("noise", "auto"),
+        whole_number("seed", options.get("seed", 0), 0),
+        options.get("feature_names"),
+    )
+    check_clusters(remote.labels.partition)
+    options["space"] = space if remote.space is None else remote.space
+    sample = _read_table(
+        remote.source, _set_aside(remote.source, labels, reference, [], options), options
+    )
+    return replace(remote.extend(sample), labels_given=labels is not None)
+
+
+def _set_aside(
+    source: Source, labels: Any, reference: Any, keys: list[str], options: Options
+) -> dict[str, str]:
+    """The roles of the columns that the arguments name for something other than features."""
     named = {
         "ignored": as_list(options.get("ignore")),
-        "identifier": [*as_list(identify_by), *(join.key for join in joins if join.key)],
-        "terms": as_list(text),
-        "outcome": as_list(outcomes),
-        "reference": [reference] * names_column(source, reference),
-        "labels": [labels] * names_column(source, labels),
+        "identifier": [*as_list(options.get("identify_by")), *keys],
+        "terms": as_list(options.get("text")),
+        "outcome": as_list(options.get("outcomes")),
+        "reference": [reference] if names_column(source, reference) else [],
+        "labels": [labels] if names_column(source, labels) else [],
     }
-    aside = {source.name(name): role for role, names in named.items() for name in names}
-    chosen = _chosen_features(source, options.get("features"), aside)
-    roles = {
-        **source.roles,
-        **{source.name(name): role for name, role in check_roles(options.get("roles")).items()},
-    }
-    reading = read_features(
-        source, [name for name in source.names if name not in aside], roles, chosen or ()
-    )
-    texts = {name: as_text(source.cells(name)) for name in map(source.name, quoted)}
-    table = _with_terms(
-        reading.table, {name: texts[name] for name in map(source.name, as_list(text))}
-    )
+    return {source.name(name): role for role, names in named.items() for name in names}
 
-    unlabelled = np.zeros(source.n_rows, dtype=np.int64)
-    codes, partition = read_labels(
-        source, unlabelled if labels is None else labels, noise, "labels"
+
+def _read_table(source: Source, aside: Mapping[str, str], options: Options) -> Dataset:
+    """All the rows as one cluster."""
+    workers = Workers(options.get("n_jobs"), options.get("progress", False))
+    seed = whole_number("seed", options.get("seed", 0), 0)
+    chosen = _chosen_features(source, options.get("features"), aside)
+    given = {source.name(name): role for name, role in check_roles(options.get("roles")).items()}
+    wanted = set(chosen or ())
+    index = [name for name in source.index_columns if name not in {*aside, *given, *wanted}]
+    # An index that the file declares is no column, as in memory. One in a CSV file is only a guess.
+    hidden = index if source.table and source.table.declares_types else []
+    names = [name for name in source.names if name not in hidden]
+    given |= dict.fromkeys(index, "identifier")
+
+    reading = read_features(source, [name for name in names if name not in aside], given, wanted)
+    worded = [source.name(name) for name in as_list(options.get("text"))]
+    quoted = [source.name(name) for name in as_list(options.get("identify_by"))]
+    texts = {name: as_text(source.plain(name)) for name in quoted + worded}
+    table = _with_terms(reading.table, {name: texts[name] for name in worded})
+    outcomes = read_outcomes(
+        source, [source.name(name) for name in as_list(options.get("outcomes"))], given
     )
-    check_clusters(partition)
-    truth = None if reference is None else read_labels(source, reference, noise, "reference")
-    results = read_outcomes(source, [source.name(name) for name in as_list(outcomes)], roles)
     in_space = reading.table.names if chosen is None else reading.table.select(chosen).names
     space_kind, embedding = _space_of(source, options.get("space", "auto"), table, in_space)
-
     dataset = Dataset(
         source=source,
-        rows=Rows(table, codes, embedding, truth[0] if truth else None, results, texts),
-        partition=partition,
-        reference=truth[1] if truth else None,
-        roles={name: aside.get(name) or reading.roles[name] for name in source.names},
+        rows=Rows(
+            table, read_only(np.zeros(source.n_rows, np.int64)), embedding, None, outcomes, texts
+        ),
+        partition=Partition((0,), np.array([source.n_rows])),
+        reference=None,
+        roles={name: aside.get(name) or reading.roles[name] for name in names},
         features=chosen,
         space_kind=space_kind,
         seed=seed,
         workers=workers,
         notices=(*source.notices, *reading.notices),
-        labels_given=labels is not None,
+        labels_given=False,
     )
     if not in_space and embedding is None:
         raise no_usable_feature(dataset.set_aside)
     return dataset
-
-
-def open_with(data: Any, options: Options, as_written: Iterable[Any] = ()) -> Source:
-    """Open the data. A file's ignored and `as_written` columns are not parsed."""
-    unparsed = [str(name) for name in (*as_list(options.get("ignore")), *as_written)]
-    return open_source(
-        data,
-        names=options.get("feature_names"),
-        roles=check_roles(options.get("roles")),
-        ignore=unparsed,
-    )
 
 
 def _with_terms(table: Table, texts: Mapping[str, Any]) -> Table:
@@ -176,7 +200,7 @@ def _chosen_features(
     return chosen
 
 
-def opened_if_a_file(space: Any) -> Any:
+def _opened_if_a_file(space: Any) -> Any:
     is_file = isinstance(space, os.PathLike) or (
         isinstance(space, str) and space.lower().endswith(".npy")
     )
@@ -184,13 +208,13 @@ def opened_if_a_file(space: Any) -> Any:
 
 
 def read_space(space: Any, source: Source) -> tuple[SpaceKind, Points | None]:
-    space = opened_if_a_file(space)
+    space = _opened_if_a_file(space)
     if not isinstance(space, str) and space is not None:
         embedding = as_points(align(space, source.index, "space"), "space")
         check_length("space", embedding.shape[0], source.n_rows)
         return GIVEN, embedding
     if space == "auto":
-        return STANDARD if source.matrix is None else RAW, None
+        return RAW if source.is_matrix else STANDARD, None
     if space not in NAMED_SPACES:
         raise unknown_name("space", space, ["auto", *NAMED_SPACES])
     return NAMED_SPACES[space], None
@@ -203,62 +227,3 @@ def _ready_made(source: Source, names: Sequence[str]) -> Points | None:
     matrix = select_columns(source, names)
     stored = matrix.data if sparse.issparse(matrix) else matrix
     return None if np.isnan(stored.min(initial=0)) else matrix
-
-
-def load_anywhere(
-    data: Any,
-    labels: Any = None,
-    reference: Any = None,
-    *,
-    outcomes: Names = None,
-    text: Names = None,
-    identify_by: str | None = None,
-    **options: Unpack[Options],
-) -> Dataset:
-    """As `load`, for the verbs that can also work on a Dask table or a folder of Parquet files."""
-    if not is_remote(data):
-        return load(
-            data,
-            labels,
-            reference,
-            outcomes=outcomes,
-            text=text,
-            identify_by=identify_by,
-            **options,
-        )
-    if as_list(text):
-        raise InputError(Option("text"), " needs a table in memory. Pass a sample of this one.")
-    from clustersense._data.remote.opening import Draw, open_remote
-
-    space = opened_if_a_file(options.get("space", "auto"))
-    named = {
-        role: given
-        for role, given in (("reference", reference), ("labels", labels))
-        if is_name(given)
-    }
-
-    def load_sample(sample: Draw) -> Dataset:
-        """The labels are numbered across all partitions, so the sample's own do not count."""
-        own: Options = {**options, "space": space if sample.space is None else sample.space}
-        own["ignore"] = [*as_list(options.get("ignore")), *named.values()]
-        dataset = load(sample.data, outcomes=outcomes, identify_by=identify_by, **own)
-        return replace(
-            dataset,
-            roles={
-                **dataset.roles,
-                **{dataset.source.name(name): role for role, name in named.items()},
-            },
-        )
-
-    labelings = {"labels": labels} | ({} if reference is None else {"reference": reference})
-    seed = whole_number("seed", options.get("seed", 0), 0)
-    dataset = open_remote(
-        data,
-        labelings,
-        None if isinstance(space, str) else space,
-        options.get("noise", "auto"),
-        seed,
-        load_sample,
-    )
-    check_clusters(dataset.partition)
-    return replace(dataset, labels_given=labels is not None)

@@ -8,7 +8,7 @@ import pytest
 
 import clustersense as cs
 from clustersense._load import load
-from tests.support.checks import exactly, warnings_about
+from tests.support.checks import exactly
 from tests.support.tables import customers
 
 ROW = np.arange(120)
@@ -29,12 +29,15 @@ COLUMNS = {
         "flags": FEW > 2,
         "nullable_flags": pd.array(FEW > 2, "boolean"),
         "declared": pd.Categorical(FEW),
-        "bands": pd.cut(FEW, 3),
         "intervals": pd.interval_range(0, 7)[FEW],
         "months": pd.Categorical(DAYS.to_period("M")),
         "mixture": [1, "a", 2.5] * 40,
         "late_mixture": ["a", "b"] * 59 + [1, 2],
         "store_id": FEW,
+    },
+    "ordinal": {
+        "bands": pd.cut(FEW, 3),
+        "agreement": np.array(["Agree", "Strongly disagree", "Neutral"])[ROW % 3],
     },
     "date": {
         "zoned": DAYS.tz_localize("Europe/Paris"),
@@ -59,7 +62,7 @@ def test_the_role_of_a_column(role, name, gap):
     cells = pd.Series(COLUMNS[role][name])
     result = cs.evaluate(customers().assign(**{name: cells.mask(gap & (ROW == 3))}), "segment")
     assert result.roles[name] == role
-    assert (name in result.features) == (role in ("number", "category", "date"))
+    assert (name in result.features) == (role in ("number", "ordinal", "category", "date"))
     assert (name in result.features) != (name in result.left_out)
 
 
@@ -86,10 +89,10 @@ def test_roles_override_the_guess(as_table):
     assert result.roles == {"spend": "number", "segment": "labels", **roles}
 
 
-def test_whole_numbers_as_text_are_pointed_out():
-    table = customers().assign(age=(ROW % 40).astype(str))
-    assert warnings_about(cs.evaluate(table, "segment"), "roles={'age': 'number'}")
-    assert not warnings_about(cs.evaluate(table, "segment", roles={"age": "number"}), "as text")
+def test_whole_numbers_as_text_are_amounts_unless_they_are_few():
+    table = customers().assign(age=(ROW % 40).astype(str), store=FEW.astype(str))
+    roles = cs.evaluate(table, "segment").roles
+    assert (roles["age"], roles["store"]) == ("number", "category")
 
 
 @pytest.mark.parametrize("options", [{"features": ["visits", "spend"]}, {"ignore": "region"}])

@@ -1,16 +1,17 @@
 import pytest
 
-from clustersense._io import DataFile, read_file
+from clustersense._io import DataFile
+from tests.support.files import read_whole
 
 
 @pytest.fixture
 def read(tmp_path):
     """Save text or bytes as a file, and read it."""
 
-    def save_and_read(content, name="table.csv", roles=None, ignore=(), **options):
+    def save_and_read(content, name="table.csv", roles=None, **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_file(DataFile(path, **options), roles=roles or {}, ignore=ignore)
+        return read_whole(DataFile(path, **options), roles or {})
 
     return save_and_read
 

@@ -1,12 +1,11 @@
 """Which type a column gets, and when the user is asked."""
 
 import math
-from datetime import datetime
+from datetime import datetime, timedelta
 
-import pyarrow as pa
 import pytest
 
-from clustersense._io import parse_text
+import clustersense as cs
 from clustersense._utils.errors import InputError
 
 MEASURED = [f"{n}.5" for n in range(1000)]
@@ -28,8 +27,18 @@ MEASURED = [f"{n}.5" for n in range(1000)]
         (["01/02/2024"], {"day_first": False}, [datetime(2024, 1, 2)]),
         (["1/20/2024 1:05 PM -05:00"], {}, [datetime(2024, 1, 20, 18, 5)]),
         (["20240201"], {"roles": {"x": "date"}}, [datetime(2024, 2, 1)]),
-        (["1.234", " NA "], {"roles": {"x": "category"}}, ["1.234", "NA"]),
-        (["1", "2", "oops"], {"ignore": ["x"]}, ["1", "2", "oops"]),
+        (
+            ["25:30:00", "1 days 01:30:00", "-1 days +23:00:00"],
+            {},
+            [timedelta(hours=h) for h in (25.5, 25.5, -1)],
+        ),
+        (["9:15 PM", "12:00 am", "10:30"], {}, [timedelta(hours=h) for h in (21.25, 0, 10.5)]),
+        (
+            ["2024-01", "2024Q2", "2024-07-01/2024-07-07"],
+            {},
+            [datetime(2024, m, 1) for m in (1, 4, 7)],
+        ),
+        (["'+ve", "'-ve", "'tis"], {}, ["+ve", "-ve", "'tis"]),
     ],
 )
 def test_values(read_column, cells, options, expected):
@@ -47,7 +56,8 @@ def test_values(read_column, cells, options, expected):
         ["0x1F", "0x20"],
         ["1.2.10", "1.3.11"],
         ["40-47-84", "20-00-00"],
-        ["10:30", "11:45"],
+        ["1:10", "1:50"],
+        ["2010-11", "2011-12"],
     ],
 )
 def test_codes_and_categories_stay_text(read_column, cells):
@@ -90,16 +100,18 @@ def test_ambiguity_is_an_error(read_column, cells, message):
         read_column(cells)
 
 
-def test_unless_strict_only_a_column_with_a_role_is_refused(read):
-    content = "day,x,price\n01/02/2024,1,$5\n03/04/2024,2,€6\n05/06/2024,oops,$7\n"
-    result = read(content, strict=False)
-    assert (result.table.schema.types, result.notices) == (
-        [pa.string(), pa.string(), pa.int64()],
-        (),
-    )
+def test_unless_strict_only_a_column_with_a_role_is_refused(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("day,x,price\n01/02/2024,1,5\n03/04/2024,2,6\n05/06/2024,oops,7\n")
+    result = cs.evaluate(cs.DataFile(path, strict=False), [0, 0, 1])
+    assert result.roles == {"day": "category", "x": "category", "price": "number"}
+    assert not [
+        notice for notice in result.notices if notice.topic != "labels" and "Column" in notice.fact
+    ]
+    assert cs.evaluate(path, [0, 0, 1], ignore=["day", "x"]).features == ("price",)
     with pytest.raises(InputError, match="'oops' on line 4") as refusal:
-        read(content, strict=False, roles={"x": "number"})
-    assert "--role" not in str(refusal.value)
+        cs.evaluate(cs.DataFile(path, strict=False), [0, 0, 1], roles={"x": "number"})
+    assert "roles=" not in str(refusal.value)
 
 
 def test_other_columns_settle_the_order_of_dates(read):
@@ -112,8 +124,8 @@ def test_a_forced_role_names_the_line_after_blank_and_quoted_lines(read):
         read('Title\n\nt,x,y\n"two\nlines",1,1\n\nz,b,2\n', roles={"x": "number"})
 
 
-def test_parse_text():
-    column = pa.chunked_array([["1.200,5", None], [" NA", "3"]])
-    assert parse_text("x", column, "number").to_pylist() == [1200.5, None, None, 3]
+def test_text_in_memory_is_parsed_as_in_a_file():
+    table = {"x": ["1.200,5", None, " NA", "3"]}
+    assert cs.evaluate(table, [0] * 4, space="raw").scores["inertia"] == 2 * (1197.5 / 2) ** 2
     with pytest.raises(InputError, match=r"'1\.200,5' on row 1, which is not a date"):
-        parse_text("x", column, "date")
+        cs.evaluate(table, [0] * 4, roles={"x": "date"})

@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 
 from clustersense import _defaults as defaults
-from clustersense._io import DataFile, read_embedding, read_file
+from clustersense._io import DataFile, read_embedding
 from clustersense._utils.errors import InputError
+from tests.support.files import read_whole
 
 TOTALS = "name,a,b\nw,1,2\nx,3,4\ny,5,6\nz,7,8\n{},16,20\n"
 
@@ -40,7 +41,7 @@ def zipped(content):
         ("a,a,,a_2\n1,2,3,4\n", {}, {"a": [1], "a_3": [2], "column_3": [3], "a_2": [4]}),
         ("0,1\n0.5,1.5\n", {}, {"0": [0.5], "1": [1.5]}),
         ("land,2019,2020\nx,1,2\n", {}, {"land": ["x"], "2019": [1], "2020": [2]}),
-        (",0\n0,5\n1,6\n", {}, {"row": ["0", "1"], "0": [5, 6]}),
+        (",0\n0,5\n1,6\n", {}, {"row": [0, 1], "0": [5, 6]}),
         ('a,b\n5" nail,1\n6" nail,2\n', {}, {"a": ['5" nail', '6" nail'], "b": [1, 2]}),
         ("1,2\n3,4\n", {"header_line": 0}, {"column_1": [1, 3], "column_2": [2, 4]}),
         ("a,b\n7,2\n3,4\n", {"header_line": 2}, {"7": [3], "2": [4]}),
@@ -96,7 +97,7 @@ def test_refusals(read, content, message):
 @pytest.mark.parametrize(("name", "message"), [("absent.csv", "no such file"), ("", "folder")])
 def test_paths_that_are_not_files(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
-        read_file(DataFile(tmp_path / name))
+        read_whole(DataFile(tmp_path / name))
 
 
 @pytest.mark.parametrize("options", [{"decimal": ";"}, {"delimiter": "ab"}, {"header_line": -1}])

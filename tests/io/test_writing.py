@@ -9,11 +9,11 @@ from clustersense._io import (
     TABLE_SUFFIXES,
     DataFile,
     check_output,
-    read_file,
     write_table,
     write_whole,
 )
 from clustersense._utils.errors import InputError
+from tests.support.files import read_whole
 
 
 @pytest.mark.parametrize("suffix", [*TABLE_SUFFIXES, ".CSV"])
@@ -29,14 +29,14 @@ def test_round_trip(tmp_path, suffix):
         }
     )
     write_table(table, tmp_path / f"out{suffix}")
-    assert read_file(DataFile(tmp_path / f"out{suffix}")).table == table
+    assert read_whole(DataFile(tmp_path / f"out{suffix}")).table == table
 
 
 @pytest.mark.parametrize(("suffix", "guard"), [(".csv", "'"), (".tsv", "'"), (".xlsx", "")])
 def test_formulas_stay_text(tmp_path, suffix, guard):
     formulas, harmless = ["=1+1", "+A1", "-2+3", "@SUM(A1)"], ["-5", "-1,5", "-", "{=A1}"]
     write_table(pa.table({"=name": formulas + harmless, "n": range(8)}), tmp_path / f"o{suffix}")
-    cells = read_file(DataFile(tmp_path / f"o{suffix}")).cells
+    cells = read_whole(DataFile(tmp_path / f"o{suffix}")).cells
     assert cells[guard + "=name"].to_pylist() == [guard + cell for cell in formulas] + harmless
 
 

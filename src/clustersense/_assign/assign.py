@@ -195,7 +195,7 @@ def _about_columns(segments: Segments, table: Table) -> Iterator[Notice]:
         yield Notice(Topic.SAVED_SEGMENTS, fact)
 
     # The schema gives a level that it does not know the code after the last.
-    categories = [column for column in table.columns if column.is_category]
+    categories = [column for column in table.columns if column.has_levels]
     unseen = [column.name for column in categories if column.values.max() == len(column.levels)]
     if unseen:
         fact = f"New values in {words.listing(unseen)} count as missing when rows are assigned."

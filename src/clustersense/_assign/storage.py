@@ -1,13 +1,14 @@
 """The segments file: plain JSON, with a format number. Every format ever written must stay readable."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from clustersense._assign.classifier import Classifier, Support
+from clustersense._data.columns import KINDS
 from clustersense._data.labels import Label
 from clustersense._data.schema import Field, Schema
 from clustersense._data.space import Space
@@ -21,7 +22,7 @@ from clustersense._utils.arrays import Array, Floats, Ints
 from clustersense._utils.errors import InputError
 
 KIND = "clustersense segments"
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,7 +75,13 @@ def _to_dict(segments: StoredSegments) -> dict[str, Any]:
         "misfit_share": segments.misfit_share,
         "rows_used": segments.rows_used,
         "columns": [
-            {"name": field.name, "kind": field.kind, "levels": field.levels}
+            {
+                "name": field.name,
+                "kind": field.kind,
+                "levels": field.levels,
+                "zone": field.zone,
+                "clock": field.is_clock,
+            }
             for field in segments.schema.fields
         ],
         "array_names": segments.schema.array_names,
@@ -170,6 +177,7 @@ def _damaged(path: Path, how: str) -> InputError:
 def _from_dict(stored: dict[str, Any], cls: type[Stored]) -> Stored:
     classifier, support = stored["classifier"], stored["territory"]
     held_out = stored["held_out_agreement"]
+    clocks = {column["name"] for column in stored["columns"] if column.get("clock")}
     return cls(
         labels=tuple(map(_hashable, stored["labels"])),
         method=str(stored["method"]),
@@ -192,23 +200,33 @@ def _from_dict(stored: dict[str, Any], cls: type[Stored]) -> Stored:
         shares=_floats(stored["shares"]),
         misfit_share=float(stored["misfit_share"]),
         rows_used=int(stored["rows_used"]),
-        bins=Bins(tuple(map(_bins_from_dict, stored["bins"]))),
+        bins=Bins(tuple(_bins_from_dict(bins, clocks) for bins in stored["bins"])),
         counts=_ints(stored["counts"]),
     )
 
 
 def _schema_from_dict(stored: dict[str, Any]) -> Schema:
     fields = tuple(
-        Field(column["name"], column["kind"], tuple(column["levels"]))
+        Field(
+            column["name"],
+            column["kind"],
+            tuple(column["levels"]),
+            column.get("zone"),
+            column.get("clock"),
+        )
         for column in stored["columns"]
     )
     array_names = stored["array_names"]
     return Schema(fields, None if array_names is None else tuple(array_names))
 
 
-def _bins_from_dict(stored: dict[str, Any]) -> FeatureBins:
-    edges = _floats(stored["edges"])
-    return FeatureBins(stored["name"], stored["kind"], edges, tuple(stored["levels"]))
+def _bins_from_dict(stored: dict[str, Any], clocks: set[str]) -> FeatureBins:
+    bins = FeatureBins(
+        stored["name"], stored["kind"], _floats(stored["edges"]), tuple(stored["levels"])
+    )
+    if bins.kind == "date":
+        return replace(bins, notation="date")
+    return replace(bins, notation="clock") if bins.name in clocks else bins
 
 
 def _space_from_dict(stored: dict[str, Any]) -> Space:
@@ -275,15 +293,16 @@ def _shapes_agree(segments: StoredSegments) -> bool:
 def _columns_agree(segments: StoredSegments) -> bool:
     """Whether the bins and the scales describe the columns as the schema does."""
     fields = {field.name: field for field in segments.schema.fields}
-    if any(field.kind not in ("number", "date", "category") for field in fields.values()):
+    if any(field.kind not in KINDS for field in fields.values()):
         return False
     for bins in segments.bins.features:
         field = fields[bins.name]
-        n_levels = len(field.levels) + 1 if field.kind == "category" else 0  # one for new values
+        n_levels = len(field.levels) + (field.kind == "category")  # one for new values
         if bins.kind != field.kind or len(bins.levels) != n_levels:
             return False
     for scale in _scales_of(segments.space):
         n_levels = len(scale.slots) if isinstance(scale, CategoryScale) else 0
-        if n_levels != len(fields[scale.name].levels):
+        field = fields[scale.name]
+        if n_levels != (len(field.levels) if field.kind == "category" else 0):
             return False
     return True

@@ -6,15 +6,12 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal, overload
+from typing import Annotated, Any, Literal, overload
 
 from cyclopts import Group, Parameter
 
 import clustersense as cs
 from clustersense import _defaults as defaults
-
-if TYPE_CHECKING:
-    from clustersense._load import Options
 
 
 @Parameter(name="*", group=Group("Reading the file", sort_key=3))
@@ -35,6 +32,9 @@ class Reading:
     footer_rows: int | None = None
     """How many rows at the end are not data."""
 
+    encoding: str | None = None
+    """Such as cp1251, for text in none of UTF-8, UTF-16 and Windows-1252."""
+
     def of(self, file: str, *, strict: bool = True) -> "cs.DataFile":
         return cs.DataFile(file, strict=strict, **asdict(self))
 
@@ -47,7 +47,7 @@ class Common:
     ignore: tuple[str, ...] = ()
     """Columns to leave out altogether, with commas between."""
     role: tuple[str, ...] = ()
-    """COLUMN=ROLE, where ROLE is number, category, date, identifier or text."""
+    """COLUMN=ROLE, where ROLE is number, ordinal, category, date, identifier or text."""
     space: str = "auto"
     """Where distances are taken: standard (the default), raw, log, gower, or a .npy file."""
     noise: str = "auto"
@@ -61,7 +61,7 @@ class Common:
     progress: Annotated[bool | None, Parameter(negative="--no-progress")] = None
     """Show progress bars. By default, only in a terminal."""
 
-    def options(self) -> "Options":
+    def options(self) -> dict[str, Any]:
         return {
             "features": column_names(self.features) or None,
             "ignore": column_names(self.ignore),

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from clustersense._data.sources import Source
     from clustersense._explain.result import Explanation
     from clustersense._io import DataFile
-    from clustersense._load import Options
     from clustersense._results.result import Result
 
 
@@ -84,11 +83,11 @@ def check_outputs(
         raise InputError(f"The report and the segments cannot both be written to {page}.")
 
 
-def open_table(file: "DataFile", options: "Options") -> "Source":
+def open_table(file: "DataFile") -> "Source":
     """Read the file once, keeping its cells as they were written."""
-    from clustersense._load import open_with
+    from clustersense._data.sources import open_source
 
-    return open_with(file, options)
+    return open_source(file)
 
 
 def write_rows(source: "Source", added: Mapping[str, Any], path: Path | None) -> Path | None:

@@ -51,7 +51,7 @@ def segment(
 ) -> None:
     """What are the natural groups?"""
     check_outputs([file], table=output, segments=save_segments)
-    source = open_table(reading.of(file), common.options())
+    source = open_table(reading.of(file))
     result = cs.segment(
         source,
         k=k_values(k) if k else None,
@@ -86,7 +86,7 @@ def tune(
 ) -> None:
     """Which clustering is both compact and explainable?"""
     check_outputs([file], table=output, segments=save_segments)
-    source = open_table(reading.of(file), common.options())
+    source = open_table(reading.of(file))
     result = cs.tune(
         source,
         column_names(clusterer) or None,

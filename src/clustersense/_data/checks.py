@@ -36,7 +36,15 @@ def as_matrix(values: Any, argument: str) -> Points:
     return matrix
 
 
+def is_array_like(values: Any) -> bool:
+    """NumPy would take anything with a length apart item by item, which may never end."""
+    has_protocol = any(hasattr(type(values), name) for name in ("__array__", "__array_interface__"))
+    return has_protocol or sparse.issparse(values) or isinstance(values, Sequence)
+
+
 def _dense_floats(values: Any, argument: str) -> Points:
+    if not is_array_like(values):
+        raise InputError(f"{argument} must be a table of numbers; got {type(values).__name__}.")
     try:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":

@@ -1,110 +1,118 @@
-"""Turning a column's cells into a feature of a given kind."""
+"""A source's column becomes a feature of a given kind."""
+
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustersense._data.checks import check_values
-from clustersense._data.sources import Cells, arrow_from_objects
-from clustersense._data.table import Column
-from clustersense._io import parse_text
-from clustersense._utils.arrays import Array, Floats
+from clustersense._data.ordinals import declared_order, given_order
+from clustersense._data.sources import Source
+from clustersense._data.table import Column, Kind
+from clustersense._io.cells import is_text, null_where
+from clustersense._io.clock import is_clock, seconds
+from clustersense._io.stored import as_text, decoded
+from clustersense._utils.arrays import Array
 from clustersense._utils.errors import InputError
 
-_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+KINDS: tuple[Kind, ...] = ("number", "ordinal", "category", "date")
 
 
-def plain(cells: Cells) -> pa.ChunkedArray:
-    """Cells as Arrow, with one type for all kinds of text and no dictionary encoding."""
-    if isinstance(cells, np.ndarray):
-        return arrow_from_objects(cells)
-    if pa.types.is_dictionary(cells.type):
-        return _decoded(cells)
-    if isinstance(cells.type, pa.BaseExtensionType):  # such as UUIDs
-        return pa.chunked_array([[c if c is None else str(c) for c in cells.to_pylist()]], "str")
-    return cells.cast(pa.large_string()) if is_text(cells.type) else cells
+def read_column(source: Source, name: str, kind: str, zone: str | None = None) -> Column:
+    """Dates that have a zone are read at their local time, or at the time in `zone`."""
+    if kind == "number":
+        return _number_column(name, _forced(source, name, "number"))
+    if kind == "date":
+        return _date_column(name, _forced(source, name, "date"), zone)
+    return _level_column(name, level_cells(source, name), is_ordinal=kind == "ordinal")
 
 
-def _decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    chunks = cells.chunks or [cells.combine_chunks()]
-    parts = [plain(pa.chunked_array([chunk.dictionary])).take(chunk.indices) for chunk in chunks]
-    return pa.chunked_array([part.combine_chunks() for part in parts])
+def _forced(source: Source, name: str, kind: Literal["number", "date"]) -> pa.ChunkedArray:
+    cells = source.table.forced(name, kind).cells if source.table else source.plain(name)
+    if kind == "date" and not pa.types.is_timestamp(cells.type):
+        raise InputError(f"Column {name!r} holds {cells.type}, not dates.")
+    return cells
 
 
-def is_text(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.large_string(), pa.string_view())
+def numbers_of(cells: pa.ChunkedArray) -> Array:
+    """Without a copy where Arrow can spare one. A gap is NaN."""
+    if is_clock(cells.type):
+        cells = seconds(cells)
+    elif not (pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type)):
+        cells = cells.cast(pa.float64())
+    return np.asarray(cells.to_numpy())
 
 
-def is_date(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_timestamp(kind) or pa.types.is_date(kind))
-
-
-def as_text(cells: Cells) -> pa.ChunkedArray:
-    return plain(cells).cast(pa.large_string())
-
-
-def number_column(name: str, cells: Cells) -> Column:
-    values = cells if isinstance(cells, np.ndarray) else _numbers(name, plain(cells))
-    check_values(values[:, None], [name], gaps=True)
-    return Column(name, "number", values)
-
-
-def _numbers(name: str, cells: pa.ChunkedArray) -> Floats:
-    if is_text(cells.type):
-        cells = parse_text(name, cells.cast(pa.string()), "number")
-    if pa.types.is_duration(cells.type) or pa.types.is_time(cells.type):
-        return _seconds(cells)
+def _number_column(name: str, cells: pa.ChunkedArray) -> Column:
     try:
-        return _floats(cells)
+        values = numbers_of(cells)
     except pa.ArrowException:
         raise InputError(f"Column {name!r} holds {cells.type}, not numbers.") from None
+    check_values(values[:, None], [name], gaps=True)
+    return Column(name, "number", values, is_clock=is_clock(cells.type))
 
 
-def date_column(name: str, cells: Cells) -> Column:
-    cells = plain(cells)
-    if is_text(cells.type):
-        cells = parse_text(name, cells.cast(pa.string()), "date")
-    if pa.types.is_date(cells.type) or cells.null_count == len(cells):
-        cells = cells.cast(pa.timestamp("ms")) if is_date(cells.type) else _no_dates(len(cells))
-    if not is_date(cells.type):
-        raise InputError(f"Column {name!r} holds {cells.type}, not dates.")
-    return Column(name, "date", _seconds(pc.local_timestamp(cells) if cells.type.tz else cells))
+def _date_column(name: str, cells: pa.ChunkedArray, zone: str | None) -> Column:
+    if not cells.type.tz:
+        return Column(name, "date", numbers_of(seconds(cells)))
+    zone = zone or cells.type.tz
+    try:
+        local = pc.local_timestamp(cells.cast(pa.timestamp(cells.type.unit, zone)))
+    except pa.ArrowInvalid:
+        raise InputError(
+            f"Column {name!r} needs the time zone {zone!r}, which is not known here."
+        ) from None
+    return Column(name, "date", numbers_of(seconds(local)), zone=zone)
 
 
-def _no_dates(count: int) -> pa.ChunkedArray:
-    return pa.chunked_array([pa.nulls(count, pa.timestamp("s"))])
+def level_cells(source: Source, name: str) -> pa.ChunkedArray:
+    """The cells as levels: whole numbers and flags as such, and the rest as they were written."""
+    typed = source.typed(name).cells
+    if pa.types.is_floating(typed.type):
+        typed = _whole_if_possible(typed)
+    if pa.types.is_boolean(typed.type) or pa.types.is_dictionary(typed.type) or is_text(typed):
+        return typed
+    written = source.plain(name)
+    if not is_text(written):
+        return typed
+    # "$5" and "1.10" are not the levels 5 and 1.1.
+    is_plain = (
+        pa.types.is_integer(typed.type)
+        and not pc.any(
+            pc.not_equal(
+                as_text(typed).cast(written.type), pc.replace_substring_regex(written, r"\.0$", "")
+            )
+        ).as_py()
+    )
+    return typed if is_plain else written
 
 
-def _seconds(cells: pa.ChunkedArray) -> Floats:
-    ticks = cells.cast(pa.int32() if cells.type.bit_width == 32 else pa.int64())
-    return _floats(ticks) / _PER_SECOND[cells.type.unit]
-
-
-def _floats(cells: pa.ChunkedArray) -> Floats:
-    return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy())
-
-
-def category_column(name: str, cells: Cells) -> Column:
-    """Levels are sorted, so that the order of the rows leaves no trace."""
-    cells = plain(cells)
-    if pa.types.is_nested(cells.type):
-        raise InputError(f"Column {name!r} holds {cells.type}, which cannot be a category.")
-    if pa.types.is_floating(cells.type):
-        cells = _whole_if_possible(number_column(name, cells).numbers())
-    elif not (pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type)):
-        cells = as_text(cells)
-    levels = cells.unique().drop_null().sort()
-    codes = pc.index_in(cells, value_set=levels).fill_null(-1).to_numpy()
-    return Column(name, "category", codes, tuple(levels.to_pylist()))
-
-
-def _whole_if_possible(values: Array) -> pa.ChunkedArray:
+def _whole_if_possible(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """A gap turns a column of codes into floats; 7.0 is still the code 7."""
-    cells = arrow_from_objects(values)
+    cells = null_where(pc.is_nan(cells), cells)
     try:
         return cells.cast(pa.int64())
     except pa.ArrowInvalid:
-        return cells
+        return as_text(cells).cast(pa.float64()) if cells.type == pa.float32() else cells
 
 
-READERS = {"number": number_column, "date": date_column, "category": category_column}
+def _level_column(name: str, cells: pa.ChunkedArray, *, is_ordinal: bool) -> Column:
+    """A category's levels are sorted, so that the order of the rows leaves no trace."""
+    if pa.types.is_nested(cells.type):
+        raise InputError(f"Column {name!r} holds {cells.type}, which cannot be a category.")
+    order = declared_order(cells) if is_ordinal else None
+    cells = decoded(cells)
+    if pa.types.is_floating(cells.type):
+        check_values(numbers_of(cells)[:, None], [name], gaps=True)
+    elif not (pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type)):
+        cells = as_text(cells)
+    distinct = cells.unique().drop_null().sort()
+    levels = distinct.to_pylist()
+    codes = pc.index_in(cells, value_set=distinct).fill_null(-1).to_numpy()
+    if not is_ordinal:
+        return Column(name, "category", codes, tuple(levels))
+    order = order or given_order(name, levels)
+    steps = {level: step for step, level in enumerate(order)}
+    renumber = np.array([*(steps.get(level, -1) for level in levels), -1], dtype=np.int32)
+    return Column(name, "ordinal", renumber[codes], tuple(order))

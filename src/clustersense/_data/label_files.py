@@ -7,16 +7,15 @@ from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import narwhals as nw
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustersense._data.checks import check_length
-from clustersense._data.columns import as_text
 from clustersense._data.sources import Source, open_source
 from clustersense._io import DataFile
 from clustersense._io.cells import count, matches
 from clustersense._io.numbers import is_number
+from clustersense._io.stored import as_text
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Option
 
@@ -66,10 +65,10 @@ def join_labels(source: Source, labels: Any) -> Joined:
     if not isinstance(labels, LabelFile):
         return Joined(labels)
     file = labels.file if isinstance(labels.file, DataFile) else DataFile(labels.file)
-    own = _open(replace(file, strict=False), source.n_rows)
+    own = _open(file, source.n_rows)
     key = _key(source, own, labels)
     column = _label_column(own, key, labels)
-    values = pa.chunked_array(own.native(column))
+    values = own.labels(column)
     if key is None:
         check_length(str(file.path), own.n_rows, source.n_rows)
         _check_row_numbers(own, str(file.path))
@@ -92,7 +91,7 @@ def _open(file: DataFile, n_rows: int) -> Source:
     with suppress(InputError):
         bare = open_source(replace(file, header_line=0))
         if len(bare.names) == 1:
-            lines = as_text(bare.cells(bare.names[0]))
+            lines = as_text(bare.plain(bare.names[0]))
             if bare.n_rows == n_rows and _starts_with_label(lines):
                 return bare
             if bare.n_rows == n_rows + 1 and lines[0].as_py() == "0":  # pandas' default name
@@ -108,8 +107,8 @@ def _starts_with_label(lines: pa.ChunkedArray) -> bool:
 
 def _check_row_numbers(own: Source, file: str) -> None:
     """A shuffled index from pandas or R may mean that the rows are in another order."""
-    for name in own.roles:
-        cells = as_text(own.cells(name))
+    for name in own.index_columns:
+        cells = as_text(own.plain(name))
         if count(matches(cells, r"\d{1,18}")) < len(cells):
             continue
         numbers = cells.cast(pa.int64())
@@ -132,11 +131,17 @@ def _check_renamed_key(source: Source, own: Source, column: str, file: str) -> N
 
 
 def _possible_keys(table: Source, but: str | None = None) -> Iterator[tuple[str, pa.ChunkedArray]]:
-    for name, kind in table.frame.schema.items() if table.frame is not None else ():
-        if name != but and name not in table.roles and (kind.is_integer() or kind == nw.String):
-            cells = as_text(table.cells(name))
-            if len(cells.unique()) == table.n_rows:
-                yield name, cells
+    for name in table.names if table.table else ():
+        kind = table.typed(name).cells.type
+        if name != but and name not in table.index_columns and not pa.types.is_floating(kind):
+            keys = _keys(table, name)
+            if len(keys.unique()) == table.n_rows:
+                yield name, keys
+
+
+def _keys(table: Source, name: str) -> pa.ChunkedArray:
+    """As text, since one file may hold as 7 what another holds as "7" or 7.0."""
+    return as_text(table.typed(name).cells).cast(pa.large_string())
 
 
 def _key(source: Source, own: Source, labels: LabelFile) -> str | None:
@@ -158,7 +163,7 @@ def _key(source: Source, own: Source, labels: LabelFile) -> str | None:
 def _label_column(own: Source, key: str | None, labels: LabelFile) -> str:
     if labels.column is not None:
         return own.name(labels.column)
-    others = [name for name in own.names if name != key and name not in own.roles]
+    others = [name for name in own.names if name != key and name not in own.index_columns]
     if len(others) != 1:
         raise InputError(
             f"The file of labels has the columns {', '.join(map(repr, own.names[:8]))}. "
@@ -173,7 +178,7 @@ def _label_column(own: Source, key: str | None, labels: LabelFile) -> str:
 
 def _positions(source: Source, own: Source, key: str, file: str) -> pa.Array:
     """Each row's line in the file of labels. The keys must match one for one."""
-    wanted, offered = (as_text(table.cells(key)).combine_chunks() for table in (source, own))
+    wanted, offered = (_keys(table, key).combine_chunks() for table in (source, own))
     _check_unique(wanted, key, "the data")
     _check_unique(offered, key, file)
     _check_within(wanted, offered, key, f"the data are not in {file}")

@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 
 import narwhals as nw
 import numpy as np
+import pyarrow as pa
 
 from clustersense import _defaults as defaults
 from clustersense._data.checks import check_length
 from clustersense._data.labels import Label, Partition, partition_rows
 from clustersense._data.sources import Library, Source, open_source
+from clustersense._io.cells import RawTable
 from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Option
@@ -24,7 +26,7 @@ def load_labelings(
     a: Any, b: Any, data: Any, noise: Label
 ) -> tuple[Labeling, Labeling, Library | None]:
     if data is not None:
-        source = with_index_of(open_source(data, strict=False), a)
+        source = with_index_of(open_source(data), a)
         first = Labeling(*read_labels(source, a, noise, "a"))
         return first, Labeling(*read_labels(source, b, noise, "b")), source.library
     if is_name(a) or is_name(b):
@@ -69,7 +71,7 @@ def require_labels(labels: Any) -> Any:
 def read_labels(source: Source, labels: Any, noise: Label, argument: str) -> tuple[Ints, Partition]:
     if names_column(source, labels):
         name = source.name(labels)
-        return partition_rows(source.native(name), noise, f"Column {name!r}")
+        return partition_rows(source.labels(name), noise, f"Column {name!r}")
     codes, partition = partition_rows(align(labels, source.index, argument), noise, argument)
     check_length(argument, len(codes), source.n_rows)
     return codes, partition
@@ -110,9 +112,24 @@ def align(values: Any, index: Any, argument: str) -> Any:
 def with_index_of(source: Source, labels: Any) -> Source:
     """Rows that have no index take their labels', so that a second labeling aligns with the first."""
     index = pandas_index(labels)
+    if index is not None and source.index is None and source.table and source.table.raw.schema:
+        source = replace(source, index=_stored_index(source.table.raw))
     if source.index is not None or index is None or len(index) != source.n_rows:
         return source
     return replace(source, index=index)
+
+
+def _stored_index(raw: RawTable) -> Any:
+    """The index that pandas wrote in a Parquet file, or None."""
+    assert raw.schema is not None
+    if not (raw.schema.pandas_metadata or {}).get("index_columns"):
+        return None
+    return (
+        pa.Table.from_arrays(raw.columns, schema=raw.schema)
+        .select(sorted(raw.index))
+        .to_pandas()
+        .index
+    )
 
 
 def reorder(values: Any, index: Any, argument: str) -> Any:

@@ -7,33 +7,53 @@ from typing import Any
 import pyarrow as pa
 
 from clustersense._data.sources import Source, arrow_from_objects
-from clustersense._io import write_table
+from clustersense._io import TypedTable, write_table
 from clustersense._io.cells import is_text
 from clustersense._io.numbers import plain_numbers
+from clustersense._io.stored import period_frequency
 
 
 def write_labelled_rows(
     source: Source, added: Mapping[str, Sequence[Any]], path: Path
 ) -> list[str]:
     """An input column that has a new column's name is kept under another. Returns notes on that."""
-    assert source.as_written is not None
-    assert source.frame is not None
-    typed, has_types = source.frame.to_native(), path.suffix.lower() in (".xlsx", ".parquet")
-    columns, notices = {}, []
-    for name, cells in zip(source.names, source.as_written.columns, strict=True):
+    assert source.table is not None
+    table, suffix = source.table, path.suffix.lower()
+    columns, notes = {}, []
+    for name in source.names:
         kept_as = name
         while kept_as in added or (kept_as != name and kept_as in source.names):
             kept_as += "_previous"
-        notices += [f"The input's column {name!r} is written as {kept_as!r}."] * (kept_as != name)
-        columns[kept_as] = (
-            typed[name] if has_types and _loses_nothing(cells, typed[name]) else cells
-        )
-    columns |= {name: arrow_from_objects(values) for name, values in added.items()}
-    write_table(pa.table(columns), path, inputs=source.inputs)
-    return notices
+        if kept_as != name:
+            notes.append(f"The input's column {name!r} is written as {kept_as!r}.")
+        columns[kept_as] = _to_write(table, name, suffix)
+    written = pa.table(columns)
+    if (schema := table.raw.schema) and suffix == ".parquet":
+        written = _as_declared(written, schema, source.index_columns)
+    for name, values in added.items():
+        written = written.append_column(name, arrow_from_objects(values))
+    write_table(written, path, inputs=source.inputs)
+    return notes
 
 
-def _loses_nothing(cells: pa.ChunkedArray, typed: pa.ChunkedArray) -> bool:
+def _to_write(table: TypedTable, name: str, suffix: str) -> pa.ChunkedArray:
     """Plain numbers may be stored as numbers. "45%" and "007" stay as they are."""
-    plain = plain_numbers(cells) if is_text(cells) else None
-    return plain is not None and bool(plain.equals(typed))
+    cells = table.stored(name)
+    if table.declares_types:
+        is_period = period_frequency(cells.type, table.declared(name)) is not None
+        return table.plain(name) if is_period and suffix != ".parquet" else cells
+    if suffix not in (".xlsx", ".parquet"):
+        return cells
+    plain, typed = plain_numbers(cells) if is_text(cells) else None, table.typed(name).cells
+    return typed if plain is not None and plain.equals(typed) else cells
+
+
+def _as_declared(written: pa.Table, schema: pa.Schema, index_columns: list[str]) -> pa.Table:
+    """With the input's own notes on its index, categories and periods, if they still apply."""
+    names = [
+        field.name if name in index_columns else name
+        for field, name in zip(schema, written.column_names, strict=True)
+    ]
+    fields = [field.with_name(name) for field, name in zip(schema, names, strict=True)]
+    metadata = schema.metadata if names == schema.names else None
+    return pa.Table.from_arrays(written.columns, schema=pa.schema(fields, metadata))

@@ -1,6 +1,7 @@
 """Labels of any hashable type become a Partition: cluster numbers 0…k−1, and −1 for no cluster."""
 
-from collections.abc import Hashable, Mapping, Set
+from collections.abc import Collection, Hashable, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -10,8 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustersense._data.columns import is_text, plain
+from clustersense._data.ordinals import natural_key, scale_order
 from clustersense._data.sources import is_gap
+from clustersense._io.cells import is_text
+from clustersense._io.stored import as_text, decoded
 from clustersense._utils.arrays import Array, Ints, read_only
 from clustersense._utils.errors import InputError
 
@@ -98,8 +101,17 @@ def strict_codes(values: Any, argument: str) -> tuple[Ints, int]:
 
 
 def encode(values: Any, argument: str) -> tuple[Ints, list[Label]]:
-    """Each row's position among the sorted distinct labels (−1 if missing), and those labels."""
-    values = _one_dimensional(values, argument)
+    """Each row's position among the distinct labels (−1 if missing), and those labels in order."""
+    codes, labels = _encode(_one_dimensional(values, argument), argument)
+    order = own_order(values)
+    if not order and not (labels and isinstance(labels[-1], str)):
+        return codes, labels
+    ordered = sort_labels(labels, order)
+    position = {label: code for code, label in enumerate(ordered)}
+    return np.array([*(position[label] for label in labels), -1])[codes], ordered
+
+
+def _encode(values: Any, argument: str) -> tuple[Ints, list[Label]]:
     if isinstance(values, pa.ChunkedArray):
         levels = values.unique().drop_null().sort()
         codes = pc.index_in(values, value_set=levels).fill_null(-1).to_numpy()
@@ -107,6 +119,22 @@ def encode(values: Any, argument: str) -> tuple[Ints, list[Label]]:
     if isinstance(values, np.ndarray) and values.dtype.kind in "iubf":
         return _encode_numbers(values, argument)
     return _encode_objects(values, argument)
+
+
+def own_order(values: Any) -> list[Label]:
+    """The levels of an ordered category of pandas, Polars or Arrow; otherwise none."""
+    if nw.dependencies.is_polars_series(values):
+        dtype = nw.from_native(values, series_only=True).dtype
+        return list(dtype.categories) if isinstance(dtype, nw.Enum) else []
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        if not getattr(values.type, "ordered", False):
+            return []
+        chunks = getattr(values, "chunks", [values])
+        return list(
+            dict.fromkeys(level for chunk in chunks for level in chunk.dictionary.to_pylist())
+        )
+    kind = getattr(values, "dtype", None)
+    return list(kind.categories) if getattr(kind, "ordered", False) else []  # type: ignore[union-attr]
 
 
 def _one_dimensional(values: Any, argument: str) -> Any:
@@ -117,7 +145,9 @@ def _one_dimensional(values: Any, argument: str) -> Any:
         values = nw.from_native(values)[:, 0].to_native()
     if nw.dependencies.is_into_series(values):
         return _from_series(nw.from_native(values, series_only=True))
-    if isinstance(values, str | bytes | Mapping | Set) or not hasattr(values, "__len__"):
+    if isinstance(values, str | bytes | Mapping | Set) or not (
+        isinstance(values, Collection) or (hasattr(type(values), "__array__") and np.ndim(values))
+    ):
         raise InputError(f"{argument} must have one value per row; got {type(values).__name__}.")
     if not hasattr(values, "__array__"):
         return list(values)
@@ -128,25 +158,29 @@ def _one_dimensional(values: Any, argument: str) -> Any:
         return values.ravel().tolist()
     array = array.ravel()
     if array.dtype.kind == "U":
-        return pa.chunked_array([pa.array(array).cast(pa.large_string())])
+        with suppress(UnicodeError):  # broken text stays a list
+            return pa.chunked_array([pa.array(array).cast(pa.large_string())])
     if array.dtype.kind == "M":
         array = array.astype("datetime64[us]")
     return array if array.dtype.kind in "iubf" else array.tolist()
 
 
 def _from_series(series: nw.Series[Any]) -> Any:
-    if series.dtype == nw.Int128 or _has_object_levels(series.to_native()):
+    if series.dtype in (nw.Int128, nw.UInt128) or _has_object_levels(series.to_native()):
         return series.to_list()
     if series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
         return series.to_numpy()
     if series.dtype in (nw.String, nw.Categorical, nw.Enum):
         try:
             cells = series.to_arrow()
-        except pa.ArrowException:  # pandas calls a column text after seeing only its first rows
+        except (
+            pa.ArrowException,
+            UnicodeError,
+        ):  # pandas calls a column text after seeing only its first rows
             return series.to_list()
-        cells = plain(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells]))
-        if is_text(cells.type):
-            return cells
+        cells = decoded(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells]))
+        if is_text(cells) or pa.types.is_string_view(cells.type):
+            return as_text(cells)
     return series.to_list()
 
 
@@ -189,11 +223,18 @@ def _encode_objects(values: list[Any], argument: str) -> tuple[Ints, list[Label]
     return np.array([code_of.get(value, -1) for value in values], dtype=np.int64), labels
 
 
-def sort_labels(labels: Set[Any]) -> list[Label]:
+def sort_labels(labels: Collection[Any], order: Sequence[Label] = ()) -> list[Label]:
+    """In their declared `order`, as a rating scale has them, or else sorted, numbers as numbers."""
+    position = {label: at for at, label in enumerate(order)}
+    if order and all(label in position for label in labels):
+        return sorted(labels, key=position.__getitem__)
+    if all(isinstance(label, str) for label in labels):
+        ordered = sorted(labels, key=natural_key)
+        return list(dict.fromkeys([*(scale_order(ordered) or ()), *ordered]))
     try:
         return sorted(labels)
     except TypeError:
-        return sorted(labels, key=lambda label: (type(label).__name__, str(label)))
+        return sorted(labels, key=lambda label: (type(label).__name__, natural_key(str(label))))
 
 
 def _plain(value: Any, argument: str) -> Label:

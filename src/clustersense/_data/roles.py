@@ -1,28 +1,37 @@
-"""What each column is: a feature (number, date, category), or something to leave aside."""
+"""What each column is: a feature (number, ordinal, category, date), or something to leave aside.
 
-import re
-from collections.abc import Mapping, Sequence
+Roles are decided here and nowhere else, on the typed table, so every source gives the same ones.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from clustersense import _defaults as defaults
+from clustersense._data import identifiers
 from clustersense._data.checks import check_values
-from clustersense._data.columns import READERS, is_date, is_text, plain
-from clustersense._data.sources import Cells, Source
+from clustersense._data.columns import KINDS, numbers_of, read_column
+from clustersense._data.ordinals import declared_order, scale_order
+from clustersense._data.sources import Source
 from clustersense._data.table import Column, SparseColumns, Table
+from clustersense._io.cells import glimpse, is_text
+from clustersense._io.clock import is_clock
+from clustersense._io.stored import decoded
 from clustersense._utils.arrays import Array, Points
 from clustersense._utils.errors import InputError, unknown_name
 from clustersense._utils.notices import Notice, Option, Topic
 
-ROLES = ("number", "category", "date", "identifier", "text")
+ROLES = (*KINDS, "identifier", "text")
 
-# "id", "customer_id", "CustomerID" and "zip code", but not "paid" or "acid".
-_CODE_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|zip|zipcode|postcode|code))$|[a-z](ID|Id)$")
-_ROW_NUMBER_NAME = re.compile(r"(?i)(unnamed: ?\d+|index|row_?names?|row|__index_level_\d+__)")
-_FEW_LEVELS = 50
+
+class Guess(NamedTuple):
+    role: str
+    notices: tuple[Notice, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,36 +57,35 @@ def check_roles(roles: Mapping[str, str] | None) -> Mapping[str, str]:
 
 
 def read_features(
-    source: Source, names: Sequence[str], given: Mapping[str, str], wanted: Sequence[str] = ()
+    source: Source, names: Sequence[str], given: Mapping[str, str], wanted: Collection[str] = ()
 ) -> Reading:
-    """`given` roles are the user's. `wanted` columns are features whatever they look like."""
-    if source.matrix is not None and not given:
+    """`given` roles are the user's. `wanted` columns are features, unless they name people."""
+    if source.is_matrix and not given:
         return _read_matrix(source, names)
     if sparse.issparse(source.matrix):
         raise InputError("A sparse matrix holds only numbers, so roles= does not apply to it.")
-    columns, roles, notices, insisted = [], {}, [], set(wanted)
+    columns, roles = [], {}
+    notices: list[Notice] = []
     for name in names:
-        cells = source.cells(name)
-        role = given.get(name) or guess_role(name, cells, is_feature=name in insisted)
-        if role in READERS:
-            column = READERS[role](name, cells)
+        role, own = _role(source, name, given, is_feature=name in wanted or source.is_matrix)
+        if role in KINDS:
+            column = read_column(source, name, role)
             if _is_constant(column.values):
                 role = "constant"
             else:
                 columns.append(column)
-                notices += [] if name in given else _numbers_as_text(column)
         roles[name] = role
+        notices += own
     return Reading(Table(source.n_rows, tuple(columns)), roles, notices)
 
 
 def read_outcomes(source: Source, names: Sequence[str], given: Mapping[str, str]) -> Table | None:
     columns = []
     for name in dict.fromkeys(names):
-        role = given.get(name) or guess_role(name, source.cells(name), is_feature=True)
-        if (
-            role not in ("number", "category")
-            or (column := READERS[role](name, source.cells(name))).missing().all()
-        ):
+        role = _role(source, name, given, is_feature=True).role
+        is_usable = role in ("number", "ordinal", "category")
+        column = read_column(source, name, role) if is_usable else None
+        if column is None or column.missing().all():
             raise InputError(
                 f"Column {name!r} cannot be an outcome: that takes numbers, flags or categories."
             )
@@ -118,77 +126,119 @@ def _is_constant(values: Array) -> bool:
     )
 
 
-def guess_role(name: str, cells: Cells, *, is_feature: bool = False) -> str:
-    if isinstance(cells, np.ndarray):
-        return "number" if is_feature else _role_of_numbers(name, cells)
-    declared_category = pa.types.is_dictionary(cells.type)
-    cells = plain(cells)
+def _role(source: Source, name: str, given: Mapping[str, str], *, is_feature: bool) -> Guess:
+    if name not in given:
+        return guess_role(source, name, is_feature=is_feature)
+    role = given[name]
+    if source.table and role in ("number", "date"):
+        return Guess(
+            role, source.table.forced(name, "date" if role == "date" else "number").notices
+        )
+    return Guess(role)
+
+
+def guess_role(source: Source, name: str, *, is_feature: bool = False) -> Guess:
+    typed = source.typed(name)
+    cells, kind = typed.cells, typed.cells.type
     if cells.null_count == len(cells):
-        return "constant"
-    if is_text(cells.type):
-        role = _role_of_text(name, cells, parse=not declared_category)
-        return "category" if is_feature and role not in READERS else role
-    if declared_category or pa.types.is_boolean(cells.type):
-        return "category"
-    if is_date(cells.type):
-        return "date"
-    if pa.types.is_nested(cells.type) or "binary" in str(cells.type):
-        return "unsupported"
-    return guess_role(name, READERS["number"](name, cells).values, is_feature=is_feature)
+        return Guess("constant")
+    if pa.types.is_nested(kind) or "binary" in str(kind):
+        return Guess("unsupported")
+    if is_text(cells) or pa.types.is_dictionary(kind):
+        return _guess_from_levels(source, name, is_feature)
+    if pa.types.is_boolean(kind):
+        return Guess("category")
+    if pa.types.is_timestamp(kind):
+        return Guess("date", typed.notices)
+    role = "number" if is_clock(kind) else _role_of_numbers(name, cells, is_feature)
+    return _personal(name, is_feature) if role == "personal" else Guess(role, typed.notices)
 
 
-def _role_of_numbers(name: str, values: Array) -> str:
-    is_code = bool(_CODE_NAME.search(name) or _ROW_NUMBER_NAME.fullmatch(name))
-    counts_rows = len(values) >= 30 and float(values.max()) - float(values.min()) == len(values) - 1
-    if not (is_code or counts_rows):
+def _role_of_numbers(name: str, cells: pa.ChunkedArray, is_feature: bool) -> str:
+    seen = numbers_of(glimpse(cells))
+    seen = seen[np.isfinite(seen)]
+    if len(seen) == 0 or (seen != np.round(seen)).any():
         return "number"
-    present = values[np.isfinite(values)]
-    if len(present) == 0 or (present != np.round(present)).any():
+    is_long = np.abs(seen.astype(np.float64)).max() >= 1e6
+    if is_long and identifiers.are_personal_numbers(name, np.unique(seen), is_feature=is_feature):
+        return "personal"
+    is_code = identifiers.is_code_name(name)
+    is_past_floats = seen.dtype.kind in "iu" and np.abs(seen.astype(np.float64)).max() > 2**53
+    may_be_serial = not is_feature and (
+        is_code or len(np.unique(seen)) >= defaults.SERIAL_SHARE * len(seen)
+    )
+    if not (may_be_serial or is_past_floats):
         return "number"
-    distinct = len(np.unique(present))
-    if distinct == len(values) or (is_code and distinct > max(_FEW_LEVELS, 0.3 * len(present))):
-        return "identifier"
-    return "category" if _CODE_NAME.search(name) else "number"
+
+    present = numbers_of(cells.drop_null())
+    present = present[np.isfinite(present)]
+    distinct = np.unique(present)
+    if (distinct != np.round(distinct)).any():
+        return "number"
+    # Whole numbers that differ only past the digits that a float keeps can only be codes.
+    is_code |= is_past_floats and len(np.unique(distinct.astype(np.float64))) < 0.9 * len(distinct)
+    if is_code:
+        is_identifier = len(distinct) == len(present) or _is_mostly_distinct(
+            len(distinct), len(present)
+        )
+        return "identifier" if is_identifier and not is_feature else "category"
+    if is_feature or len(distinct) < defaults.SERIAL_SHARE * len(present):
+        return "number"
+    is_serial = identifiers.is_serial_name(name) or identifiers.are_serial_numbers(distinct)
+    return "identifier" if is_serial else "number"
 
 
-def _role_of_text(name: str, cells: pa.ChunkedArray, *, parse: bool) -> str:
-    present = cells.drop_null()
-    levels = present.unique()
-    if parse and (role := _role_written_as_text(levels)):
-        return role
-    uniqueness = len(levels) / len(present)
-    words = pc.mean(pc.count_substring_regex(levels[:2000], r"\S+")).as_py()
-    if uniqueness >= 0.9 and len(levels) >= 10:
+def _guess_from_levels(source: Source, name: str, is_feature: bool) -> Guess:
+    cells, notices, problem = source.typed(name)
+    present = decoded(cells).drop_null()
+    distinct = present.unique()
+    if not len(distinct):
+        return Guess("constant")
+    some = glimpse(distinct).to_pylist()
+    if is_text(distinct) and identifiers.is_personal(name, some):
+        return _personal(name, is_feature)
+    if len(declared_order(cells) or ()) > 2:
+        return Guess("ordinal")
+    if order := scale_order(some):
+        return Guess("ordinal", _about_no_answers(name, len(order) < len(some)))
+    if not is_text(distinct):
+        return Guess("category")
+    role = "category" if is_feature else _role_of_text(name, distinct, len(present))
+    assert source.table is not None
+    if not source.table.file.strict:
+        return Guess(role)
+    if problem and source.table.raw.title:  # a file's options can settle it
+        raise problem
+    return Guess(role, (_unreadable(name),) if problem else notices)
+
+
+def _role_of_text(name: str, distinct: pa.Array, n_present: int) -> str:
+    words = pc.mean(pc.count_substring_regex(distinct[:2000], r"\S+")).as_py()
+    if len(distinct) >= max(10, defaults.NEARLY_ALL_DISTINCT * n_present):
         return "text" if words > 3.5 else "identifier"
-    if len(levels) > _FEW_LEVELS and uniqueness > 0.3:
-        return "text" if words > 1.5 and not _CODE_NAME.search(name) else "identifier"
+    if _is_mostly_distinct(len(distinct), n_present):
+        return "text" if words > 1.5 and not identifiers.is_code_name(name) else "identifier"
     return "category"
 
 
-def _role_written_as_text(levels: pa.Array) -> str | None:
-    """ISO dates and decimals, which a table read with pandas' defaults often holds as text."""
-    filled = pc.utf8_trim_whitespace(levels)
-    filled = filled.filter(pc.not_equal(filled, ""))
-
-    def matching(pattern: str) -> pa.Array:
-        return pc.match_substring_regex(filled, pattern)
-
-    iso_date = r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])([T ]\d\d:\d\d[\d:.Z+-]*)?$"
-    if pc.all(matching(iso_date)).as_py():
-        return "date"
-    if pc.all(matching(r"^-?\d+(\.\d+)?$")).as_py() and pc.any(matching(r"\.")).as_py():
-        return "number"
-    return None
+def _is_mostly_distinct(n_distinct: int, n_present: int) -> bool:
+    return n_distinct > max(defaults.FEW_LEVELS, defaults.MOSTLY_DISTINCT * n_present)
 
 
-def _numbers_as_text(column: Column) -> list[Notice]:
-    levels = column.levels
-    if len(levels) <= 20 or _CODE_NAME.search(column.name):
-        return []
-    if not all(
-        isinstance(level, str) and re.fullmatch(r"-?(0|[1-9]\d*)", level) for level in levels
-    ):
-        return []
-    fact = f"Column {column.name!r} holds whole numbers as text, so they are treated as codes."
-    advice = ("If they are amounts, pass ", Option("roles", {column.name: "number"}), ".")
-    return [Notice(Topic.COLUMNS, fact, advice)]
+def _personal(name: str, is_feature: bool) -> Guess:
+    fact = f"Column {name!r} seems to identify people, so it is left out."
+    advice = ("To use it all the same, pass ", Option("roles", {name: "category"}), ".")
+    return Guess("identifier", (Notice(Topic.COLUMNS, fact, advice),) if is_feature else ())
+
+
+def _about_no_answers(name: str, has_some: bool) -> tuple[Notice, ...]:
+    fact = f"In the rating {name!r}, answers that are no step of the scale count as missing."
+    advice = ("To keep them as levels, pass ", Option("roles", {name: "category"}), ".")
+    return (Notice(Topic.COLUMNS, fact, advice),) if has_some else ()
+
+
+def _unreadable(name: str) -> Notice:
+    fact = f"Column {name!r} looks like numbers or dates, but some cells are doubtful, so it was read as text."
+    return Notice(
+        Topic.COLUMNS, fact, ("Convert it first, or settle its role with ", Option("roles"), ".")
+    )

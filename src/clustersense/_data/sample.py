@@ -27,9 +27,8 @@ class Sample:
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
-        source, positions = dataset.source, dataset.sample_positions(defaults.KEPT_ROWS)
-        shape_only = None if source.matrix is None else np.empty((0, len(source.names)))
-        bare = replace(source, frame=None, matrix=shape_only, index=None, as_written=None)
+        positions = dataset.sample_positions(defaults.KEPT_ROWS)
+        bare = dataset.source.without_rows()
         numbers = positions if dataset.row_numbers is None else dataset.row_numbers[positions]
         return cls(replace(dataset.subset(positions), source=bare), numbers, dataset.partition)
 

@@ -75,3 +75,13 @@ def draw_by_group(groups: Ints, quotas: Ints, seed: int) -> list[Ints]:
     ends = np.cumsum(np.bincount(groups, minlength=len(quotas)))
     members = np.split(np.argsort(narrow, kind="stable"), ends[:-1])
     return [rng.choice(rows, n, replace=False) for rows, n in zip(members, quotas, strict=True)]
+
+
+def share_out(sizes: Ints, quotas: Ints, seed: int) -> Ints:
+    """How many of each group's quota each partition gives. `sizes` is partition × group."""
+    rng, taken = np.random.default_rng(seed), np.zeros_like(sizes)
+    for group in np.flatnonzero(quotas):
+        ends = np.cumsum(sizes[:, group])
+        drawn = rng.choice(ends[-1], quotas[group], replace=False)
+        taken[:, group] = np.bincount(np.searchsorted(ends, drawn, "right"), minlength=len(sizes))
+    return taken

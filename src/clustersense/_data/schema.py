@@ -5,40 +5,75 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
 from clustersense._data.checks import check_values
-from clustersense._data.columns import READERS
+from clustersense._data.columns import read_column
 from clustersense._data.dataset import Dataset
 from clustersense._data.roles import select_columns
-from clustersense._data.sources import Source, open_source
+from clustersense._data.sources import NO_FILE, Source, open_source
 from clustersense._data.table import Column, Kind, Level, SparseColumns, Table
+from clustersense._io import DataFile
+from clustersense._io.cells import trimmed
+from clustersense._io.stored import as_text, decoded
+from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError, unknown_name
 
 
 @dataclass(frozen=True)
 class Field:
+    """What a column was, as far as reading it again depends on that."""
+
     name: str
     kind: Kind
     levels: tuple[Level, ...] = ()
+    zone: str | None = None
+    is_clock: bool | None = False  # None if it was not recorded
+
+    @classmethod
+    def of(cls, column: Column) -> Self:
+        return cls(column.name, column.kind, column.levels, column.zone, column.is_clock)
 
     def read(self, source: Source) -> Column:
-        """A level that was not seen before gets the code after the last."""
-        column = READERS[self.kind](self.name, source.cells(self.name))
-        if not column.is_category:
-            return column
-        is_flag = isinstance(self.levels[0], bool) if self.levels else False
+        """A category's new level gets the code after the last. On a scale it has no place."""
+        if self.kind in ("category", "ordinal"):
+            return Column(self.name, self.kind, self._codes(source), self.levels)
+        column = read_column(source, self.name, self.kind, self.zone)
+        if self.is_clock not in (None, column.is_clock) and not column.missing().all():
+            kinds = ["plain numbers", "durations or times of day"]
+            raise InputError(
+                f"Column {self.name!r} held {kinds[not column.is_clock]}, and now holds {kinds[column.is_clock]}. "
+                "Plain numbers do not say their unit, so store the column as it was."
+            )
+        return column
+
+    def _codes(self, source: Source) -> Ints:
+        column = read_column(source, self.name, "category")
+        is_flag = bool(self.levels) and isinstance(self.levels[0], bool)
         known = {_spelling(level, is_flag): code for code, level in enumerate(self.levels)}
-        codes = [known.get(_spelling(level, is_flag), len(self.levels)) for level in column.levels]
-        return Column(
-            self.name, self.kind, np.array([*codes, -1], np.int32)[column.values], self.levels
+        unknown = len(self.levels) if self.kind == "category" else -1
+        codes = [known.get(_spelling(level, is_flag), unknown) for level in column.levels]
+        return self._with_untrimmed(source, np.array([*codes, -1], np.int32)[column.values])
+
+    def _with_untrimmed(self, source: Source, codes: Ints) -> Ints:
+        """A segments file of format 1 may have levels that differ only in the space around them."""
+        words = [level for level in self.levels if isinstance(level, str)]
+        if source.table is None or trimmed(pa.array(words, pa.string())).to_pylist() == words:
+            return codes
+        stored = as_text(decoded(source.table.stored(self.name))).to_pylist()
+        exact = {level: code for code, level in enumerate(self.levels)}
+        return np.array(
+            [exact.get(cell, code) for cell, code in zip(stored, codes.tolist(), strict=True)]
         )
 
 
 def _spelling(level: Level, is_flag: bool) -> str:
-    """A file spells as text what a table held as 7 or True."""
-    text = str(level).removesuffix(".0")
-    return {"1": "true", "0": "false"}.get(text, text.lower()) if is_flag else text
+    """A file spells as text what a table held as 7 or True, and Excel keeps 15 digits."""
+    text = f"{level:.15g}" if isinstance(level, float) else str(level).strip().removesuffix(".0")
+    if is_flag or text.lower() in ("true", "false"):
+        return {"1": "true", "0": "false"}.get(text, text.lower())
+    return text
 
 
 @dataclass(frozen=True)
@@ -48,17 +83,15 @@ class Schema:
 
     @classmethod
     def of(cls, dataset: Dataset, names: Iterable[str]) -> Self:
-        table = dataset.rows.table.select(names)
-        fields = [Field(column.name, column.kind, column.levels) for column in table.columns]
+        table, source = dataset.rows.table.select(names), dataset.source
+        fields = [Field.of(column) for column in table.columns]
         if table.sparse and table.sparse.kind == "number":
             fields += [Field(name, "number") for name in table.sparse.names]
-        return cls(tuple(fields), None if dataset.source.matrix is None else dataset.source.names)
+        return cls(tuple(fields), source.names if source.is_matrix else None)
 
-    def open(self, data: Any) -> Source:
-        source = open_source(
-            data, roles={field.name: field.kind for field in self.fields}, strict=False
-        )
-        if source.matrix is None or self.array_names is None:
+    def open(self, data: Any, options: DataFile = NO_FILE) -> Source:
+        source = open_source(data, options=options)
+        if not source.is_matrix or self.array_names is None:
             return source
         if len(source.names) != len(self.array_names):
             raise InputError(

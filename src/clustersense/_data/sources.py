@@ -2,51 +2,62 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import narwhals as nw
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from clustersense._data.checks import as_matrix
+from clustersense._data.checks import as_matrix, is_array_like
 from clustersense._data.remote import is_remote
-from clustersense._io import DataFile, read_file
+from clustersense._io import DataFile, TypedTable, read_file
+from clustersense._io.parquet import from_arrow
+from clustersense._io.stored import as_dictionary
 from clustersense._io.streams import check_width
+from clustersense._io.typed import Typed
 from clustersense._utils.arrays import Array, Points
 from clustersense._utils.errors import InputError, unknown_name
 from clustersense._utils.notices import Notice
 
 Library: TypeAlias = Literal["pandas", "polars", "pyarrow"]
 
-# A column before it has a role: numbers as NumPy, anything else as Arrow.
-Cells: TypeAlias = Any
+NO_FILE = DataFile("")
 
 
 @dataclass(frozen=True)
 class Source:
-    """Named columns, or one unnamed matrix, with what is needed to align and write rows back."""
+    """One typed table, or one matrix of numbers, with what is needed to align and write rows back."""
 
     names: tuple[str, ...]
     n_rows: int
-    frame: nw.DataFrame[Any] | None = None
+    table: TypedTable | None = None
     matrix: Points | None = None
-    is_array: bool = False
+    frame: nw.DataFrame[Any] | None = None  # the user's own table, whose labels may be any objects
+    is_matrix: bool = False
+    is_array: bool = False  # its columns may be given by position
     index: Any = None  # a pandas index
     library: Library | None = None
     path: Path | None = None
     other_inputs: tuple[Path, ...] = ()  # files of labels
-    as_written: pa.Table | None = None
-    roles: Mapping[str, str] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
 
     @property
     def inputs(self) -> tuple[Path, ...]:
         """The files that no output may replace."""
         return (self.path, *self.other_inputs) if self.path else self.other_inputs
+
+    @property
+    def index_columns(self) -> list[str]:
+        """The columns of a file that pandas or R wrote its index in."""
+        return (
+            [self.names[position] for position in sorted(self.table.raw.index)]
+            if self.table
+            else []
+        )
 
     def name(self, column: object) -> str:
         """The column that the user means: by name or, in an array, by position."""
@@ -56,56 +67,38 @@ class Source:
             return self.names[column]
         raise unknown_name("column", column, self.names)
 
-    def native(self, name: str) -> Any:
-        """A column as its own library holds it."""
-        if self.frame is not None:
-            return self.frame.get_column(name).to_native()
+    def typed(self, name: str) -> Typed:
+        return self.table.typed(name) if self.table else Typed(self.plain(name))
+
+    def plain(self, name: str) -> pa.ChunkedArray:
+        """A column whose text is trimmed, but not parsed."""
+        if self.table:
+            return self.table.plain(name)
         assert self.matrix is not None
         position = self.names.index(name)
-        if sparse.issparse(self.matrix):
-            return self.matrix[:, [position]].toarray().ravel()
-        return self.matrix[:, position]
+        values = self.matrix[:, [position]]
+        return pa.chunked_array([(values.toarray() if sparse.issparse(values) else values).ravel()])
 
-    def cells(self, name: str) -> Cells:
-        if self.frame is None:
-            return self.native(name)
-        series = _portable(self.frame.get_column(name))
-        if series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
-            return series.to_numpy()
-        try:
-            cells = series.to_arrow()
-        except (pa.ArrowException, TypeError, OverflowError):
-            return arrow_from_objects(series.to_list())
-        return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+    def labels(self, name: str) -> Any:
+        """A column as labels, which are the user's own objects wherever there are any."""
+        if self.frame is not None:
+            return self.frame.get_column(name).to_native()
+        if self.table and not self.table.declares_types:
+            cells = self.typed(name).cells
+            is_simple = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+            if is_simple or pa.types.is_boolean(cells.type) or pa.types.is_timestamp(cells.type):
+                return cells
+        return self.plain(name)
 
-
-def _portable(series: nw.Series[Any]) -> nw.Series[Any]:
-    """Types that only one library has: periods become dates, and intervals their names."""
-    if series.dtype == nw.Int128:
-        return series.cast(nw.Float64)
-    native = series.to_native()
-    if not nw.dependencies.is_pandas_series(native):
-        return series
-    if native.dtype.name.startswith("period"):
-        native = native.dt.start_time
-    elif native.dtype.name.startswith("interval"):
-        native = native.astype("category")
-    if native.dtype.name == "category" and native.cat.categories.dtype.kind == "O":
-        names = native.cat.categories.map(str)
-        native = native.cat.rename_categories(names) if names.is_unique else native
-    portable: nw.Series[Any] = nw.from_native(native, series_only=True)
-    return portable
+    def without_rows(self) -> Self:
+        """What a result may keep without keeping the user's table alive."""
+        return replace(self, table=None, matrix=None, frame=None, index=None)
 
 
 def open_source(
-    data: Any,
-    *,
-    names: Sequence[str] | None = None,
-    roles: Mapping[str, str] | None = None,
-    ignore: Collection[str] = (),
-    strict: bool = True,
+    data: Any, *, names: Sequence[str] | None = None, options: DataFile = NO_FILE
 ) -> Source:
-    """Without `strict`, a file's ambiguous columns stay text: for callers that use only a few."""
+    """`options` say how to read the text of a table that is already in memory."""
     if isinstance(data, Source):
         return data
     if is_remote(data):
@@ -114,65 +107,94 @@ def open_source(
             "not a Dask table or a folder. Pass a sample."
         )
     if isinstance(data, str | os.PathLike):
-        data = DataFile(data, strict=strict)
-    is_file = isinstance(data, DataFile)
-    source = _from_file(data, roles or {}, ignore) if is_file else _from_memory(data)
+        data = DataFile(data)
+    source = _from_file(data) if isinstance(data, DataFile) else _from_memory(data, options)
     if source.n_rows == 0:
         raise InputError("The data has no rows.")
     return source if names is None else _with_names(source, names)
 
 
-def _from_file(file: DataFile, roles: Mapping[str, str], ignore: Collection[str]) -> Source:
-    content = read_file(file, roles=roles, ignore=ignore)
-    return replace(
-        _from_frame(content.table),
-        library=None,
-        path=None if str(file.path) == "-" else Path(file.path).absolute(),
-        as_written=content.cells,
-        roles={content.row_names: "identifier"} if content.row_names else {},
-        notices=content.notices,
-    )
+def _from_file(file: DataFile) -> Source:
+    table = read_file(file)
+    path = None if str(file.path) == "-" else Path(file.path).absolute()
+    raw = table.raw
+    return Source(tuple(raw.header), len(raw.columns[0]), table, path=path, notices=raw.notices)
 
 
-def _from_memory(data: Any) -> Source:
+def _from_memory(data: Any, options: DataFile) -> Source:
     if nw.dependencies.is_into_series(data):
-        return _from_frame(nw.from_native(data, series_only=True).to_frame().to_native())
-    if nw.dependencies.is_polars_lazyframe(data):
-        return _from_frame(data.collect())
-    if nw.dependencies.is_into_dataframe(data):
-        return _from_frame(data)
-    if isinstance(data, pa.RecordBatch):
-        return _from_frame(pa.table(data))
-    if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
-        names = dict.fromkeys(name for row in data for name in row)
-        data = {name: [row.get(name) for row in data] for name in names}
+        data = nw.from_native(data, series_only=True).to_frame().to_native()
+    elif nw.dependencies.is_polars_lazyframe(data):
+        data = data.collect()
+    elif isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
+        keys = dict.fromkeys(key for row in data for key in row)
+        data = {key: [row.get(key) for row in data] for key in keys}
+
     if isinstance(data, Mapping):
-        return replace(_from_frame(_table_from_lists(data)), library=None)
-    if data is None or not (hasattr(data, "__len__") or hasattr(data, "__array__")):
-        kind = type(data).__name__
-        raise InputError(f"The data must be a table, an array or a file path; got {kind}.")
-    return _from_array(data)
-
-
-def _from_frame(data: Any) -> Source:
-    index = None
-    if nw.dependencies.is_pandas_dataframe(data):
-        index, names = data.index, [str(name) for name in data.columns]
-        _check_names(names)
-        data = data if names == list(data.columns) else data.set_axis(names, axis=1)
-    elif isinstance(data, pa.Table):
-        _check_names(data.column_names)
-    frame = nw.from_native(data, eager_only=True)
-    library: Any = frame.implementation.value
-    return Source(tuple(frame.columns), len(frame), frame=frame, index=index, library=library)
-
-
-def _from_array(data: Any) -> Source:
+        return replace(_from_frame(_table_from_lists(data), options), library=None)
+    if nw.dependencies.is_into_dataframe(data):
+        return _from_frame(data, options)
+    if hasattr(type(data), "__arrow_c_stream__"):  # a record batch, or a DuckDB relation
+        return _from_frame(_table_from_stream(data), options)
+    if not is_array_like(data):
+        raise InputError(
+            f"The data must be a table, an array or a file path; got {type(data).__name__}."
+        )
     if not sparse.issparse(data) and (columns := _mixed_columns(data)):
-        return replace(_from_memory(columns), is_array=True)
+        return replace(_from_memory(columns, options), is_array=True)
     matrix = as_matrix(data, "The data")
     names = tuple(f"x{position}" for position in range(matrix.shape[1]))
-    return Source(names, matrix.shape[0], matrix=matrix, is_array=True)
+    return Source(names, matrix.shape[0], matrix=matrix, is_matrix=True, is_array=True)
+
+
+def _from_frame(data: Any, options: DataFile) -> Source:
+    is_pandas, is_arrow = nw.dependencies.is_pandas_dataframe(data), isinstance(data, pa.Table)
+    names = [str(name) for name in (data.column_names if is_arrow else data.columns)]
+    check_width(len(names))
+    _check_unique(names)
+    if is_pandas and names != list(data.columns):
+        data = data.set_axis(names, axis=1)
+    frame = nw.from_native(data, eager_only=True)
+    if is_arrow:
+        raw = from_arrow(data)
+    else:
+        columns = [_to_arrow(frame.get_column(name)) for name in names]
+        raw = replace(from_arrow(pa.table({})), header=names, columns=columns, schema=None)
+    library: Any = frame.implementation.value
+    table = TypedTable(raw, options)
+    index = data.index if is_pandas else None
+    return Source(tuple(names), len(frame), table, frame=frame, index=index, library=library)
+
+
+def _to_arrow(series: nw.Series[Any]) -> pa.ChunkedArray:
+    native = series.to_native()
+    if series.dtype in (nw.Int128, nw.UInt128, nw.Object) and not nw.dependencies.is_pandas_series(
+        native
+    ):
+        return arrow_from_objects(series.to_list())
+    if nw.dependencies.is_pandas_series(native):
+        native = _with_named_levels(native)
+    try:
+        cells = pa.array(native) if nw.dependencies.is_pandas_series(native) else series.to_arrow()
+    except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
+        return arrow_from_objects(series.to_list())
+    cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+    if nw.dependencies.is_polars_series(native) and isinstance(series.dtype, nw.Enum):
+        levels = pa.array(series.dtype.categories, pa.large_string())
+        return as_dictionary(
+            _to_arrow(series.cast(nw.String)).cast(levels.type), levels, ordered=True
+        )
+    return cells
+
+
+def _with_named_levels(column: Any) -> Any:
+    """pandas' intervals, and categories of objects that only pandas has, go by their names."""
+    if column.dtype.name.startswith("interval"):
+        column = column.astype("category")
+    if column.dtype.name == "category" and column.cat.categories.dtype.kind == "O":
+        names = column.cat.categories.map(str)
+        return column.cat.rename_categories(names) if names.is_unique else column
+    return column
 
 
 def _mixed_columns(data: Any) -> dict[str, Array]:
@@ -190,16 +212,29 @@ def _mixed_columns(data: Any) -> dict[str, Array]:
 def _table_from_lists(columns: Mapping[Any, Any]) -> pa.Table:
     try:
         return pa.table({str(name): arrow_from_objects(cells) for name, cells in columns.items()})
-    except (pa.ArrowException, TypeError) as error:
+    except (pa.ArrowException, TypeError, UnicodeError) as error:
         raise InputError(f"Each column must be a list, all of one length: {error}.") from None
 
 
-def arrow_from_objects(values: Any) -> pa.ChunkedArray:
-    """Python values as Arrow. A mixture of types becomes text."""
+def _table_from_stream(data: Any) -> pa.Table:
     try:
-        return pa.chunked_array([pa.array(values, from_pandas=True)])
-    except (pa.ArrowException, TypeError, OverflowError):
-        return pa.chunked_array([[None if is_gap(cell) else str(cell) for cell in values]], "str")
+        return pa.table(data)
+    except (pa.ArrowException, TypeError) as error:
+        raise InputError(
+            f"This {type(data).__name__} cannot be read as a table: {error}."
+        ) from None
+
+
+def arrow_from_objects(values: Any) -> pa.ChunkedArray:
+    """Python values as Arrow. A mixture of types becomes text, and broken text is spelt out."""
+    try:
+        cells = pa.array(values, from_pandas=True)
+    except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
+        texts = (None if is_gap(cell) else str(cell) for cell in values)
+        cells = pa.array(
+            [text and text.encode(errors="backslashreplace").decode() for text in texts], "str"
+        )
+    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
 
 
 def is_gap(value: object) -> bool:
@@ -213,7 +248,7 @@ def is_gap(value: object) -> bool:
 
 
 def _with_names(source: Source, names: Sequence[str]) -> Source:
-    if source.matrix is None:
+    if not source.is_matrix:
         raise InputError("feature_names= is for arrays; this table has column names already.")
     if len(names) != len(source.names):
         raise InputError(
@@ -222,11 +257,6 @@ def _with_names(source: Source, names: Sequence[str]) -> Source:
     named = tuple(str(name) for name in names)
     _check_unique(named)
     return replace(source, names=named)
-
-
-def _check_names(names: Sequence[str]) -> None:
-    check_width(len(names))
-    _check_unique(names)
 
 
 def _check_unique(names: Sequence[str]) -> None:

@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 
 from clustersense._utils.arrays import Array, Flags, Floats, Points, RowIndex
+from clustersense._utils.words import Notation
 
-Kind: TypeAlias = Literal["number", "date", "category", "term"]
+Kind: TypeAlias = Literal["number", "date", "ordinal", "category", "term"]
 Level: TypeAlias = str | int | float | bool
 
 
@@ -28,8 +29,9 @@ class Term(NamedTuple):
 class Column:
     """One feature, in the user's own units.
 
-    Numbers have NaN for a gap. Dates are seconds since 1970. A category holds positions in
-    `levels`, with -1 for a gap. A term is 1 where a text contains it, and 0 elsewhere.
+    Numbers have NaN for a gap. Dates are seconds since 1970, and durations and times of day are
+    seconds too. A category or an ordinal holds positions in `levels`, with -1 for a gap. A term
+    is 1 where a text contains it, and 0 elsewhere.
     """
 
     name: str
@@ -37,19 +39,38 @@ class Column:
     values: Array
     levels: tuple[Level, ...] = ()
     term: Term | None = None
+    zone: str | None = None  # where the dates are local times
+    is_clock: bool = False  # the numbers are durations or times of day
 
     @property
-    def is_category(self) -> bool:
-        return self.kind == "category"
+    def has_levels(self) -> bool:
+        return self.kind in ("category", "ordinal")
+
+    @property
+    def notation(self) -> Notation:
+        if self.kind == "date":
+            return "date"
+        return "clock" if self.is_clock else "number"
 
     def numbers(self) -> Floats:
+        """An ordinal's levels are equal steps."""
+        if self.has_levels:
+            return np.where(self.values < 0, np.nan, self.values)
         return np.ascontiguousarray(self.values, dtype=np.float64)
 
     def missing(self) -> Flags:
-        return np.asarray(self.values < 0 if self.is_category else np.isnan(self.values))
+        return np.asarray(self.values < 0 if self.has_levels else np.isnan(self.values))
 
     def take(self, rows: RowIndex) -> Self:
-        return type(self)(self.name, self.kind, self.values[rows], self.levels, self.term)
+        return type(self)(
+            self.name,
+            self.kind,
+            self.values[rows],
+            self.levels,
+            self.term,
+            self.zone,
+            self.is_clock,
+        )
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,12 @@ class _Wording(NamedTuple):
 
 
 def describe(observed: Sequence[Observed], chunks: Chunks | None) -> list[Difference]:
-    needed = [(sides, q) for sides, shape in observed for q in _QUANTILES.get(shape.direction, ())]
+    needed = [
+        (sides, q)
+        for sides, shape in observed
+        if not shape.bins
+        for q in _QUANTILES.get(shape.direction, ())
+    ]
     quantiles = Quantiles(needed, chunks)
     differences = []
     for sides, shape in observed:
@@ -109,7 +114,7 @@ def _against(inside: float, outside: float, what: str = "") -> str:
 
 
 def _amounts(sides: Sides, values: Sequence[float]) -> list[str]:
-    return words.amounts(values, dates=sides.feature.kind == "date")
+    return words.amounts(values, sides.feature.notation)
 
 
 def _shift(sides: Sides, higher: bool, quantiles: Quantiles) -> _Wording:
@@ -202,12 +207,14 @@ def _levels(sides: Sides, shape: Shape) -> str:
 
 def _values(sides: Sides, shape: Shape) -> str:
     feature = sides.feature
-    if shape.direction != "level":
+    if shape.direction in ("missing", "zero"):
         return shape.direction
-    if feature.kind == "category":
+    if feature.has_levels:
         names = [f"“{words.level_name(feature.levels[bin_ - 1])}”" for bin_ in shape.bins]
     else:
         names = _edge_texts(sides, [bin_ // 2 - 1 for bin_ in shape.bins])
+    if feature.kind == "ordinal" and len(names) > defaults.SHAPE_MOST_LEVELS:
+        return f"{names[0]} to {names[-1]}"
     return words.listing(names, conjunction="or")
 
 

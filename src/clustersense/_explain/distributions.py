@@ -25,13 +25,13 @@ class Histogram:
     edges: Floats
     shares: Floats  # side × bin
     apart: Bars
-    is_date: bool
+    notation: words.Notation
     is_log: bool
 
 
 def distribution(sides: Sides) -> Bars | Histogram:
     has_few_values = sides.is_discrete and len(sides.occupied) <= defaults.SHOWN_BARS
-    if sides.feature.kind == "category" or has_few_values:
+    if sides.feature.has_levels or has_few_values:
         return _bars(sides)
     return _histogram(sides)
 
@@ -45,7 +45,7 @@ def _histogram(sides: Sides) -> Histogram:
         edges=edges,
         shares=np.array([_rebin(sides, side, edges) for side in shares]),
         apart=Bars(tuple(_label(sides, bin_) for bin_ in apart), sides.shares[:, apart]),
-        is_date=sides.feature.kind == "date",
+        notation=sides.feature.notation,
         is_log=is_log,
     )
 
@@ -62,17 +62,17 @@ def _bins_apart(sides: Sides) -> list[int]:
 def _label(sides: Sides, bin_: int) -> str:
     if bin_ == 0:
         return "(missing)"
-    if sides.feature.kind == "category":
+    if sides.feature.has_levels:
         return words.level_name(sides.feature.levels[bin_ - 1])
     if sides.feature.kind == "term":
         return "present" if sides.value(bin_) else "absent"
-    edges = words.amounts(sides.feature.edges.tolist(), dates=sides.feature.kind == "date")
+    edges = words.amounts(sides.feature.edges.tolist(), sides.feature.notation)
     return edges[bin_ // 2 - 1]
 
 
 def _bars(sides: Sides) -> Bars:
     shown = np.flatnonzero(sides.shares.sum(axis=0))
-    if sides.feature.kind == "category":
+    if sides.feature.kind == "category":  # an ordinal keeps its own order
         shown = shown[np.argsort(-sides.shares[:, shown].max(axis=0), kind="stable")]
         if len(shown) > defaults.SHOWN_BARS + 1:  # "(all others)" never stands for one level
             shown = shown[: defaults.SHOWN_BARS]

@@ -99,6 +99,8 @@ def _cell(column: Column, row: int) -> Any:
     value = column.values[row].item()
     if column.take(slice(row, row + 1)).missing()[0]:
         return None
-    if column.is_category:
+    if column.has_levels:
         return column.levels[value]
-    return str(words.moment(value)).removesuffix(" 00:00:00") if column.kind == "date" else value
+    if column.kind == "date":
+        return str(words.moment(value)).removesuffix(" 00:00:00")
+    return value

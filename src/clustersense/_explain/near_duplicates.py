@@ -27,7 +27,7 @@ class NearDuplicates:
         )
         if len(both) < least:
             return False
-        if not (a.is_category or b.is_category) and self._rise_together(a, b, both):
+        if not (a.has_levels or b.has_levels) and self._rise_together(a, b, both):
             return True
         a, b = a.take(both), b.take(both)
         return _is_banding(a, b) or _is_banding(b, a)
@@ -76,10 +76,10 @@ def _is_banding(fine: Column, coarse: Column) -> bool:
         return False
     if informative_rows < defaults.DUPLICATE_LEAST_ROWS:
         return False
-    if fine.is_category and len(fine.levels) > most_groups:
+    if fine.has_levels and len(fine.levels) > most_groups:
         return False
     # Along the fine column, true bands change only once per band, or once per level.
     in_order = bands[np.argsort(fine.values, kind="stable")]
     changes = np.count_nonzero(np.diff(in_order))
-    allowed = len(np.unique(fine.values)) if fine.is_category else len(sizes)
+    allowed = len(np.unique(fine.values)) if fine.has_levels else len(sizes)
     return bool(changes < allowed + defaults.BANDING_STRAY_SHARE * informative_rows)

@@ -65,7 +65,7 @@ def measure_outcomes(dataset: Dataset) -> Mapping[str, Mapping[Label, Outcome]]:
 
 def _levels(feature: FeatureBins, totals: Ints) -> Iterator[tuple[str, int]]:
     """The shares to report: "yes" for a flag, the rarer of two levels, or the commonest levels."""
-    if feature.kind != "category":
+    if not feature.has_levels:
         if feature.edges.tolist() == [0, 1] and not totals[::2].any():
             yield feature.name, 3  # the bin of the rows that are exactly 1
         return

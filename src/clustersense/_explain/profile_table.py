@@ -32,7 +32,7 @@ def _summaries(clusters: Sequence[Sides], chunks: Chunks | None) -> dict[str, Se
     if feature.kind == "term":
         present = 2 * len(feature.edges)  # the bin on the highest edge
         return {"share": [float(sides.shares[0, present]) for sides in clusters]}
-    if feature.kind == "category":
+    if feature.has_levels:
         return {
             "commonest": [_commonest(sides) for sides in clusters],
             "its share": [float(sides.shares[0, 1:].max()) for sides in clusters],

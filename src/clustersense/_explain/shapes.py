@@ -1,5 +1,6 @@
 """In what way does a feature differ? The divergence has no sign, so the bins must tell."""
 
+from itertools import combinations
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -29,7 +30,9 @@ class Observed(NamedTuple):
 def diagnose(sides: Sides) -> Shape:
     if _is_about_missing(sides):
         return Shape("missing", (0,))
-    if sides.feature.kind == "category" or (sides.is_discrete and len(sides.occupied) <= 2):
+    if sides.feature.kind == "ordinal" and len(sides.occupied) > 1:
+        return _run_of_steps(sides)
+    if sides.feature.has_levels or (sides.is_discrete and len(sides.occupied) <= 2):
         telling = _telling_levels(sides)
         # The 0 of a yes-or-no column is a level like its 1, not an amount.
         is_zero = telling == (sides.zero_bin,) and sides.feature.edges[-1] != 1
@@ -40,7 +43,7 @@ def diagnose(sides: Sides) -> Shape:
 def _coarse_jsd(sides: Sides) -> float:
     """The divergence among present values, in a few groups, less about what chance adds."""
     shares = sides.present
-    if sides.feature.kind != "category":
+    if not sides.feature.has_levels:
         n_groups = defaults.SHAPE_RANK_GROUPS
         groups = np.minimum(n_groups * _mid_ranks(sides), n_groups - 1).astype(int)
         shares = np.array([np.bincount(groups, side) for side in shares])
@@ -79,6 +82,25 @@ def _by_one_value(sides: Sides) -> Shape | None:
     if sides.present[:, spike].max() < least or jsd <= binary_jsd(sides.above).max():
         return None
     return Shape("zero" if spike == sides.zero_bin else "level", (spike,))
+
+
+def _run_of_steps(sides: Sides) -> Shape:
+    """The neighbouring steps of a scale that the cluster favours: one end of it, if that will do."""
+    steps = sides.occupied.tolist()
+
+    def merit(run: list[int]) -> float:
+        shares = sides.present[:, run].sum(axis=1).clip(0, 1)
+        return float(binary_jsd(shares)) if shares[0] > shares[1] else 0.0
+
+    cuts = range(1, len(steps))
+    end = max([*(steps[cut:] for cut in cuts), *(steps[:cut] for cut in cuts)], key=merit)
+    middle = max(
+        (steps[start:stop] for start, stop in combinations(cuts, 2)), key=merit, default=end
+    )
+    other = max(middle, [steps[0], steps[-1]], key=merit)
+    if merit(end) < defaults.SHAPE_SHARE_OF_JSD * merit(other):
+        return Shape("level", tuple(other))
+    return Shape("higher" if end[-1] == steps[-1] else "lower", tuple(end))
 
 
 def _telling_levels(sides: Sides) -> tuple[int, ...]:

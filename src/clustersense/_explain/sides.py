@@ -72,7 +72,7 @@ class Sides:
     @property
     def is_discrete(self) -> bool:
         """Whether every row lies on a level or an edge, so that each bin is one value."""
-        return self.feature.kind == "category" or not (self.occupied % 2).any()
+        return self.feature.has_levels or not (self.occupied % 2).any()
 
     @property
     def zero_bin(self) -> int | None:

@@ -2,16 +2,15 @@
 
 from clustersense._io.data_file import DataFile
 from clustersense._io.npy import read_embedding
-from clustersense._io.parsing import parse_text
-from clustersense._io.reading import FileTable, read_file
+from clustersense._io.reading import read_file
+from clustersense._io.typed import TypedTable
 from clustersense._io.writing import TABLE_SUFFIXES, check_output, write_table, write_whole
 
 __all__ = [
     "TABLE_SUFFIXES",
     "DataFile",
-    "FileTable",
+    "TypedTable",
     "check_output",
-    "parse_text",
     "read_embedding",
     "read_file",
     "write_table",

@@ -1,12 +1,15 @@
 """Cells as written, with a way back to their place in the file."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice
 
 MISSING_WORDS = (
@@ -20,35 +23,61 @@ SAMPLE_ROWS = 100
 
 @dataclass(frozen=True)
 class RawTable:
-    """What the reader of each format returns."""
+    """What the reader of each format returns. Columns are referred to by position."""
 
     header: list[str]
     columns: list[pa.ChunkedArray]
     locate: Callable[[int], str]  # the index of a row → "line 7"
-    origin: Literal["comma", "semicolon", "text", "excel", "parquet"]
+    origin: Literal["comma", "semicolon", "text", "excel", "stored"]
     notices: tuple[Notice, ...] = ()
     exact: frozenset[int] = frozenset()  # columns whose decimal points come from stored numbers
+    index: frozenset[int] = frozenset()  # columns that name the rows, as pandas' index does
+    declared: Mapping[int, dict[str, Any]] = field(default_factory=dict)  # pandas' own notes
+    schema: pa.Schema | None = None  # to write a Parquet file back as it came
+    title: str = ""  # the file, for messages
+
+    def blame(self, error: InputError) -> InputError:
+        return InputError(f"{self.title}: ", *error.parts) if self.title else error
 
 
 @dataclass(frozen=True)
 class TextColumn:
-    """A column on its way to a type. `values` is trimmed, with null for every missing word."""
+    """A column of trimmed text on its way to a type."""
 
     name: str
-    values: pa.ChunkedArray
+    text: pa.ChunkedArray
     locate: Callable[[int], str]
+    missing: Sequence[str] = ()  # the user's own words for a gap
     exact: bool = False
-    role: str | None = None  # if it was given, and so is not to be inferred
+    is_forced: bool = False  # its type was given, and is not to be inferred
+    notices: list[Notice] = field(default_factory=list)
+
+    @cached_property
+    def values(self) -> pa.ChunkedArray:
+        """The text, with null for every word that means "missing"."""
+        return without_missing_words(self.text, self.missing)
+
+    @cached_property
+    def sample(self) -> pa.ChunkedArray:
+        """A glimpse of `values`, without paying for all of them unless most are missing."""
+        seen = without_missing_words(glimpse(self.text), self.missing).drop_null()
+        return seen if len(seen) >= 50 else glimpse(self.values)
 
     def cite(self, mask: pa.ChunkedArray) -> str:
-        """The start of a message about the first cell where `mask` holds."""
+        """The start of an error about the first cell where `mask` holds."""
         row = pc.index(mask, True).as_py()
         return f"Column {self.name!r} has {self.values[row].as_py()[:60]!r} on {self.locate(row)}"
 
+    def place(self, mask: pa.ChunkedArray) -> str:
+        """Where that cell is. A notice may be sent on in a report, so it does not quote cells."""
+        return self.locate(pc.index(mask, True).as_py())
+
 
 def trimmed(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Text without the space around it, and null where nothing is left."""
+    """Text without the space around it or a leading guard, and null where nothing is left."""
     text = pc.utf8_trim_whitespace(text)
+    if count(pc.starts_with(text, "'")):  # what guards a cell from being run as a formula
+        text = pc.replace_substring_regex(text, r"^'\s*([-+=@])", r"\1")
     return null_where(pc.equal(text, ""), text)
 
 
@@ -77,7 +106,9 @@ def filled(values: pa.ChunkedArray) -> int:
 def glimpse(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Some values from all along a column, to rule a type out before paying for every cell."""
     present = values.drop_null()
-    return present if len(present) < 400 else present[:: len(present) // 200]
+    if len(present) < 400:
+        return present
+    return present.take(np.arange(0, len(present), len(present) // 200))
 
 
 def is_text(values: pa.ChunkedArray) -> bool:

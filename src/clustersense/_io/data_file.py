@@ -1,5 +1,6 @@
 """What the user can say about a file."""
 
+import codecs
 import os
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -31,6 +32,8 @@ class DataFile:
         The line that holds the column names, counted from 1; 0 if none does.
     footer_rows : int, optional
         How many rows at the end are not data; 0 if all are.
+    encoding : str, optional
+        Such as "cp1251" or "shift_jis", for text in none of UTF-8, UTF-16 and Windows-1252.
     strict : bool, default True
         If False, a column that can be read in two ways stays text, unless it has a role.
 
@@ -53,6 +56,7 @@ class DataFile:
     delimiter: str | None = None
     header_line: int | None = None
     footer_rows: int | None = None
+    encoding: str | None = None
     strict: bool = True
 
     def __post_init__(self) -> None:
@@ -64,9 +68,21 @@ class DataFile:
             raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
         if self.delimiter is not None and not _can_delimit(self.delimiter):
             raise InputError(f"The delimiter must be one character or 'tab': {self.delimiter!r}.")
+        if self.encoding is not None:
+            object.__setattr__(self, "encoding", _codec(self.encoding))
         for name, count in ("header line", self.header_line), ("footer rows", self.footer_rows):
             if count is not None and (type(count) is not int or count < 0):
                 raise InputError(f"The {name} must be a whole number from 0 up, not {count!r}.")
+
+
+def _codec(encoding: str) -> str:
+    try:
+        "a".encode(encoding)  # base64 and its like are codecs too, but not of text
+    except (LookupError, TypeError, ValueError):
+        raise InputError(
+            f"There is no encoding {encoding!r}. Try one such as 'cp1251' or 'shift_jis'."
+        ) from None
+    return codecs.lookup(encoding).name.removesuffix("-sig")
 
 
 def _can_delimit(text: str) -> bool:

@@ -1,6 +1,9 @@
-"""Dates as people write them, as timestamps without a zone (in UTC where one was given)."""
+"""Dates as people write them, as timestamps."""
 
 import re
+import zoneinfo
+from contextlib import suppress
+from datetime import datetime, timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -35,7 +38,14 @@ _TERSE_SPELLINGS = {
     r"(\d\d?)[-/](\d{4})": r"\2-\1-1",
     rf"{_MONTH}[- ](\d{{4}})": r"\2-\1-1",
     r"(\d{4})": r"\1-1-1",
+    r"(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d": r"\1",  # a week, as pandas writes it
+    **{rf"(\d{{4}})-?q{quarter}": rf"\1-{3 * quarter - 2}-1" for quarter in (1, 2, 3, 4)},
 }
+PERIOD = r"(19|20)\d\d(-(0[1-9]|1[0-2])|-?q[1-4]|-\d\d-\d\d/\d{4}-\d\d-\d\d)"
+_OFFSET = (
+    r"(?i):\d\d(?:[.,]\d+)? ?(?:[ap]m)? ?(?P<offset>z|utc|gmt|(?:z|utc|gmt)?[-+]\d\d?(?::?\d\d)?)$"
+)
+_MOST_CLOCK_CHANGES = 200
 DATE = f"{_WEEKDAY}(?:{'|'.join([*_SPELLINGS, _YEAR_LAST])}){_TIME}"
 
 
@@ -116,3 +126,48 @@ def _times(parts: pa.Array) -> tuple[NDArray[np.timedelta64], NDArray[np.bool_]]
     zone = (zone_hour * 60 + zone_minute) * np.where(west, -1, 1)
     micro = _integers(pc.ascii_rpad(pc.struct_field(parts, "micro"), 6, "0"))
     return (((hour * 60 + minute - zone) * 60 + second) * 10**6 + micro).astype("m8[us]"), real
+
+
+def are_school_years(text: pa.ChunkedArray) -> bool:
+    """As in 2010-11 and 2011-12, which look like months."""
+    distinct = text.unique().drop_null().to_pylist()
+    return all(cell[-3:] == f"-{(int(cell[:4]) + 1) % 100:02}" for cell in distinct)
+
+
+def in_own_zone(stamps: pa.ChunkedArray, text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Timestamps in UTC get the zone that their text's offsets show, so that 09:00 stays 09:00."""
+    if not count(pc.match_substring_regex(glimpse(text), _OFFSET)):
+        return stamps
+    written = pc.struct_field(pc.extract_regex(text, _OFFSET), "offset")
+    known = pc.and_(written.is_valid(), stamps.is_valid())
+    spellings = written.filter(known).combine_chunks().dictionary_encode()
+    minutes = np.array([_minutes(one) for one in spellings.dictionary.to_pylist()], dtype=np.int64)
+    instants = stamps.filter(known).cast(pa.int64()).to_numpy() // 10**6
+    return stamps.cast(
+        pa.timestamp("us", _zone_with(instants, minutes[spellings.indices.to_numpy()]))
+    )
+
+
+def _minutes(offset: str) -> int:
+    parts = re.search(r"([-+])(\d\d?):?(\d\d)?$", offset)
+    return int(f"{parts[1]}1") * (60 * int(parts[2]) + int(parts[3] or 0)) if parts else 0
+
+
+def _zone_with(instants: NDArray[np.int64], minutes: NDArray[np.int64]) -> str:
+    """A zone that has these offsets at these instants. If they are of several zones, UTC."""
+    if not minutes.any() or np.abs(minutes).max() >= 24 * 60:
+        return "UTC"
+    if np.ptp(minutes) == 0:
+        return "{}{:02}:{:02}".format("-" if minutes[0] < 0 else "+", *divmod(abs(minutes[0]), 60))
+    order = np.argsort(instants)
+    changes = np.flatnonzero(np.diff(minutes[order]))
+    if len(changes) > _MOST_CLOCK_CHANGES:
+        return "UTC"
+    rows = order[np.r_[changes, changes + 1, 0 : len(order) : 1 + len(order) // 50]]
+    probes = [(int(instants[row]), timedelta(minutes=int(minutes[row]))) for row in rows]
+    for name in sorted(zone for zone in zoneinfo.available_timezones() if "/" in zone):
+        zone = zoneinfo.ZoneInfo(name)
+        with suppress(OverflowError, ValueError):  # the year 9999 is past some zones' reach
+            if all(datetime.fromtimestamp(at, zone).utcoffset() == offset for at, offset in probes):
+                return name
+    return "UTC"

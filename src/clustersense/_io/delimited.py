@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Literal
 
@@ -18,6 +19,7 @@ from clustersense._io.numbers import is_number
 from clustersense._io.streams import check_width, decode
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.threads import SharedSetting
 
 _ORIGINS: dict[str, Literal["comma", "semicolon"]] = {",": "comma", ";": "semicolon"}
 
@@ -26,8 +28,23 @@ _USUAL = "\t;|,"  # the comma loses a tie, as it also turns up in numbers and in
 _RARE = " :~^"
 
 
+@contextmanager
+def _without_cell_limit() -> Iterator[None]:
+    """The csv module refuses a long cell. Its limit is the whole process's, so it is put back."""
+    limit = csv.field_size_limit(2**31 - 1)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(limit)
+
+
+_long_cells = SharedSetting(_without_cell_limit)
+
+
+@_long_cells()
 def read_delimited(raw: bytes, file: DataFile) -> RawTable:
-    text = _without_footer(decode(raw), file.footer_rows or 0)
+    text, about_encoding = decode(raw, file.encoding)
+    text = _without_footer(text, file.footer_rows or 0)
     declared = re.match(r'"?sep=([\t !#-~])"?[,;\t]*\n', text, re.IGNORECASE)
     start = file.header_line or (2 if declared else 1)
     text = from_line(text, start)
@@ -39,6 +56,7 @@ def read_delimited(raw: bytes, file: DataFile) -> RawTable:
     body = from_line(text, first_line - start + 1)
     names, name_notices = _names(header, rows)
 
+    @_long_cells()
     def locate(row: int) -> str:
         return f"line {next(islice(records(body, delimiter, first_line), row, None)).line}"
 
@@ -46,7 +64,13 @@ def read_delimited(raw: bytes, file: DataFile) -> RawTable:
     columns = columns or _parse(_evened(body, delimiter, names, first_line), ",", len(names))
     if columns is None:
         raise InputError("A row is too long to read. Are the line ends missing?")
-    return RawTable(names, columns, locate, _ORIGINS.get(delimiter, "text"), notices + name_notices)
+    return RawTable(
+        names,
+        columns,
+        locate,
+        _ORIGINS.get(delimiter, "text"),
+        about_encoding + notices + name_notices,
+    )
 
 
 def _without_footer(text: str, rows: int) -> str:
@@ -181,7 +205,6 @@ def _is_column_of_numbers(text: str) -> bool:
 
 
 def records(text: str, delimiter: str, first_line: int = 1) -> Iterator[Record]:
-    csv.field_size_limit(2**31 - 1)  # the default refuses a long text cell
     lines = (match.group() for match in re.finditer(r".*\n|.+", text))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter == " ")
     line = first_line

@@ -19,6 +19,7 @@ from clustersense._io.cells import (
     null_where,
     trimmed,
 )
+from clustersense._io.clock import clock_text
 from clustersense._io.data_file import DataFile, option
 from clustersense._io.layout import NO_ROWS, find_header
 from clustersense._io.numbers import NUMBER
@@ -29,6 +30,7 @@ from clustersense._utils.notices import Notice, Topic
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
+_MOMENT = r"\d{4}-\d\d-\d\d \d\d:\d\d:[\d.]+"
 _BYTES_PER_CELL = 32  # the reader holds every cell of the used range, even the empty ones
 
 
@@ -94,12 +96,18 @@ def _choose_sheet(book: "ExcelReader", wanted: str | int | None) -> tuple[str, t
 def _read_grid(book: "ExcelReader", sheet: str, file: DataFile) -> tuple[pa.Table, frozenset[int]]:
     """Every cell from row 1 down as text, and the columns where nobody typed 1.234 as text."""
 
-    def load(kind: Literal["string", "float", "boolean"]) -> list[pa.Array]:
+    def load(kind: Literal["string", "float", "boolean", "duration"]) -> list[pa.Array]:
         loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=kind)
         check_width(loaded.width)
         return list(loaded.to_arrow().columns) if loaded.width else []
 
-    columns = list(map(_full_text, load("string"), load("float")))
+    texts = load("string")
+    if spans := [at for at, text in enumerate(texts) if _holds_durations(text)]:
+        durations = load("duration")
+        for at in spans:
+            as_clock = clock_text(pa.chunked_array([durations[at]])).combine_chunks()
+            texts[at] = pc.if_else(matches(texts[at], _MOMENT), as_clock, texts[at])
+    columns = list(map(_full_text, texts, load("float")))
     exact = set(range(len(columns)))
     for position, as_boolean in enumerate(load("boolean")):
         text, is_typed = columns[position], as_boolean.is_null()  # text has no boolean value
@@ -111,12 +119,20 @@ def _read_grid(book: "ExcelReader", sheet: str, file: DataFile) -> tuple[pa.Tabl
     return pa.table(columns, names=[str(n) for n in range(len(columns))]), frozenset(exact)
 
 
+def _holds_durations(text: pa.Array) -> bool:
+    """Excel counts days from 1900, so a duration or a time of day reads as a date soon after."""
+    moments = text.filter(matches(text, _MOMENT))
+    return len(moments) > 0 and bool(
+        pc.min(moments).as_py() < "1901" and pc.max(moments).as_py() < "1950"
+    )
+
+
 def _full_text(text: pa.Array, numbers: pa.Array) -> pa.Array:
     """Undo the reader's rounding to nine decimals, and the midnight that it adds to a date."""
     shown = null_where(pc.invert(matches(text, r"-?\d+(\.\d+)?")), text).cast(pa.float64())
     rounded = pc.not_equal(shown, numbers).fill_null(False)
     text = pc.if_else(rounded, numbers.cast(pa.string()), text)
-    text = pc.replace_substring_regex(text, r"^1899-12-31 (\d\d:)", r"\1")  # a time of day
+
     return pc.replace_substring_regex(text, r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1")
 
 

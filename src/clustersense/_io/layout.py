@@ -188,15 +188,38 @@ def without_blanks(raw: RawTable) -> RawTable:
     )
 
 
-def name_columns(header: list[str]) -> tuple[list[str], str | None, list[Notice]]:
-    """Unique non-empty names, the one among them for an index column, and notes."""
-    written = [" ".join(name.split("\n")).strip() for name in header]
+def without_questions(raw: RawTable) -> RawTable:
+    """Under its names, a Qualtrics export has the questions' text and then, in CSV, their ids."""
+    top = [
+        [cell for column in raw.columns if (cell := column[row].as_py())]
+        for row in range(min(2, len(raw.columns[0])))
+    ]
+    are_ids = [bool(row) and all(cell.startswith('{"ImportId"') for cell in row) for row in top]
+    if any(are_ids):
+        extra = are_ids.index(True) + 1
+    elif top and "ResponseId" in raw.header and "Response ID" in top[0]:
+        extra = 1
+    else:
+        return raw
+    skipped = Notice(Topic.FILE, "The rows that Qualtrics puts under the names were skipped.")
+    return replace(
+        raw,
+        columns=[column[extra:] for column in raw.columns],
+        locate=lambda row: raw.locate(row + extra),
+        notices=(*raw.notices, skipped),
+    )
+
+
+def with_names(raw: RawTable) -> RawTable:
+    """Unique names that are not empty. An unnamed index column from pandas or R is "row"."""
+    written = [" ".join(name.split("\n")).strip() for name in raw.header]
     taken, seen = set(written), set[str]()
-    names, row_names, notices = [], None, []
+    names, index, notices = [], set(raw.index), list(raw.notices)
     for position, name in enumerate(written):
         can_be_index = len(written) > 1 and (position == 0 or name.startswith("__"))
-        if can_be_index and not row_names and re.fullmatch(_INDEX_NAME, name):
-            name = row_names = _unused("row", taken)
+        if can_be_index and re.fullmatch(_INDEX_NAME, name):
+            name = _unused("row", taken)
+            index.add(position)
         elif not name:
             name = _unused(f"column_{position + 1}", taken)
         elif name in seen:
@@ -206,7 +229,7 @@ def name_columns(header: list[str]) -> tuple[list[str], str | None, list[Notice]
         names.append(name)
         seen.add(name)
         taken.add(name)
-    return names, row_names, notices
+    return replace(raw, header=names, index=frozenset(index), notices=tuple(notices))
 
 
 def _unused(name: str, taken: set[str], number: int = 2) -> str:
@@ -229,9 +252,9 @@ def check_last_label(raw: RawTable) -> None:
             raise _footer_error(raw, f"{'a note' if is_note else 'totals'} ({cell[:60]!r})")
 
 
-def check_last_sums(raw: RawTable, table: pa.Table) -> None:
+def check_last_sums(raw: RawTable, typed: list[pa.ChunkedArray]) -> None:
     """Refuse a last row that holds the sums of the rows above it, whatever its label."""
-    numeric = [column for column in table.columns if column.type in (pa.int64(), pa.float64())]
+    numeric = [column for column in typed if column.type in (pa.int64(), pa.float64())]
     sums = sum(map(_ends_in_its_sum, numeric))
     if sums >= 2 and 2 * sums > sum(column[-1].is_valid for column in numeric):
         raise _footer_error(raw, "totals (it is the sum of the rows above)")

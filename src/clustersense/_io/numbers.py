@@ -1,11 +1,14 @@
 """Numbers as people write them: 1.200,5 and $1,200.50 and 45% and (300)."""
 
 import re
+from typing import Literal, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustersense._io.cells import count, filled, glimpse, matches, null_where
+
+Mark: TypeAlias = Literal[".", ","]
 
 _SPACE = "[ \u00a0\u202f\u2009]"
 _SIGN = "[-+−–]"
@@ -25,7 +28,7 @@ def _pattern(decimal: str, thousands: str) -> str:
     )
 
 
-WITH_MARK = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+WITH_MARK: dict[Mark, str] = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 NUMBER = "|".join(WITH_MARK.values())
 _NUMBER = re.compile(NUMBER, re.IGNORECASE | re.ASCII)
 _READS_BOTH_WAYS = r"[^.,]*|\D*[1-9]\d{0,2}[.,]\d{3}\D*"
@@ -60,7 +63,7 @@ def has_mark(text: pa.ChunkedArray, mark: str) -> bool:
     return count(pc.match_substring_regex(marked, rf"\d[{mark}]\d")) > 0
 
 
-def evident_mark(text: pa.ChunkedArray) -> str | None:
+def evident_mark(text: pa.ChunkedArray) -> Mark | None:
     """The decimal mark that these numbers prove, if any: 1.5 proves one, and 1.234 does not."""
     telling = text.filter(pc.invert(matches(text, _READS_BOTH_WAYS)))
     if len(telling) and count(matches(telling, PLAIN)) == len(telling):
@@ -69,7 +72,7 @@ def evident_mark(text: pa.ChunkedArray) -> str | None:
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
 
 
-def parse_numbers(text: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
+def parse_numbers(text: pa.ChunkedArray, mark: Mark) -> pa.ChunkedArray:
     """Whole numbers as int64 if they fit, others as float64, and null for what is no number."""
     text = null_where(pc.invert(matches(text, WITH_MARK[mark])), text)
     negative = pc.match_substring_regex(text, r"^\D*[-−–(]|-$")

@@ -1,54 +1,69 @@
-"""Parquet files, and their many types brought down to a few."""
+"""Parquet files, with what pandas declared in them."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustersense._io.cells import RawTable, null_where
-from clustersense._io.dates import TIMESTAMP
+from clustersense._io.cells import RawTable
 from clustersense._io.streams import check_unpacked_size, check_width
 from clustersense._utils.errors import InputError
 
+_DASK_INDEX = "__null_dask_index__"
 
-def read_parquet(raw: bytes) -> RawTable:
+
+def read_parquet(source: Any, row_groups: Sequence[int] | None = None) -> pa.Table:
+    """`source` is a path or a buffer. By default, all its row groups are read."""
     import pyarrow.parquet as pq
 
     try:
-        file = pq.ParquetFile(pa.BufferReader(raw))
-        about = file.metadata
-        check_width(about.num_columns)
-        check_unpacked_size(about.num_rows * about.num_columns * 8)
-        groups = map(about.row_group, range(about.num_row_groups))
+        schema = pq.read_schema(source)
+        check_width(len(schema))
+        # Text is read packed and measured first: a small dictionary can unpack to gigabytes.
+        packed = [field.name for field in schema if _is_bytes(field.type)]
+        # Spark's timestamps reach the year 9999, which nanoseconds do not.
+        file = pq.ParquetFile(source, read_dictionary=packed, coerce_int96_timestamp_unit="us")
+        numbers = range(file.num_row_groups) if row_groups is None else row_groups
+        groups = [file.metadata.row_group(number) for number in numbers]
+        check_unpacked_size(sum(group.num_rows * group.num_columns * 8 for group in groups))
         check_unpacked_size(sum(group.total_byte_size for group in groups))
-        table = file.read()
+        table = file.read_row_groups(numbers, use_threads=row_groups is None)
         table.validate(full=True)
-        names = table.column_names
+        return _unpacked(table, schema)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"The Parquet file is damaged or cut short ({error}).") from error
-    return RawTable(names, table.columns, lambda row: f"row {row + 1}", "parquet")
 
 
-def simplified(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A stored column in the type that a CSV file would give it. Lists and the like are kept."""
-    kind = column.type
-    if pa.types.is_dictionary(kind):
-        return simplified(column.cast(kind.value_type))
-    if pa.types.is_integer(kind):
-        fits = (pc.max(column).as_py() or 0) < 2**63
-        return column.cast(pa.int64() if fits else pa.string())
-    if pa.types.is_floating(kind) or pa.types.is_decimal(kind) or pa.types.is_null(kind):
-        column = column.cast(pa.float64())
-        return null_where(pc.is_nan(column), column)
-    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        return column.cast(TIMESTAMP, safe=False)
-    if pa.types.is_large_string(kind) or pa.types.is_string_view(kind):
-        return column.cast(pa.string())
-    return column
+def _is_bytes(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
-def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Any column as text, lists and bytes included."""
-    try:
-        return column.cast(pa.string())
-    except pa.ArrowException:
-        cells = [None if cell is None else str(cell) for cell in column.to_pylist()]
-        return pa.chunked_array([cells], pa.string())
+def _unpacked(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    size = 0
+    for column in table.columns:
+        if pa.types.is_dictionary(column.type) and _is_bytes(column.type.value_type):
+            lengths = (pc.binary_length(c.dictionary).take(c.indices) for c in column.chunks)
+            size += sum(pc.sum(own).as_py() or 0 for own in lengths)
+    check_unpacked_size(size)
+    for position, field in enumerate(schema):
+        if _is_bytes(field.type):
+            table = table.set_column(position, field, table.column(position).cast(field.type))
+    return table
+
+
+def from_arrow(table: pa.Table) -> RawTable:
+    """A table whose types are stored, with its index if pandas wrote it."""
+    about = table.schema.pandas_metadata or {}
+    by_name = {column.get("field_name"): column for column in about.get("columns", [])}
+    index = [*about.get("index_columns", []), _DASK_INDEX]
+    names = table.column_names
+    return RawTable(
+        names,
+        table.columns,
+        lambda row: f"row {row + 1}",
+        "stored",
+        index=frozenset(at for at, name in enumerate(names) if name in index),
+        declared={at: by_name[name] for at, name in enumerate(names) if name in by_name},
+        schema=table.schema,
+    )

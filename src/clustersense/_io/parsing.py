@@ -1,22 +1,19 @@
 """From a column of text to numbers, dates or booleans, by the conventions of its table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustersense._io import dates, numbers
+from clustersense import _defaults as defaults
+from clustersense._io import clock, dates, numbers
 from clustersense._io.cells import (
     TextColumn,
     count,
     filled,
-    glimpse,
     matches,
-    trimmed,
-    without_missing_words,
 )
 from clustersense._io.data_file import DataFile, option
 from clustersense._utils.errors import InputError
@@ -31,25 +28,24 @@ _BAND = r"[<>≤≥]=? ?\d+|\d+ ?(\+|or \w+|and \w+|plus)|\d+ ?(-|–|to) ?\d+"
 
 @dataclass
 class Conventions:
-    """How one table writes its numbers and dates, and what the user should hear about it."""
+    """How one table writes its numbers and dates."""
 
     file: DataFile
     origin: str
-    columns: Sequence[TextColumn]
-    notices: list[Notice] = field(default_factory=list)
+    columns: Callable[[], Iterable[TextColumn]]
 
-    def decimal_mark(self, column: TextColumn) -> str:
-        text = column.values
+    def decimal_mark(self, column: TextColumn) -> numbers.Mark:
         if column.exact:
             return "."
-        if mark := numbers.evident_mark(glimpse(text)):
+        if mark := numbers.evident_mark(column.sample):
             return mark
+        text = column.values
         has_point, has_comma = (numbers.has_mark(text, mark) for mark in ".,")
         if not has_point and not has_comma:
             return "."
         if mark := numbers.evident_mark(text) or self.file.decimal:
             return mark
-        return self._shared_mark or self._usual_mark(column, has_comma)
+        return self.shared_mark or self._usual_mark(column, has_comma)
 
     def day_first(self, column: TextColumn) -> bool:
         evident = dates.evident_day_first(column.values)
@@ -59,8 +55,8 @@ class Conventions:
         open_dates = dates.needs_order(column.values)
         if not count(open_dates):
             return True
-        if self._shared_order is not None:
-            return self._shared_order
+        if self.shared_order is not None:
+            return self.shared_order
         raise InputError(
             f"{column.cite(open_dates)}, and no date shows whether the day or the month is first. Pass ",
             option("day_first", True),
@@ -69,103 +65,115 @@ class Conventions:
             ".",
         )
 
-    def _usual_mark(self, column: TextColumn, has_comma: bool) -> str:
-        if self.origin in ("comma", "parquet") and not has_comma:
+    def _usual_mark(self, column: TextColumn, has_comma: bool) -> numbers.Mark:
+        if self.origin in ("comma", "stored") and not has_comma:
             return "."
-        cell = column.cite(pc.match_substring_regex(column.values, r"\d[.,]\d"))
+        marked = pc.match_substring_regex(column.values, r"\d[.,]\d")
         if self.origin == "semicolon" or (has_comma and self.origin != "comma"):
             raise InputError(
-                f"{cell}, and nothing shows whether that mark is for decimals or thousands. Pass ",
+                f"{column.cite(marked)}, and nothing shows whether that mark is for decimals or thousands. Pass ",
                 option("decimal", "."),
                 " or ",
                 option("decimal", ","),
                 ".",
             )
-        fact = f"{cell}, read with a point for decimals and a comma for thousands."
+        fact = (
+            f"Column {column.name!r} has numbers that read two ways, as on {column.place(marked)}. "
+            "They were read with a point for decimals and a comma for thousands."
+        )
         advice = ("If it is the other way round, pass ", option("decimal", ","), ".")
-        self.notices.append(Notice(Topic.FILE, fact, advice))
+        column.notices.append(Notice(Topic.FILE, fact, advice))
         return "."
 
     @cached_property
-    def _shared_mark(self) -> str | None:
-        samples = (glimpse(column.values) for column in self.columns if not column.exact)
+    def shared_mark(self) -> numbers.Mark | None:
+        samples = (column.sample for column in self.columns() if not column.exact)
         numeric = (text for text in samples if count(matches(text, numbers.NUMBER)) == len(text))
-        marks = {numbers.evident_mark(text) for text in numeric} - {None}
+        marks = {mark for text in numeric if (mark := numbers.evident_mark(text))}
         return marks.pop() if len(marks) == 1 else None
 
     @cached_property
-    def _shared_order(self) -> bool | None:
-        texts = (column.values for column in self.columns)
+    def shared_order(self) -> bool | None:
+        texts = (
+            column.values for column in self.columns() if count(dates.needs_order(column.sample))
+        )
         dated = (text for text in texts if 2 * count(dates.needs_order(text)) > len(text))
         orders = {dates.evident_day_first(text) for text in dated} - {None}
         return orders.pop() if len(orders) == 1 else None
 
 
-def parse_text(
-    name: str, column: pa.ChunkedArray, role: Literal["number", "date"]
-) -> pa.ChunkedArray:
-    """A text column of an in-memory table as numbers or dates. Rows count from 1 in messages."""
-    values = without_missing_words(trimmed(column.cast(pa.large_string())))
-    text = TextColumn(name, values, lambda row: f"row {row + 1}")
-    return _force(text, role, Conventions(DataFile(name), "parquet", [text]))
-
-
-def parse(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray | None:
-    """The column in the type of its role, or that its cells show. None if that is text."""
-    if column.role:
-        return _force(column, column.role, conventions)
-    if conventions.file.strict:
-        return _infer(column, conventions)
-    noted = len(conventions.notices)
-    try:
-        return _infer(column, conventions)
-    except InputError:
-        return None
-    finally:
-        del conventions.notices[noted:]
-
-
-def _force(column: TextColumn, role: str, conventions: Conventions) -> pa.ChunkedArray:
+def force(column: TextColumn, kind: str, conventions: Conventions) -> pa.ChunkedArray:
     """The column as numbers or dates, or an error for the first cell that is not one."""
-    if role == "number":
-        return _complete(column, _as_numbers(column, conventions), role)
-    return _complete(column, _as_dates(column, conventions, terse=True), role)
+    if kind == "date":
+        return _complete(column, _as_dates(column, conventions, terse=True), kind)
+    if _is_clock(column):
+        return _complete(column, clock.parse_clock(column.values), "time")
+    return _complete(column, _as_numbers(column, conventions), kind)
 
 
-def _infer(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray | None:
-    text, sample = column.values, glimpse(column.values)
+def infer(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray | None:
+    """The column in the type that its cells show. None if that is text."""
+    sample = column.sample
     if not len(sample):
-        return text.cast(pa.float64())
+        return column.values.cast(pa.float64())
     if numbers.is_number(sample[0].as_py()) or count(matches(sample, numbers.NUMBER)):
         return _infer_numbers(column, conventions)
     if count(matches(sample, dates.DATE)):
         return _infer_dates(column, conventions)
-    if all(count(matches(cells, f"{_TRUE}|{_FALSE}")) == filled(cells) for cells in (sample, text)):
-        return matches(text, _TRUE)
-    conventions.notices += note_on_units(column)
+    if _all_match(column, dates.PERIOD) and not dates.are_school_years(column.values):
+        return force(column, "date", conventions)
+    if _all_match(column, clock.CLOCK) and not clock.may_be_ratios(column.values):
+        return clock.parse_clock(column.values)
+    if _all_match(column, f"{_TRUE}|{_FALSE}"):
+        return matches(column.values, _TRUE)
+    note_units(column)
     return None
+
+
+def _all_match(column: TextColumn, pattern: str) -> bool:
+    if count(matches(column.sample, pattern)) < len(column.sample):
+        return False
+    return count(matches(column.values, pattern)) == filled(column.values)
+
+
+def _is_clock(column: TextColumn) -> bool:
+    return 2 * count(matches(column.sample, clock.CLOCK)) > len(column.sample)
 
 
 def _infer_numbers(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray | None:
-    text = column.values
-    if numbers.is_code(text):
+    if numbers.is_code(column.text):
         return None
-    plain = numbers.plain_numbers(text)
-    if plain is not None and (plain.type == pa.int64() or conventions.decimal_mark(column) == "."):
-        return plain
+    if (plain := _plain_numbers(column, conventions)) is not None:
+        return None if conventions.origin == "stored" and _are_few_codes(plain) else plain
+    text = column.values
     readable = matches(text, numbers.NUMBER)
     if count(readable) == filled(text):
-        return None if numbers.overflows(text) else _force(column, "number", conventions)
+        return None if numbers.overflows(text) else force(column, "number", conventions)
     if 2 * count(matches(text, dates.DATE)) > filled(text):
         return _infer_dates(column, conventions)
-    conventions.notices += judge_mixture(column, readable, "number")
+    judge_mixture(column, readable, "number")
     return None
+
+
+def _plain_numbers(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray | None:
+    """The quick path. Most columns have no word for a gap, so none is looked for at first."""
+    plain = None if column.missing else numbers.plain_numbers(column.text)
+    if plain is None or pc.any(pc.is_nan(plain)).as_py():
+        plain = numbers.plain_numbers(column.values)
+    if plain is not None and (plain.type == pa.int64() or conventions.decimal_mark(column) == "."):
+        return plain
+    return None
+
+
+def _are_few_codes(plain: pa.ChunkedArray) -> bool:
+    """A table that could have stored numbers, and holds a few as text, means them as names."""
+    return plain.type == pa.int64() and _distinct(plain) <= defaults.FEW_CODES
 
 
 def _infer_dates(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray | None:
     readable = matches(column.values, dates.DATE)
     if count(readable) < filled(column.values):
-        conventions.notices += judge_mixture(column, readable, "date")
+        judge_mixture(column, readable, "date")
         return None
     parsed = _as_dates(column, conventions, terse=False)
     if 2 * filled(parsed) < filled(column.values):
@@ -174,20 +182,25 @@ def _infer_dates(column: TextColumn, conventions: Conventions) -> pa.ChunkedArra
 
 
 def _as_numbers(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray:
+    if (plain := _plain_numbers(column, conventions)) is not None:
+        return plain
     distinct = pc.unique(column.values).drop_null()
     parsed = numbers.parse_numbers(distinct, conventions.decimal_mark(column))
     units = numbers.units(distinct.filter(pc.not_equal(parsed, 0)))
     if len(units) > 1:
         listed = ", ".join(unit or "none" for unit in units)
         fact = f"Column {column.name!r} mixes units ({listed}), left as written."
-        conventions.notices.append(Notice(Topic.FILE, fact))
+        column.notices.append(Notice(Topic.FILE, fact))
     return pa.chunked_array([parsed]).take(pc.index_in(column.values, distinct))
 
 
 def _as_dates(column: TextColumn, conventions: Conventions, *, terse: bool) -> pa.ChunkedArray:
-    if (parsed := dates.iso_dates(column.values)) is not None:
-        return parsed
-    return dates.parse_dates(column.values, day_first=conventions.day_first(column), terse=terse)
+    parsed = dates.iso_dates(column.values)
+    if parsed is None:
+        parsed = dates.parse_dates(
+            column.values, day_first=conventions.day_first(column), terse=terse
+        )
+    return dates.in_own_zone(parsed, column.values)
 
 
 def _complete(column: TextColumn, parsed: pa.ChunkedArray, kind: str) -> pa.ChunkedArray:
@@ -205,7 +218,7 @@ def stray_error(column: TextColumn, strays: pa.ChunkedArray, kind: str) -> Input
         option("missing", [word]),
         ".",
     ]
-    if not column.role:
+    if not column.is_forced:
         parts += [
             " If the column holds categories, pass ",
             Option("roles", {column.name: "category"}),
@@ -214,35 +227,35 @@ def stray_error(column: TextColumn, strays: pa.ChunkedArray, kind: str) -> Input
     return InputError(*parts)
 
 
-def judge_mixture(column: TextColumn, readable: pa.ChunkedArray, kind: str) -> list[Notice]:
-    """Refuse a damaged column of numbers or dates. Any other is text, with a note if in doubt."""
+def judge_mixture(column: TextColumn, readable: pa.ChunkedArray, kind: str) -> None:
+    """Refuse a damaged column of numbers or dates. Any other is text, with a notice if in doubt."""
     strays = pc.invert(readable)
     values, words = column.values.filter(readable), column.values.filter(strays)
     if kind == "number" and _are_bands(values, words):
-        return []
+        return
     if _is_damaged(values, words):
         raise stray_error(column, strays, kind)
-    if len(values) <= len(words):
-        return []
-    fact = f"{column.cite(strays)} among {kind}s, so it was read as text."
-    missing = option("missing", [words[0].as_py()[:60]])
-    return [
-        Notice(
-            Topic.FILE, fact, (f"For {kind}s, name the words that mean missing with ", missing, ".")
-        )
-    ]
+    if len(values) > len(words):
+        fact = f"Column {column.name!r} has words among its {kind}s, so it was read as text ({column.place(strays)})."
+        advice = (f"For {kind}s, name the words that mean missing with ", option("missing"), ".")
+        column.notices.append(Notice(Topic.FILE, fact, advice))
 
 
-def note_on_units(column: TextColumn) -> list[Notice]:
-    """A note if the column looks like measurements with their unit typed in, such as 12 kg."""
+def note_units(column: TextColumn) -> None:
+    """Tell of a column that looks like measurements with their unit typed in, such as 12 kg."""
     pattern = r"^-?\d[\d.,]* ?(?P<unit>[^\d.,]{1,8})$"
-    if not count(pc.match_substring_regex(column.values.drop_null()[:1], pattern)):
-        return []
+    if not count(pc.match_substring_regex(column.sample[:1], pattern)):
+        return
     units = pc.struct_field(pc.extract_regex(column.values, pattern), "unit")
-    if filled(units) < filled(column.values) or _distinct(units) > 1 or _repeats(column.values):
-        return []
-    fact = f"{column.cite(units.is_valid())}, so it was read as text."
-    return [Notice(Topic.FILE, fact, ("For numbers, move the unit to the column's name.",))]
+    if (
+        filled(units) == filled(column.values)
+        and _distinct(units) == 1
+        and not _repeats(column.values)
+    ):
+        fact = f"Column {column.name!r} has a unit in every cell, so it was read as text."
+        column.notices.append(
+            Notice(Topic.FILE, fact, ("For numbers, move the unit to the column's name.",))
+        )
 
 
 def _are_bands(values: pa.ChunkedArray, words: pa.ChunkedArray) -> bool:

@@ -10,9 +10,16 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from clustersense import _defaults as defaults
+from clustersense._io.data_file import option
 from clustersense._utils.errors import InputError
+from clustersense._utils.notices import Notice, Topic
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_ASSUMED_ENCODING = Notice(
+    Topic.FILE,
+    "The file is not in UTF-8, and its encoding was taken to be Windows-1252.",
+    ("If any letters look wrong, name the right one with ", option("encoding"), "."),
+)
 
 
 def read_bytes(path: str) -> bytes:
@@ -61,20 +68,34 @@ def _gunzip(packed: bytes) -> bytes:
         raise InputError(f"The gzip file is damaged or cut short ({error}).") from error
 
 
-def decode(raw: bytes) -> str:
+def decode(raw: bytes, encoding: str | None) -> tuple[str, tuple[Notice, ...]]:
+    """The text, with one kind of line end, and a notice if its encoding had to be assumed."""
     # Tables are not prose: the checks for "mess" and for a language would turn good files down.
     match = from_bytes(
         raw,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "cp1252"],
         steps=1,
         chunk_size=1,
         threshold=float("inf"),
         language_threshold=float("inf"),
         preemptive_behaviour=False,
+        enable_fallback=False,
     ).best()
-    text = "\0" if match is None else str(match).lstrip("\ufeff")
+    if match is None:
+        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
+        raise InputError(
+            f"This is not a table in {tried}. If it is text, name its encoding with ",
+            option("encoding"),
+            ".",
+        )
+    text = str(match).lstrip("\ufeff")
     if "\0" in text or re.match(r'(?i)\s*(<(!doctype|html|\?xml|table)|\{\s*"|\[\s*[\[{])', text):
         raise InputError("This is not a table. Save it as CSV in UTF-8, as Parquet or as Excel.")
+    is_assumed = encoding is None and match.encoding == "cp1252" and not raw.isascii()
+    return _with_plain_line_ends(text), (_ASSUMED_ENCODING,) if is_assumed else ()
+
+
+def _with_plain_line_ends(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     ends_well = re.fullmatch(r"\w\n", text[-2:])  # then spare a large file two copies

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from clustersense._io import numbers
 from clustersense._io.cells import count, filled, is_text, matches
+from clustersense._io.clock import is_clock, seconds
 from clustersense._io.dates import TIMESTAMP
-from clustersense._io.parquet import as_text, simplified
+from clustersense._io.stored import decoded, spelt_out
 from clustersense._utils.errors import InputError
 
 MAX_ROWS = 1_048_575  # below the header
@@ -25,20 +26,22 @@ def workbook_bytes(table: pa.Table) -> bytes:
 
     _check_limit("rows", table.num_rows, MAX_ROWS)
     _check_limit("columns", table.num_columns, MAX_COLUMNS)
-    columns = [_for_excel(column) for column in table.columns]
+    columns, formats = zip(*map(_for_excel, table.columns), strict=True)
     for name, column in zip(table.column_names, columns, strict=True):
         longest = pc.max(pc.utf8_length(column)).as_py() if is_text(column) else 0
         what = f"characters in a cell (column {name[:60]!r})"
         _check_limit(what, max(len(name), longest or 0), MAX_CELL_LENGTH)
     sink = io.BytesIO()
-    options = {"in_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss", "use_zip64": True}
+    options = {"in_memory": True, "use_zip64": True}
     with xlsxwriter.Workbook(sink, options) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         for position, (name, column) in enumerate(zip(table.column_names, columns, strict=True)):
-            sheet.set_column(position, position, 20 if column.type == TIMESTAMP else 12)
-            for row, value in enumerate([name, *column.to_pylist()]):
-                _write_cell(sheet, row, position, value)
+            style = formats[position] and book.add_format({"num_format": formats[position]})
+            sheet.set_column(position, position, 20 if style else 12)
+            sheet.write_string(0, position, name)
+            for row, value in enumerate(column.to_pylist(), 1):
+                _write_cell(sheet, row, position, value, style)
     return sink.getvalue()
 
 
@@ -50,12 +53,21 @@ def _check_limit(what: str, size: int, limit: int) -> None:
         )
 
 
-def _for_excel(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    column = simplified(column)
-    if column.type in (pa.int64(), pa.float64(), pa.bool_(), TIMESTAMP):
-        return column
-    text = as_text(column)
-    return text.cast(pa.float64()) if _is_safely_numeric(text) else text
+def _for_excel(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str | None]:
+    """The cells, and their number format if they need one."""
+    column = decoded(column)
+    kind = column.type
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
+        return column, None
+    if pa.types.is_date(kind):
+        return column.cast(TIMESTAMP), "yyyy-mm-dd"
+    if pa.types.is_timestamp(kind) and not kind.tz:  # Excel has no zones, so those stay text
+        return column.cast(TIMESTAMP, safe=False), "yyyy-mm-dd hh:mm:ss"
+    if is_clock(kind) and not count(pc.less(seconds(column), 0)):  # nor negative times
+        days = pc.divide(seconds(column), 86_400)
+        return days, "hh:mm:ss" if pa.types.is_time(kind) else "[h]:mm:ss"
+    text = spelt_out(column)
+    return text.cast(pa.float64()) if _is_safely_numeric(text) else text, None
 
 
 def _is_safely_numeric(text: pa.ChunkedArray) -> bool:
@@ -67,11 +79,11 @@ def _is_safely_numeric(text: pa.ChunkedArray) -> bool:
     return bool(pc.count_distinct(text) == pc.count_distinct(text.cast(pa.float64())))
 
 
-def _write_cell(sheet: Any, row: int, column: int, value: object) -> None:
+def _write_cell(sheet: Any, row: int, column: int, value: object, style: Any) -> None:
     if isinstance(value, str) or _is_beyond_excel(value):
         sheet.write_string(row, column, str(value))  # `write` would turn =1+1 into a formula
-    elif value is not None:
-        sheet.write(row, column, value)
+    elif value is not None and value == value:
+        sheet.write(row, column, value, style)
 
 
 def _is_beyond_excel(value: object) -> bool:

@@ -13,7 +13,7 @@ import pyarrow.csv as arrow_csv
 
 from clustersense._io.cells import count, is_text, matches
 from clustersense._io.numbers import NUMBER
-from clustersense._io.parquet import as_text, simplified
+from clustersense._io.stored import decoded, spelt_out
 from clustersense._io.workbook import workbook_bytes
 from clustersense._utils.errors import InputError
 
@@ -65,11 +65,10 @@ def _rows(table: pa.Table, delimiter: str) -> bytes:
 
 
 def _for_text_file(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    column = decoded(column)
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return column
-    if pa.types.is_timestamp(column.type):
-        return pc.replace_substring_regex(as_text(column), r"\.0+($|[-+Z])", r"\1")
-    return _defused(as_text(simplified(column) if pa.types.is_dictionary(column.type) else column))
+    return _defused(spelt_out(column))
 
 
 def _defused(text: pa.ChunkedArray) -> pa.ChunkedArray:

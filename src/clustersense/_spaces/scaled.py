@@ -84,8 +84,8 @@ def fit_scales(
             )
         return sparse_scales(table.sparse, keep_units=kind.keeps_units), left_out
 
-    numbers = [column for column in table.columns if not column.is_category]
-    categories = [column for column in table.columns if column.is_category]
+    numbers = [column for column in table.columns if column.kind != "category"]
+    categories = [column for column in table.columns if column.kind == "category"]
     fitted = number_scales(scaling, numbers, dataset.chunks)
     if scaling.weigh_levels:
         fitted += category_scales(scaling.weigh_levels, categories, dataset.chunks)

@@ -17,6 +17,7 @@ from clustersense._data.table import Column, Kind, Level, Table, Term
 from clustersense._stats.jit import kernel
 from clustersense._utils.arrays import Flags, Floats, Ints, Points, read_only
 from clustersense._utils.errors import InputError
+from clustersense._utils.words import Notation
 from clustersense._utils.workers import ONE_CORE, Workers
 
 _BATCH = 512
@@ -37,16 +38,21 @@ class FeatureBins:
     edges: Floats
     levels: tuple[Level, ...] = ()
     term: Term | None = None
+    notation: Notation = "number"
+
+    @property
+    def has_levels(self) -> bool:
+        return self.kind in ("category", "ordinal")
 
     @property
     def size(self) -> int:
-        if self.kind == "category":
+        if self.has_levels:
             return 1 + len(self.levels)
         return 2 + 2 * len(self.edges)
 
     def locate(self, column: Column) -> Ints:
         """Each row's bin."""
-        if column.is_category:
+        if column.has_levels:
             return column.values + 1
         return locate(self.edges, column.numbers())
 
@@ -73,7 +79,7 @@ class Bins:
     @cached_property
     def mergeable(self) -> Flags:
         """Which features' neighbouring bins may be merged."""
-        return np.array([self.coarsen and f.kind != "category" for f in self.features], dtype=bool)
+        return np.array([self.coarsen and not f.has_levels for f in self.features], dtype=bool)
 
     def span(self, position: int) -> slice:
         return slice(int(self.starts[position]), int(self.starts[position + 1]))
@@ -81,8 +87,8 @@ class Bins:
 
 def fit_bins(table: Table, workers: Workers = ONE_CORE) -> Bins:
     def fit(column: Column) -> FeatureBins:
-        edges = np.empty(0) if column.is_category else _quantile_edges(column)
-        return FeatureBins(column.name, column.kind, edges, column.levels)
+        edges = np.empty(0) if column.has_levels else _quantile_edges(column)
+        return FeatureBins(column.name, column.kind, edges, column.levels, notation=column.notation)
 
     if table.n_rows <= _THREADED_ROWS:
         workers = ONE_CORE
@@ -126,7 +132,7 @@ class _EdgeRanks(NamedTuple):
 
 def refit_to_all_rows(bins: Bins, sample: Table, chunks: Chunks) -> Bins:
     """Move the edges to the whole table's quantiles, by ranking the sample's values in one pass."""
-    numbers = [column for column in sample.columns if not column.is_category]
+    numbers = [column for column in sample.columns if not column.has_levels]
     step = max(1, len(numbers) * sample.n_rows // defaults.BIN_EDGE_CANDIDATES)
     candidates = {}
     for column in numbers:

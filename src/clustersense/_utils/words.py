@@ -4,9 +4,13 @@ import math
 import re
 from collections.abc import Hashable, Sequence
 from datetime import datetime, timedelta
+from typing import Literal, TypeAlias
 
 # Control characters, and the marks that reverse the direction of the text that follows.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+Notation: TypeAlias = Literal["number", "date", "clock"]  # the last two are held as seconds
 
 
 def visible(text: str) -> str:
@@ -15,7 +19,9 @@ def visible(text: str) -> str:
 
 
 def cluster_name(label: Hashable) -> str:
-    return level_name(label) if isinstance(label, str) else f"Cluster {label}"
+    """A bare number would read as a count, even if the label is that number as text."""
+    is_word = isinstance(label, str) and not re.fullmatch(r"-?\d+(\.\d+)?", label)
+    return level_name(label) if is_word else f"Cluster {label}"
 
 
 def level_name(level: object) -> str:
@@ -43,16 +49,30 @@ def moment(seconds: float) -> datetime:
     return datetime(1970, 1, 1) + timedelta(seconds=min(max(seconds, earliest), latest))
 
 
-def amounts(values: Sequence[float], *, dates: bool = False) -> list[str]:
+def amounts(values: Sequence[float], notation: Notation = "number") -> list[str]:
     """Values that stand side by side, with enough detail to tell the different ones apart."""
     for detail in range(8):
-        if dates:
+        if notation == "date":
             texts = [moment(v).isoformat(" ")[: (10, 16, 19)[min(detail, 2)]] for v in values]
+        elif notation == "clock":
+            texts = [clock(v, detail) for v in values]
         else:
             texts = [number(v, 3 + detail) for v in values]
         if len(set(texts)) == len(set(values)):
             break
     return texts
+
+
+def clock(seconds: float, detail: int = 0) -> str:
+    """A duration or a time of day. A CSV file cannot tell them apart, so they read alike."""
+    size, sign = abs(seconds), "-" if seconds < 0 else ""
+    if size >= 2 * 86_400:
+        return f"{number(seconds / 86_400, 3 + detail)} days"
+    if size < 600 or (detail > 1 and size % 1):
+        return f"{number(seconds, 3 + detail)} s"
+    minutes, rest = divmod(round(size) if detail else 60 * round(size / 60), 60)
+    parts = [minutes // 60, minutes % 60, rest] if rest else [minutes // 60, minutes % 60]
+    return sign + ":".join(f"{part:02}" for part in parts) + " h"
 
 
 def percent(share: float) -> str:

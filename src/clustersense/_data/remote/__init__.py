@@ -5,14 +5,16 @@ Nothing here imports Dask until such a table is given.
 """
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from clustersense._io import DataFile
+from clustersense._utils.errors import InputError
 
 
 def is_dask(data: Any) -> bool:
-    return hasattr(data, "__dask_graph__")
+    return hasattr(type(data), "__dask_graph__")
 
 
 def as_folder(data: Any) -> Path | None:
@@ -22,4 +24,10 @@ def as_folder(data: Any) -> Path | None:
 
 
 def is_remote(data: Any) -> bool:
-    return is_dask(data) or as_folder(data) is not None
+    if as_folder(data) is None:
+        return is_dask(data)
+    if find_spec("dask") is None:
+        raise InputError(
+            "A folder of Parquet files needs Dask: install clustersense with its [dask] extra."
+        )
+    return True

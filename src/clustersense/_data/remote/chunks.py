@@ -10,6 +10,7 @@ from clustersense._data.remote.labelings import RemoteLabeling
 from clustersense._data.remote.parts import Part, Parts
 from clustersense._data.rows import LocalChunks, Rows, Statistic
 from clustersense._data.schema import Schema
+from clustersense._io import DataFile
 from clustersense._utils.workers import ONE_CORE
 
 
@@ -21,11 +22,12 @@ class PartReader:
     outcomes: Schema
     labels: RemoteLabeling
     reference: RemoteLabeling | None
+    options: DataFile
 
     def __call__(self, part: Part) -> Rows | None:
         if len(part["data"]) == 0:
             return None
-        source = self.features.open(part["data"])
+        source = self.features.open(part["data"], self.options)
         return Rows(
             self.features.read(source, required=()),
             self.labels.codes(part),

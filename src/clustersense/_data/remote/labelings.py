@@ -3,18 +3,32 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from clustersense._data.checks import check_length
 from clustersense._data.labelings import is_name
-from clustersense._data.labels import Label, Partition, encode, partition_from_counts, sort_labels
+from clustersense._data.labels import (
+    Label,
+    Partition,
+    encode,
+    own_order,
+    partition_from_counts,
+    sort_labels,
+)
 from clustersense._data.remote import is_remote
 from clustersense._data.remote.parts import Part, Parts
 from clustersense._data.sources import open_source
 from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError
+
+
+class Tally(NamedTuple):
+    """One labeling in one partition."""
+
+    counts: Counter[Label]  # None stands for a missing label
+    order: list[Label]  # of the labels, if they declare one
 
 
 @dataclass(frozen=True)
@@ -30,24 +44,17 @@ class LabelReader:
             return np.zeros(size, dtype=np.int64)
         if self.column is not None:
             source = open_source(part["data"])
-            return source.native(source.name(self.column))
+            return source.labels(source.name(self.column))
         check_length(
             f"a partition of {self.argument}", len(part[self.argument]), size, of="the data's"
         )
         return part[self.argument]
 
-    def count(self, part: Part) -> Counter[Label]:
-        """None stands for a missing label."""
-        codes, labels = encode(self.values(part), self.argument)
-        return Counter(
-            dict(
-                zip(
-                    [None, *labels],
-                    np.bincount(codes + 1, minlength=len(labels) + 1).tolist(),
-                    strict=True,
-                )
-            )
-        )
+    def count(self, part: Part) -> Tally:
+        values = self.values(part)
+        codes, labels = encode(values, self.argument)
+        counts = np.bincount(codes + 1, minlength=len(labels) + 1).tolist()
+        return Tally(Counter(dict(zip([None, *labels], counts, strict=True))), own_order(values))
 
 
 @dataclass(frozen=True)
@@ -57,13 +64,15 @@ class RemoteLabeling:
     code_of: Mapping[Label, int]
 
     @classmethod
-    def of(cls, reader: LabelReader, counts: Sequence[Counter[Label]], noise: Label) -> Self:
+    def of(cls, reader: LabelReader, tallies: Sequence[Tally], noise: Label) -> Self:
         totals: Counter[Label] = Counter()
-        for own in counts:
-            totals.update(own)
+        for tally in tallies:
+            totals.update(tally.counts)
         if totals.total() == 0:
             raise InputError("The data has no rows.")
-        labels = sort_labels(totals.keys() - {None})
+        labels = sort_labels(
+            totals.keys() - {None}, max((tally.order for tally in tallies), key=len)
+        )
         sizes = np.array([totals[label] for label in labels], dtype=np.int64)
         partition, renumber = partition_from_counts(labels, sizes, totals[None], noise)
         return cls(reader, partition, dict(zip([*labels, None], renumber.tolist(), strict=True)))
@@ -100,4 +109,4 @@ def open_labelings(
     opened = [
         RemoteLabeling.of(reader, own, noise) for reader, own in zip(readers, counts, strict=True)
     ]
-    return parts, opened, np.array([opened[0].group_sizes(own) for own in counts[0]])
+    return parts, opened, np.array([opened[0].group_sizes(own.counts) for own in counts[0]])

@@ -1,7 +1,7 @@
-"""From a remote table to a Dataset: a sample here, and a way to reach the rest."""
+"""A remote table's sample, which is read as any table is, and the way from it to all the rows."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from clustersense import _defaults as defaults
 from clustersense._data.checks import as_points
-from clustersense._data.columns import READERS, plain
+from clustersense._data.columns import KINDS, read_column
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label
 from clustersense._data.remote import as_folder
@@ -18,179 +18,177 @@ from clustersense._data.remote.chunks import PartReader, RemoteChunks
 from clustersense._data.remote.labelings import RemoteLabeling, open_labelings
 from clustersense._data.remote.parts import Part, Parts
 from clustersense._data.roles import guess_role
-from clustersense._data.sampling import draw_by_group, quotas_for, spawn_seeds
+from clustersense._data.sampling import draw_by_group, quotas_for, share_out, spawn_seeds
 from clustersense._data.schema import Field, Schema
-from clustersense._data.sources import open_source
-from clustersense._data.table import Table
+from clustersense._data.sources import NO_FILE, Source, open_source
+from clustersense._io import DataFile
 from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError
+from clustersense._utils.notices import Notice, Topic
 
-_MOST_LEVELS = 1_000_000
+_DELTA = Notice(
+    Topic.FILE,
+    "This is a Delta table, and all its Parquet files were read, with any rows that were since deleted or updated.",
+    ("Vacuum it first, or pass a Dask table from a Delta reader.",),
+)
 
 
-class Draw(NamedTuple):
+class _Draw(NamedTuple):
     positions: Ints
     data: Any  # an Arrow table, or an array
     codes: Ints
     space: Any
 
 
-def open_remote(
-    data: Any,
-    labelings: Mapping[str, Any],
-    space: Any,
-    noise: Label,
-    seed: int,
-    load_sample: Callable[[Draw], Dataset],
-) -> Dataset:
-    """`space` is an array or None. `load_sample` checks the sample as it would any table."""
-    parts, (labels, *reference), sizes = open_labelings(
-        {"data": data} | ({} if space is None else {"space": space}), labelings, noise
-    )
-    width = parts.one(
-        lambda part: sum(
-            np.prod(np.shape(part[name])[1:]) for name in ("data", "space") if name in part
-        ),
-        0,
-    )
-    sample = _draw(
-        parts,
-        labels,
-        sizes,
-        min(
-            defaults.REMOTE_SAMPLE_ROWS,
-            max(
-                defaults.REMOTE_SAMPLE_ROWS // 10,
-                defaults.REMOTE_SAMPLE_CELLS // max(int(width), 1),
+@dataclass(frozen=True)
+class RemoteTable:
+    """`source` holds a random sample of each cluster, and `space` the same rows' points."""
+
+    source: Source
+    space: Any
+    positions: Ints
+    codes: Ints
+    parts: Parts
+    labels: RemoteLabeling
+    reference: RemoteLabeling | None
+
+    def extend(self, sample: Dataset) -> Dataset:
+        """The dataset of all the rows, from that of the sample."""
+        source, rows = self.source, sample.rows
+        columns = (*rows.table.columns, *(rows.outcomes.columns if rows.outcomes else ()))
+        fields = {column.name: Field.of(column) for column in columns}
+        fields |= self._fields_beyond_the_sample(fields, sample.roles)
+        ordered = [fields[name] for name in source.names if name in fields]
+        features = Schema(
+            tuple(field for field in ordered if sample.roles[field.name] != "outcome"),
+            source.names if source.is_matrix else None,
+        )
+        outcomes = Schema(
+            tuple(field for field in ordered if sample.roles[field.name] == "outcome")
+        )
+        options = source.table.settled_options() if source.table else NO_FILE
+        return replace(
+            sample,
+            rows=replace(
+                rows,
+                table=features.read(source, required=()),
+                codes=self.codes,
+                embedding=None if self.space is None else rows.embedding,
+                outcomes=outcomes.read(source, required=()) if outcomes.fields else None,
             ),
-        ),
-        seed,
+            partition=self.labels.partition,
+            reference=self.reference.partition if self.reference else None,
+            roles={**sample.roles, **{field.name: field.kind for field in features.fields}},
+            remote=RemoteChunks(
+                self.parts, PartReader(features, outcomes, self.labels, self.reference, options)
+            ),
+            row_numbers=self.positions,
+        )
+
+    def _fields_beyond_the_sample(
+        self, fields: Mapping[str, Field], roles: Mapping[str, str]
+    ) -> dict[str, Field]:
+        """Every category with all its levels, and any column that only looked constant."""
+        names = [name for name, field in fields.items() if field.levels]
+        names += [name for name, role in roles.items() if role == "constant"]
+        if not names:
+            return {}
+        array_names = self.source.names if self.source.is_matrix else None
+        found = {}
+        for name, values in self.parts.total(
+            partial(_distinct, names, array_names), _unite
+        ).items():
+            whole = open_source(values)
+            guess = guess_role(whole, name, is_feature=True).role
+            role = fields[name].kind if name in fields else guess
+            if role in KINDS and (name in fields or len(values) > 1):
+                found[name] = Field.of(read_column(whole, name, role))
+        return found
+
+
+def open_remote(
+    data: Any, labelings: Mapping[str, Any], space: Any, noise: Label, seed: int, names: Any
+) -> RemoteTable:
+    """`space` is an array or None, and `names` are those of an array's columns."""
+    inputs = {"data": data} if space is None else {"data": data, "space": space}
+    parts, (labels, *reference), sizes = open_labelings(inputs, labelings, noise)
+    affordable = defaults.REMOTE_SAMPLE_CELLS // max(parts.one(_width, 0), 1)
+    most = defaults.REMOTE_SAMPLE_ROWS
+    draw = _draw(parts, labels, sizes, int(np.clip(affordable, most // 10, most)), seed)
+
+    folder = as_folder(data)
+    options = data if isinstance(data, DataFile) else NO_FILE
+    source = replace(
+        open_source(draw.data, names=names, options=options),
+        path=folder.absolute() if folder else None,
+        library=None,
+        notices=(_DELTA,) if folder and (folder / "_delta_log").is_dir() else (),
     )
-    local = load_sample(sample)
-    source, rows = local.source, local.rows
-    varying = _fields_beyond_the_sample(parts, local)
-    features = Schema(
-        _fields(source.names, rows.table, varying, local.roles, outcome=False),
-        source.names if source.matrix is not None else None,
-    )
-    outcomes = Schema(_fields(source.names, rows.outcomes, varying, local.roles, outcome=True))
-    return replace(
-        local,
-        source=replace(source, path=as_folder(data), library=None),
-        rows=replace(
-            rows,
-            table=features.read(source, required=()),
-            codes=sample.codes,
-            embedding=rows.embedding if space is not None else None,
-            outcomes=outcomes.read(source, required=()) if outcomes.fields else None,
-        ),
-        partition=labels.partition,
-        reference=reference[0].partition if reference else None,
-        roles={**local.roles, **{field.name: field.kind for field in features.fields}},
-        remote=RemoteChunks(
-            parts, PartReader(features, outcomes, labels, reference[0] if reference else None)
-        ),
-        row_numbers=sample.positions,
+    return RemoteTable(
+        source, draw.space, draw.positions, draw.codes, parts, labels, next(iter(reference), None)
     )
 
 
-def _draw(parts: Parts, labels: RemoteLabeling, sizes: Ints, rows: int, seed: int) -> Draw:
+def _width(part: Part) -> int:
+    return sum(int(np.prod(np.shape(part[name])[1:])) for name in ("data", "space") if name in part)
+
+
+def _draw(parts: Parts, labels: RemoteLabeling, sizes: Ints, n_rows: int, seed: int) -> _Draw:
     """A random sample of each cluster, however the clusters lie across the partitions."""
-    rng, totals = np.random.default_rng(seed), sizes.sum(axis=0)
-    quotas = quotas_for(totals, rows, least=100)
-    by_part = np.column_stack(
-        [_share_out(own, quota, rng) for own, quota in zip(sizes.T, quotas, strict=True)]
-    )
+    quotas = quotas_for(sizes.sum(axis=0), n_rows, least=defaults.LEAST_REMOTE_PER_CLUSTER)
     starts = np.cumsum(sizes.sum(axis=1)) - sizes.sum(axis=1)
-    pieces = [
-        p
-        for p in parts.each(
-            partial(_draw_from, labels), by_part, starts, spawn_seeds(seed, len(parts), "sample")
-        )
-        if p
-    ]
-    positions, tables, codes, spaces = zip(*pieces, strict=True)
-    try:
-        data = (
-            pa.concat_tables(tables, promote_options="permissive")
-            if isinstance(tables[0], pa.Table)
-            else np.concatenate(tables)
-        )
-    except pa.ArrowException as error:
-        raise InputError(f"The partitions disagree on a column's type: {error}") from None
-    return Draw(
+    seeds = spawn_seeds(seed, len(parts), "sample")
+    pieces = parts.each(partial(_draw_from, labels), share_out(sizes, quotas, seed), starts, seeds)
+    positions, tables, codes, spaces = zip(*filter(None, pieces), strict=True)
+    return _Draw(
         np.concatenate(positions),
-        data,
+        _concatenate(tables) if isinstance(tables[0], pa.Table) else np.concatenate(tables),
         np.concatenate(codes),
         None if spaces[0] is None else np.concatenate(spaces),
     )
 
 
-def _share_out(sizes: Ints, quota: int, rng: np.random.Generator) -> Ints:
-    drawn = rng.choice(sizes.sum(), quota, replace=False) if quota else np.empty(0)
-    return np.bincount(np.searchsorted(np.cumsum(sizes), drawn, "right"), minlength=len(sizes))
-
-
 def _draw_from(
     labels: RemoteLabeling, part: Part, quotas: Ints, start: int, seed: int
-) -> Draw | None:
+) -> _Draw | None:
     if not quotas.any():
         return None
     codes, source = labels.codes(part), open_source(part["data"])
     rows = np.sort(np.concatenate(draw_by_group(codes + 1, quotas, seed)))
-    data = (
-        pa.table({n: plain(source.cells(n)).take(rows) for n in source.names})
-        if source.matrix is None
-        else source.matrix[rows]
-    )
-    return Draw(
-        start + rows,
-        data,
-        codes[rows],
-        as_points(part["space"], "space")[rows] if "space" in part else None,
-    )
+    space = as_points(part["space"], "space")[rows] if "space" in part else None
+    if source.table is None:
+        assert source.matrix is not None
+        return _Draw(start + rows, source.matrix[rows], codes[rows], space)
+    stored = {name: source.table.stored(name).take(rows) for name in source.names}
+    metadata = source.table.raw.schema and source.table.raw.schema.metadata
+    return _Draw(start + rows, pa.table(stored, metadata=metadata), codes[rows], space)
 
 
-def _fields_beyond_the_sample(parts: Parts, local: Dataset) -> dict[str, Field]:
-    """Every category with all its levels, and any column that only looked constant."""
-    tables = [local.rows.table, *([local.rows.outcomes] if local.rows.outcomes else [])]
-    categories = [column.name for table in tables for column in table.columns if column.is_category]
-    constant = [name for name, role in local.roles.items() if role == "constant"]
-    array_names = local.source.names if local.source.matrix is not None else None
-
-    def distinct(part: Part) -> dict[str, set[Any]]:
-        if len(part["data"]) == 0:
-            return {}
-        source = open_source(part["data"], names=array_names)
-        return {
-            name: set(plain(source.cells(name)).unique()[:_MOST_LEVELS].to_pylist())
-            for name in categories + constant
-        }
-
-    def unite(first: dict[str, set[Any]], second: dict[str, set[Any]]) -> dict[str, set[Any]]:
-        return {name: first.get(name, set()) | second.get(name, set()) for name in first | second}
-
-    fields = {}
-    for name, values in parts.total(distinct, unite).items() if categories or constant else ():
-        cells = pa.chunked_array([pa.array(list(values))])
-        role = "category" if name in categories else guess_role(name, cells, is_feature=True)
-        if role in READERS and (name in categories or len(values) > 1):
-            column = READERS[role](name, cells)
-            fields[name] = Field(name, column.kind, column.levels)
-    return fields
+def _concatenate(tables: Any) -> pa.Table:
+    try:
+        return pa.concat_tables(tables, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise InputError(f"The partitions disagree on a column's type: {error}") from None
 
 
-def _fields(
-    names: Sequence[str],
-    table: Table | None,
-    varying: Mapping[str, Field],
-    roles: Mapping[str, str],
-    *,
-    outcome: bool,
-) -> tuple[Field, ...]:
-    known = {
-        column.name: Field(column.name, column.kind) for column in (table.columns if table else ())
-    } | dict(varying)
-    return tuple(
-        known[name] for name in names if name in known and (roles[name] == "outcome") == outcome
-    )
+def _distinct(names: list[str], array_names: Any, part: Part) -> dict[str, pa.Table]:
+    if len(part["data"]) == 0:
+        return {}
+    source = open_source(part["data"], names=array_names)
+    return {name: _distinct_rows(name, source.plain(name)) for name in names}
+
+
+def _distinct_rows(name: str, cells: pa.ChunkedArray) -> pa.Table:
+    if cells.null_count == len(cells):  # its type says nothing
+        return pa.table({name: pa.nulls(1)})
+    return pa.table({name: cells.unique()[: defaults.MOST_REMOTE_LEVELS]})
+
+
+def _unite(first: dict[str, pa.Table], second: dict[str, pa.Table]) -> dict[str, pa.Table]:
+    both = {
+        name: _concatenate([own[name] for own in (first, second) if name in own])
+        for name in first | second
+    }
+    return {
+        name: _distinct_rows(name, open_source(table).plain(name)) for name, table in both.items()
+    }

@@ -24,7 +24,9 @@ def conditions_on(column: Column, inside: Flags) -> list[Condition]:
             return []
         return [Condition(text, "contains", term)]
     present = ~column.missing()
-    if column.is_category:
+    if column.kind == "ordinal":
+        on_values = list(_ends_of_scale(column))
+    elif column.has_levels:
         on_values = list(_level_sets(column.take(np.flatnonzero(present)), inside[present]))
     else:
         on_values = list(_thresholds(column, column.numbers()[present], inside[present]))
@@ -57,6 +59,13 @@ def _level_sets(column: Column, inside: Flags) -> Iterator[Condition]:
         yield Condition(column.name, "in", tuple(column.levels[code] for code in codes))
     for codes in dict.fromkeys(unwanted):
         yield Condition(column.name, "not in", tuple(column.levels[code] for code in codes))
+
+
+def _ends_of_scale(column: Column) -> Iterator[Condition]:
+    """The steps from one up, or below it. Two such conditions give a run in the middle."""
+    for step in np.unique(column.values[~column.missing()])[1:].tolist():
+        yield Condition(column.name, "in", column.levels[step:])
+        yield Condition(column.name, "in", column.levels[:step])
 
 
 def _thresholds(column: Column, values: Floats, inside: Flags) -> Iterator[Condition]:

@@ -35,7 +35,7 @@ class Condition:
             return missing if self.test == "missing" else ~missing
         if self.test in ("in", "not in"):
             wanted = self.value
-            if column.is_category:
+            if column.has_levels:
                 wanted = [column.levels.index(level) for level in self.value]
             hits = np.isin(column.values, wanted) == (self.test == "in")
         else:

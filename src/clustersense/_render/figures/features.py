@@ -28,7 +28,7 @@ def histogram_plot(histogram: Histogram, cluster: int) -> "Figure":
     axes.stairs(inside, edges, fill=True, color=palette.colour(cluster), alpha=0.45)
     axes.stairs(inside, edges, color=palette.colour(cluster), linewidth=1.3)
     ticks = _ticks(histogram)
-    axes.set_xticks(place(ticks), words.amounts(ticks, dates=histogram.is_date))
+    axes.set_xticks(place(ticks), words.amounts(ticks, histogram.notation))
     axes.set(yticks=[], xlim=edges[[0, -1]] + np.ptp(edges) * np.array([-0.05, 0.05]))
     return figure
 
@@ -37,7 +37,7 @@ def _ticks(histogram: Histogram) -> list[float]:
     from matplotlib.ticker import Locator, LogLocator, MaxNLocator
 
     low, high = histogram.edges[[0, -1]]
-    if histogram.is_date:
+    if histogram.notation == "date":
         return [low + share * (high - low) for share in (0.12, 0.5, 0.88)]
     locator: Locator
     if histogram.is_log:

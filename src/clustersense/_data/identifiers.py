@@ -1,0 +1,128 @@
+"""Columns that say who or which a row is, and not what it is like: by their names and their values."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._utils.arrays import Array
+
+# These patterns are for a name as `_words` spells it: "CustomerID" and "customer_id" are "customer id".
+_PEOPLE = (
+    r"(cust(omer)?|client|user|member|patient|person|employee|staff|student|subject|respondent|participant"
+    r"|buyer|seller|owner|contact|agent|rep|salesperson|manager|author|driver|guest|donor|doctor|teacher"
+    r"|recipient|sender|passenger|(card|account|policy) ?holder|subscriber|applicant|player)"
+)
+_THINGS = (
+    r"(acc(oun)?t|case|order|invoice|record|response|household"
+    r"|policy|ticket|serial|store|product|item|trans(action)?)"
+)
+_CODE = re.compile(
+    rf"(.* )?((u?u|g?u)?id|zip|zipcode|postcode|code)( #)?|.*({_PEOPLE}|{_THINGS}) ?id( #)?"
+)
+_SERIAL = re.compile(
+    rf"unnamed \d+|index|row ?names?|row|index level \d+|{_PEOPLE}|case|record|(.* )?(no|nr|num|number|key|ref|#)"
+    rf"|.*({_PEOPLE}|{_THINGS})(no|nr|num|number|key)|id .*"
+)
+_CONTACT = re.compile(
+    r"\b((tele|cell|mobile)?phone|mobile|cell|tel|fax|msisdn|whatsapp|ssn|sin|nino|nin|bsn|cpf|pesel|aadhaar|tin"
+    r"|passport|iban|pan|nhs)(number|no|num)?\b|social ?sec|national ?(id|ins|n)|tax ?(id|n)|card ?(n|#)|credit ?card"
+)
+_PERSON_NAME = re.compile(
+    rf"(.* )?((first|last|given|family|middle|full|sur|fore|maiden|nick|f|l|vor|nach|{_PEOPLE}) ?names?)( \d+)?"
+)
+_MAYBE_PERSON = re.compile(rf"names?|(.* )?({_PEOPLE}|by)")
+_WRITTEN = re.compile(
+    r"(.*<)?[^@\s]+@[^@\s]+\.\w{2,}>?"  # e-mail
+    r"|\d{3}[- ]\d\d[- ]\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|[A-Z]{2} ?(\d\d ?){3}[A-D]"  # US, Brazil, UK
+    r"|[A-Z]{2}\d\d( ?[A-Z\d]{4}){3,7}( ?[A-Z\d]{1,3})?"  # IBAN
+    r"|([\dXx*]{4}[- ]?){3}\d{3,4}|\d{4}[- ]\d{6}[- ]\d{5}"  # cards
+)
+_PHONE = re.compile(
+    r"(?=[+0(]|\d+[-. ]\d+[-. ]|\d{3}-\d{4}$)[+(]{0,2}\d[\d ()./-]+\d( ?(x|ext\.?) ?\d+)?"
+)
+_NAME_WORD = r"[^\W\d_][^\s\d,]*"
+_FULL_NAME = re.compile(rf"{_NAME_WORD},?( {_NAME_WORD}){{1,3}}")
+
+
+def is_code_name(name: str) -> bool:
+    """Such as "id", "CustomerID" and "zip code", but not "paid" or "acid"."""
+    return bool(_CODE.fullmatch(_words(name)))
+
+
+def is_serial_name(name: str) -> bool:
+    """Such as "Account Number" and "Respondent": an identifier, if no value repeats."""
+    return bool(_SERIAL.fullmatch(_words(name)))
+
+
+def are_serial_numbers(distinct: Array) -> bool:
+    """Whole numbers, none repeated, so close together that measurements would have repeated."""
+    steps = np.diff(distinct)
+    if len(distinct) < defaults.LEAST_SERIAL_ROWS or steps.min() > 1:
+        return False  # wider steps are a design, such as doses
+    expected_repeats = len(distinct) ** 2 / (2 * float(steps.sum(dtype=np.float64)))
+    return expected_repeats >= defaults.IMPLAUSIBLE_REPEATS
+
+
+def is_personal(name: str, levels: list[str]) -> bool:
+    """Whether some of a column's distinct values are people's names, addresses or numbers."""
+    heading = _words(name)
+    if _most(levels, _WRITTEN) or _PERSON_NAME.fullmatch(heading):
+        return True
+    digits = np.array([sum(map(str.isdigit, level)) for level in levels])
+    if _CONTACT.search(heading) and np.mean(digits >= 6) >= defaults.PERSONAL_SHARE:
+        return True
+    if np.mean((digits >= 7) & (digits <= 15)) >= defaults.PERSONAL_SHARE and _most(levels, _PHONE):
+        return len(levels) >= defaults.LEAST_PEOPLE
+    return _are_names(levels, is_hinted=bool(_MAYBE_PERSON.fullmatch(heading)))
+
+
+def are_personal_numbers(name: str, distinct: Array, *, is_feature: bool) -> bool:
+    """Phone, card and national numbers that are stored as whole numbers."""
+    lengths = np.floor(np.log10(np.maximum(distinct.astype(np.float64), 1))).astype(int) + 1
+    usual = int(np.bincount(lengths).argmax())
+    if _CONTACT.search(_words(name)):  # unlike an amount, they are all about as long
+        return usual >= 7 and np.mean(np.abs(lengths - usual) <= 2) >= 0.9
+    if is_feature or len(distinct) < defaults.LEAST_PEOPLE or usual < 10:
+        return False
+    leading = distinct.astype(np.float64) / 10.0 ** (lengths - 1)
+    are_times = usual in (10, 13, 16, 19) and leading.max() < 2.2  # since 1970, in s to ns
+    are_rounded = np.mean(distinct % 100 == 0) > 0.5
+    return bool(np.mean(lengths == usual) >= 0.9) and not (are_times or are_rounded)
+
+
+def _are_names(levels: list[str], *, is_hinted: bool) -> bool:
+    are_full = _most(levels, _FULL_NAME)
+    if is_hinted and are_full and len(levels) >= defaults.LEAST_PEOPLE:
+        return True
+    if len(levels) < (2 if is_hinted else 5) or not (
+        are_full or _most(levels, re.compile(_NAME_WORD))
+    ):
+        return False
+    known = np.mean([_starts_with_given_name(level) for level in levels])
+    return bool(
+        known >= (defaults.KNOWN_NAMES_SHARE if are_full or is_hinted else defaults.PERSONAL_SHARE)
+    )
+
+
+def _starts_with_given_name(level: str) -> bool:
+    """In "Smith, Anna" the given name follows the comma."""
+    words = re.sub(r"(?i)^(mr|mrs|ms|miss|dr)\.? ", "", level.rpartition(", ")[2]).lower().split()
+    return bool(words) and words[0] in _given_names()
+
+
+@cache
+def _given_names() -> frozenset[str]:
+    return frozenset((files(__package__) / "given_names.txt").read_text("utf-8").split())
+
+
+def _most(levels: list[str], pattern: re.Pattern[str]) -> bool:
+    matched = [len(level) < 100 and bool(pattern.fullmatch(level)) for level in levels]
+    return bool(np.mean(matched) >= defaults.PERSONAL_SHARE)
+
+
+def _words(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)", " ", name)
+    return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))

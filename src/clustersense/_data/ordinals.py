@@ -1,0 +1,196 @@
+"""The order of levels: declared by the table, or known from the words of a rating scale."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import pyarrow as pa
+
+from clustersense._io.stored import as_text
+from clustersense._utils.errors import InputError
+
+_MOST_STEPS = 25  # a scale from 0 to 20, with room for answers such as "Don't know"
+_NO_ANSWER = re.compile(
+    r"(i )?(do not|dont|don t) know.*|dk|n ?a|not applicable|no (answer|opinion|response)|refused"
+    r"|prefer not to \w+|(can ?not|can t|cant) (say|choose|tell)|does not apply|unknown|missing"
+)
+_MIDDLE = re.compile(
+    r"neither\b.*|neutral|undecided|uncertain|unsure|not sure|mixed|indifferent|no (change|difference)"
+    r"|(about )?the same|same|average|fair|ok|okay"
+)
+_STRENGTHS = {
+    **dict.fromkeys(["a little", "a bit", "slightly", "mildly"], 1.0),
+    **dict.fromkeys(["somewhat", "fairly", "rather", "tend to", "probably", "partly"], 2.0),
+    **dict.fromkeys(["moderately"], 3.0),
+    **dict.fromkeys([""], 4.0),
+    **dict.fromkeys(["quite", "mostly", "pretty"], 5.0),
+    **dict.fromkeys(["very", "strongly", "highly", "much", "definitely", "very much"], 6.0),
+    **dict.fromkeys(["extremely", "completely", "totally", "very strongly"], 7.0),
+}
+_DENIALS = {"not at all": 0.0, "not": 0.2, "not very": 0.5, "not so": 0.5, "not too": 0.5}
+_OPPOSITES = {
+    "bad": "good", "poor": "good", "difficult": "easy", "hard": "easy", "worse": "better",
+    "negative": "positive", "oppose": "support", "false": "true", "less": "more", "no": "yes",
+    "lower": "higher", "low": "high", "weak": "strong", "slow": "fast", "liberal": "conservative",
+}  # fmt: skip
+# Each scale from low to high. Spellings of one step are joined by "|".
+_SCALES = [
+    "never, almost never|hardly ever|very rarely, rarely|seldom, occasionally, sometimes, "
+    "about half the time, often|frequently, very often|very frequently, "
+    "usually|most of the time|mostly, almost always, always|all the time|all of the time",
+    "terrible|awful, very poor|very bad, poor|bad, below average, fair, average|ok|okay|neutral, "
+    "satisfactory, above average, good, very good, great, excellent, outstanding",
+    "none, very low, low, medium|mid|middle|moderate|average, high, very high",
+    "none|absent, mild|slight, moderate, severe, very severe|extreme",
+    "not at all|none|none at all|not, very little|not very|notvery|not much, a little|slightly|little, "
+    "somewhat|some, moderately|a moderate amount, quite a bit|quite, very|a lot, very much, "
+    "extremely|a great deal|completely",
+    "definitely not|definitely no, probably not|probably no, maybe|possibly|might or might not|not sure|unsure, "
+    "probably|probably yes, definitely|definitely yes",
+    "far too little, too little|too few|too low, about right|just right, too much|too many|too high, far too much",
+    "never, less than once a year, once a year|yearly|annually, a few times a year|several times a year, "
+    "every three months|quarterly, less than once a month, once a month|monthly, "
+    "a few times a month|several times a month, less than once a week, once a week|weekly, "
+    "more than once a week|a few times a week|several times a week, daily|every day|once a day, "
+    "more than once a day|several times a day",
+    "extra small|very small, small, medium, large, extra large|very large",
+    "bronze, silver, gold, platinum, diamond",
+]  # fmt: skip
+_STEPS = [
+    {word: step for step, words in enumerate(scale.split(", ")) for word in words.split("|")}
+    for scale in _SCALES
+]
+_INTEGER = r"[-+−]?\d{1,2}"
+
+
+def declared_order(cells: pa.ChunkedArray) -> list[Any] | None:
+    """The levels of an ordered category, unused ones included. It has one dictionary."""
+    if not (pa.types.is_dictionary(cells.type) and cells.type.ordered):
+        return None
+    levels = pa.chunked_array([cells.chunk(0).dictionary])
+    is_simple = pa.types.is_integer(levels.type) or pa.types.is_floating(levels.type)
+    return list((levels if is_simple else as_text(levels)).to_pylist())
+
+
+def scale_order(levels: Sequence[Any]) -> list[str] | None:
+    """The levels from low to high, if they are a rating scale. "Don't know" is no step of it."""
+    if len(levels) > _MOST_STEPS or not all(isinstance(level, str) for level in levels):
+        return None
+    answers = [level for level in levels if not _NO_ANSWER.fullmatch(_words(level))]
+    if len(answers) < 3:
+        return None
+    readings: list[Callable[[list[str]], list[float] | None]] = [
+        _by_numbers,
+        _by_list,
+        _by_strength,
+    ]
+    for reading in readings:
+        scores = reading(answers)
+        if scores is not None and len(set(scores)) == len(scores):
+            return [level for _, level in sorted(zip(scores, answers, strict=True))]
+    return None
+
+
+def given_order(name: str, levels: Sequence[Any]) -> list[Any]:
+    """For a column that is ordinal, whoever said so. The levels come sorted."""
+    if order := scale_order(levels):
+        return order
+    if len(levels) <= 2 or not isinstance(levels[0], str) or max(map(len, levels)) == 1:
+        return list(levels)
+    answers = [level for level in levels if not _NO_ANSWER.fullmatch(_words(level))]
+    if all(re.search(r"\d", level) for level in answers):
+        return sorted(answers, key=_band_start)
+    raise InputError(
+        f"The order of the levels in column {name!r} is not known. Number them, as in '1 Low', "
+        "or make the column an ordered category."
+    )
+
+
+def natural_key(text: str) -> tuple[Any, ...]:
+    """Sorts "cluster 2" before "cluster 10", and "-1" before "0"."""
+    parts: list[Any] = re.split(r"(^-?\d{1,30}(?:\.\d+)?|\d{1,30})", text)
+    parts[1::2] = map(float, parts[1::2])
+    return (parts, text)
+
+
+def _band_start(level: str) -> tuple[float, bool]:
+    """For bands such as "under 18", "18-24" and "$50,000+"."""
+    number = re.search(r"(?:(?<!\w)-)?\d+(\.\d+)?", re.sub(r"(?<=\d),(?=\d{3})", "", level))
+    assert number is not None
+    return float(number[0]), not re.match(r"(?i)<|under|less|below|up to", level)
+
+
+def _words(level: str) -> str:
+    """Without case, punctuation, or a number that a questionnaire put before or after it."""
+    return " ".join(re.findall(r"[^\W\d_]+", level.lower()))
+
+
+def _by_list(levels: list[str]) -> list[float] | None:
+    words = [_words(level) for level in levels]
+    steps = next((steps for steps in _STEPS if all(word in steps for word in words)), None)
+    return None if steps is None else [steps[word] for word in words]
+
+
+def _by_strength(levels: list[str]) -> list[float] | None:
+    """Degrees of one word, or of a word and its opposite: "Strongly disagree" to "Agree a little"."""
+    words = [_words(level) for level in levels]
+    parts = {word: _strength_and_pole(word) for word in words if not _MIDDLE.fullmatch(word)}
+    poles = sorted({pole for _, pole in parts.values()} - {""}, key=len)
+    if len(poles) == 1:
+        has_middle = len(parts) < len(words)
+        return [_one_sided(parts[word][0], has_middle) if word in parts else 0 for word in words]
+    if len(poles) != 2 or (low := _lower_pole(*poles)) is None:
+        return None
+    signs = {word: -1 if pole == low else 1 for word, (_, pole) in parts.items()}
+    return [signs[word] * parts[word][0] if word in parts else 0 for word in words]
+
+
+def _one_sided(strength: float, has_middle: bool) -> float:
+    """ "Neutral" lies above "Not important", and below every degree of "Important"."""
+    return strength - 1 if has_middle and strength < 1 else strength
+
+
+def _strength_and_pole(word: str) -> tuple[float, str]:
+    strengths = _STRENGTHS | _DENIALS
+    word = re.sub(r"^not (\w+) at all$", r"not at all \1", word)
+    for adverb in sorted(filter(None, strengths), key=len, reverse=True):
+        if match := re.fullmatch(rf"{adverb}(?: (.+))?|(.+) {adverb}", word):
+            return strengths[adverb], match[1] or match[2] or ""
+    return strengths[""], word
+
+
+def _lower_pole(shorter: str, longer: str) -> str | None:
+    if (
+        re.fullmatch(rf"(un|in|im|ir|dis){re.escape(shorter)}", longer)
+        or _OPPOSITES.get(longer) == shorter
+    ):
+        return longer
+    return shorter if _OPPOSITES.get(shorter) == longer else None
+
+
+def _by_numbers(levels: list[str]) -> list[float] | None:
+    """Bare numbers in a run, and ends in words: "I hate it!-5", "-4", …, or "Very poor", "2", …"""
+    bare = sorted(_integer(level) for level in levels if re.fullmatch(_INTEGER, level))
+    worded = [level for level in levels if not re.fullmatch(_INTEGER, level)]
+    if len(bare) < 2 or not 1 <= len(worded) <= 3 or not all(map(_words, worded)):
+        return None
+    own = {level: re.findall(_INTEGER, level) for level in worded}
+    if all(len(found) == 1 for found in own.values()):
+        places = {level: _integer(found[0]) for level, found in own.items()}
+    elif (
+        len(worded) == 2
+        and (ends := _by_list(worded) or _by_strength(worded))
+        and ends[0] != ends[1]
+    ):
+        low, high = worded if ends[0] < ends[1] else worded[::-1]
+        places = {low: bare[0] - 1, high: bare[-1] + 1}
+    else:
+        return None
+    scores = [places[level] if level in places else _integer(level) for level in levels]
+    is_a_run = all(after - before <= 3 for before, after in pairwise(sorted(scores)))
+    return list(map(float, scores)) if is_a_run else None
+
+
+def _integer(text: str) -> int:
+    return int(text.replace("−", "-"))

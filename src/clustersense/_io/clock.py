@@ -1,0 +1,67 @@
+"""Durations and times of day as text: 25:30:00, 9:15 PM, or 1 days 01:30:00 as pandas writes."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clustersense._io.cells import count, matches
+
+_TIME = (
+    r"(?P<sign>[-+]?)(?P<hour>\d{1,7}):(?P<minute>[0-5]\d)"
+    r"(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
+)
+CLOCK = rf"(?:(?P<day>-?\d{{1,6}}) days?,? ?)?(?:{_TIME})?"
+_FEW_RATIOS = 10
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+def is_clock(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_duration(kind) or pa.types.is_time(kind))
+
+
+def seconds(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Of a duration, since midnight for a time of day, or since 1970 for a timestamp."""
+    ticks = cells.cast(pa.int32() if cells.type.bit_width == 32 else pa.int64())
+    per_second = int(_PER_SECOND[cells.type.unit])
+    whole = pc.divide(ticks, per_second)  # apart, so that every unit rounds alike
+    rest = pc.subtract(ticks, pc.multiply(whole, per_second))
+    return pc.add(
+        whole.cast(pa.float64(), safe=False), pc.divide(rest.cast(pa.float64()), per_second)
+    )
+
+
+def may_be_ratios(text: pa.ChunkedArray) -> bool:
+    """A few values such as 1:10 and 1:50 are as likely dilutions or scales."""
+    distinct = text.unique().drop_null()
+    return len(distinct) <= _FEW_RATIOS and count(matches(distinct, r"\d:\d\d")) == len(distinct)
+
+
+def parse_clock(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Durations, with null for what is none. A time of day is the duration since midnight."""
+    parts = pc.extract_regex(pc.utf8_lower(text), f"^{CLOCK}$").combine_chunks()
+    day, hour, minute, second = (
+        np.asarray(
+            pc.ascii_lpad(pc.struct_field(parts, name).fill_null(""), 1, "0").cast(pa.float64())
+        )
+        for name in ("day", "hour", "minute", "second")
+    )
+    sign, half = (
+        np.asarray(pc.struct_field(parts, name).fill_null("")) for name in ("sign", "half")
+    )
+    hour = np.where(half == "", hour, hour % 12 + 12 * (half == "pm"))
+    total = 86_400 * day + np.where(sign == "-", -1, 1) * (3600 * hour + 60 * minute + second)
+    micro = np.round(total * 1e6).astype(np.int64)
+    return pa.chunked_array([pa.array(micro, pa.duration("us"), mask=np.asarray(parts.is_null()))])
+
+
+def clock_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Durations in the form 25:30:00, which spreadsheets, databases and `parse_clock` all read."""
+
+    def spelt(total: float | None) -> str | None:
+        if total is None:
+            return None
+        minutes, micro = divmod(round(abs(total) * 1e6), 60_000_000)
+        second = f"{micro / 1e6:09.6f}".rstrip("0").rstrip(".")
+        return f"{'-' if total < 0 else ''}{minutes // 60:02}:{minutes % 60:02}:{second}"
+
+    return pa.chunked_array([list(map(spelt, seconds(cells).to_pylist()))], pa.string())

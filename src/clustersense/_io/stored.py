@@ -1,0 +1,143 @@
+"""The many types that tables and Parquet files store, brought down to a few.
+
+Those are numbers, booleans, text, timestamps, durations, times of day, and dictionaries of text or
+whole numbers, which stand for declared categories. Lists and bytes pass through.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clustersense._io.cells import is_text, trimmed
+from clustersense._io.clock import clock_text
+
+_MONTHS = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"]
+_WEEK_ENDS = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"]
+_PERIOD_MONTHS = {"Y": 12, "A": 12, "Q": 3, "M": 1}
+_PERIOD_SECONDS = {"D": 86_400, "h": 3600, "H": 3600, "min": 60, "T": 60, "s": 1, "S": 1}
+
+
+def simplified(
+    cells: pa.ChunkedArray, declared: Mapping[str, Any] | None = None
+) -> pa.ChunkedArray:
+    """`declared` is what pandas noted of the column in a Parquet file."""
+    kind, declared = cells.type, declared or {}
+    if (starts := _period_starts(cells, period_frequency(kind, declared))) is not None:
+        return starts
+    if pa.types.is_dictionary(kind):
+        return _category(cells, kind.ordered)
+    if declared.get("pandas_type") == "categorical":  # Parquet keeps only text as a dictionary
+        ordered = bool((declared.get("metadata") or {}).get("ordered"))
+        return _category(as_dictionary(cells, cells.unique().drop_null().sort()), ordered)
+    if is_text(cells) or pa.types.is_string_view(kind) or isinstance(kind, pa.BaseExtensionType):
+        return trimmed(as_text(cells))
+    if pa.types.is_decimal(kind):
+        return _from_decimals(cells)
+    if pa.types.is_date(kind):
+        return cells.cast(pa.timestamp("ms"))
+    if pa.types.is_float16(kind) or pa.types.is_null(kind):
+        return cells.cast(pa.float32())
+    return cells
+
+
+def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Any column as text, lists and bytes included."""
+    if is_text(cells):
+        return cells
+    if pa.types.is_dictionary(cells.type):
+        return as_text(decoded(cells))
+    if not isinstance(cells.type, pa.BaseExtensionType):
+        try:
+            return cells.cast(pa.large_string())
+        except pa.ArrowException:
+            pass
+    texts = [None if cell is None else str(cell) for cell in cells.to_pylist()]
+    return pa.chunked_array([texts], pa.large_string())
+
+
+def spelt_out(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """As text that reads back the same: a duration as a clock shows it, a time with its offset."""
+    if pa.types.is_duration(cells.type):
+        return clock_text(cells)
+    if pa.types.is_timestamp(cells.type) or pa.types.is_time(cells.type):
+        text = pc.replace_substring_regex(as_text(cells), r"\.0+($|[-+Z])", r"\1")
+        return pc.replace_substring_regex(text, r"(:[\d.]+[-+]\d\d)(\d\d)$", r"\1:\2")
+    return as_text(cells)
+
+
+def decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A dictionary's values, row by row. Anything else passes through."""
+    if not pa.types.is_dictionary(cells.type):
+        return cells
+    parts = []
+    for chunk in cells.chunks or [cells.combine_chunks()]:
+        values = chunk.dictionary
+        if pa.types.is_string_view(values.type) or pa.types.is_string(values.type):
+            values = values.cast(pa.large_string())
+        parts.append(values.take(chunk.indices))
+    return pa.chunked_array(parts)
+
+
+def as_dictionary(
+    cells: pa.ChunkedArray, levels: pa.Array, ordered: bool = False
+) -> pa.ChunkedArray:
+    codes = pc.index_in(cells, value_set=levels).combine_chunks()
+    return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, levels, ordered=ordered)])
+
+
+def _category(cells: pa.ChunkedArray, ordered: bool) -> pa.ChunkedArray:
+    """One dictionary for all chunks, in the declared order, with its levels simplified too."""
+    chunks = cells.chunks or [cells.combine_chunks()]
+    own = [simplified(pa.chunked_array([chunk.dictionary])).combine_chunks() for chunk in chunks]
+    longest_first = sorted(own, key=len, reverse=True)  # a chunk may list only some levels
+    levels = pa.chunked_array(longest_first).unique().drop_null()
+    codes = [
+        pc.index_in(values, levels).take(chunk.indices)
+        for values, chunk in zip(own, chunks, strict=True)
+    ]
+    return pa.chunked_array(
+        [pa.DictionaryArray.from_arrays(pa.concat_arrays(codes), levels, ordered=ordered)]
+    )
+
+
+def _from_decimals(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Through text, since Arrow's own cast to floats can miss the nearest one."""
+    text = as_text(cells)
+    if cells.type.scale > 0:
+        return text.cast(pa.float64())
+    try:
+        return text.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return text  # codes that are too long for 64 bits
+
+
+def period_frequency(kind: pa.DataType, declared: Mapping[str, Any]) -> str | None:
+    """Such as "M" or "Q-DEC", for a column of pandas' periods."""
+    if getattr(kind, "extension_name", None) == "pandas.period":
+        return str(json.loads(kind.__arrow_ext_serialize__())["freq"])
+    name = str(declared.get("numpy_type"))
+    return name[len("period[") : -1] if name.startswith("period[") else None
+
+
+def _period_starts(cells: pa.ChunkedArray, frequency: str | None) -> pa.ChunkedArray | None:
+    """pandas counts periods from the one that holds 1 January 1970."""
+    if frequency is None:
+        return None
+    unit, _, end = frequency.lstrip("0123456789").partition("-")
+    numbers = cells.combine_chunks()
+    numbers = getattr(numbers, "storage", numbers)
+    ordinals = numbers.fill_null(0).to_numpy()
+    if unit in _PERIOD_MONTHS:
+        months = ordinals * _PERIOD_MONTHS[unit] + _MONTHS.index(end or "DEC") - 11
+        starts = months.astype("M8[M]")
+    elif unit == "W":
+        starts = (7 * ordinals - 10 + _WEEK_ENDS.index(end or "SUN")).astype("M8[D]")
+    elif unit in _PERIOD_SECONDS:
+        starts = (ordinals * _PERIOD_SECONDS[unit]).astype("M8[s]")
+    else:
+        return pa.chunked_array([numbers])
+    return pa.chunked_array([pa.array(starts.astype("M8[s]"), mask=np.asarray(numbers.is_null()))])

@@ -1,0 +1,100 @@
+"""The typed table that every source becomes: a file, a table in memory, or one partition."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+
+import pyarrow as pa
+
+from clustersense._io.cells import RawTable, TextColumn, is_text
+from clustersense._io.data_file import DataFile
+from clustersense._io.parsing import Conventions, force, infer
+from clustersense._io.stored import as_text, decoded, simplified
+from clustersense._utils.errors import InputError
+from clustersense._utils.notices import Notice
+
+
+class Typed(NamedTuple):
+    cells: pa.ChunkedArray
+    notices: tuple[Notice, ...] = ()
+    problem: InputError | None = None  # why text that looks like numbers or dates stayed text
+
+
+class TypedTable:
+    """Each column is typed when it is first asked for, so nothing in an unused one is an error."""
+
+    def __init__(self, raw: RawTable, file: DataFile) -> None:
+        self.raw = raw
+        self.file = file
+        self._positions = {name: position for position, name in enumerate(raw.header)}
+        self._conventions = Conventions(file, raw.origin, self._text_columns)
+        self._typed: dict[str, Typed] = {}
+
+    @property
+    def declares_types(self) -> bool:
+        """False for CSV and Excel, whose every cell comes as text."""
+        return self.raw.origin == "stored"
+
+    def stored(self, name: str) -> pa.ChunkedArray:
+        """The cells as the user's table holds them."""
+        return self.raw.columns[self._positions[name]]
+
+    def declared(self, name: str) -> dict[str, Any]:
+        """What pandas noted of the column in a Parquet file."""
+        return self.raw.declared.get(self._positions[name], {})
+
+    def plain(self, name: str) -> pa.ChunkedArray:
+        """The cells in one of a few types. Text is trimmed, but not parsed."""
+        return simplified(self.stored(name), self.declared(name))
+
+    def typed(self, name: str) -> Typed:
+        """The cells in the type that the table declares or, for text, that they show."""
+        if name not in self._typed:
+            self._typed[name] = self._infer(name)
+        return self._typed[name]
+
+    def forced(self, name: str, kind: Literal["number", "date"]) -> Typed:
+        """As `typed`, but any text must be of this kind."""
+        known = self._typed.get(name)
+        if known and not pa.types.is_dictionary(known.cells.type) and _suits(known.cells, kind):
+            return known
+        cells = decoded(self.plain(name))
+        if _suits(cells, kind):
+            return Typed(cells)
+        column = self._text_column(name, as_text(cells), is_forced=True)
+        try:
+            return Typed(force(column, kind, self._conventions), tuple(column.notices))
+        except InputError as error:
+            raise self.raw.blame(error) from None
+
+    def settled_options(self) -> DataFile:
+        """The options that make other parts of the same table read as this one does."""
+        file, shown = self.file, self._conventions
+        day_first = shown.shared_order if file.day_first is None else file.day_first
+        return replace(file, decimal=file.decimal or shown.shared_mark, day_first=day_first)
+
+    def _infer(self, name: str) -> Typed:
+        cells = self.plain(name)
+        if not is_text(cells):
+            return Typed(cells)
+        column = self._text_column(name, cells)
+        try:
+            parsed = infer(column, self._conventions)
+        except InputError as error:
+            return Typed(cells, problem=self.raw.blame(error))
+        return Typed(cells if parsed is None else parsed, tuple(column.notices))
+
+    def _text_column(
+        self, name: str, text: pa.ChunkedArray, *, is_forced: bool = False
+    ) -> TextColumn:
+        is_exact = self._positions[name] in self.raw.exact
+        return TextColumn(name, text, self.raw.locate, self.file.missing, is_exact, is_forced)
+
+    def _text_columns(self) -> Iterator[TextColumn]:
+        for name in self.raw.header:
+            if is_text(self.stored(name)):
+                yield self._text_column(name, self.plain(name))
+
+
+def _suits(cells: pa.ChunkedArray, kind: Literal["number", "date"]) -> bool:
+    return not is_text(cells) and pa.types.is_timestamp(cells.type) == (kind == "date")
