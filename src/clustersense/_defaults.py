@@ -63,6 +63,10 @@ KNOWN_NAMES_SHARE = (
 )
 LEAST_PEOPLE = 10  # taste: fewer values that only look like names or phone numbers are levels
 
+# --- What is safe to send ---
+
+LEAST_NAMED_ROWS = 5  # a rarer level or word is never named. Taste: one so rare points to a person
+
 # --- Spaces ---
 
 MOST_SLOTS = 25  # rarer levels share one coordinate. Taste: a postcode must not add a thousand
