@@ -83,5 +83,5 @@ def test_a_new_index_says_why_it_is_undefined(register):
 def test_a_new_index_is_left_out_where_the_silhouette_is_estimated(register, monkeypatch):
     monkeypatch.setattr(defaults, "EXACT_SILHOUETTE_ROWS", 3)
     register(registry.ROW_DISTANCES, lambda rows: 1.0)
-    assert "exact=True" in cs.evaluate(POINTS, LABELS).undefined["new"]
+    assert "exact evaluation" in cs.evaluate(POINTS, LABELS).undefined["new"]
     assert cs.evaluate(POINTS, LABELS, exact=True).scores["new"] == 1

@@ -84,7 +84,7 @@ class Segments(StoredSegments):
         seed: int = 0,
         n_jobs: int | None = None,
         progress: bool = False,
-    ) -> "Segments":
+    ) -> Segments:
         """Learn the segments from your own labels.
 
         Parameters

@@ -33,10 +33,13 @@ class Axes:
             _, spreads, axes = np.linalg.svd(centred, full_matrices=False)
         n_varying = np.count_nonzero(spreads[:most] > 1e-7 * spreads[0])
         kept = axes[: max(1, n_varying)]
-        # An axis has no sign of its own. Make its largest entry positive, whichever library ran.
+        # An axis has no sign of its own. Point it to its longer tail, whichever library ran and
+        # however the columns are ordered; failing a tail, make its largest entry positive.
         largest = np.abs(kept).round(6).argmax(axis=1)
-        signs = np.sign(kept[np.arange(len(kept)), largest])
-        return cls(centre, kept.T * signs)
+        by_entry = np.sign(kept[np.arange(len(kept)), largest])
+        along = centred @ kept.T / np.maximum(spreads[: len(kept)], 1e-300)
+        by_tail = np.sign((along**3).sum(axis=0).round(9))
+        return cls(centre, kept.T * np.where(by_tail == 0, by_entry, by_tail))
 
     def project(self, points: Points) -> Floats:
         centred = points if sparse.issparse(points) else points - self.centre

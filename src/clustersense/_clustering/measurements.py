@@ -1,6 +1,6 @@
 """A sample's columns as plain numbers: categories put in an order, and gaps filled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,7 +13,7 @@ from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
 from clustersense._data.space import Space
 from clustersense._spaces.scaled import ScaledSpace
-from clustersense._spaces.scales import CategoryScale, NumberScale
+from clustersense._spaces.scales import CategoryScale, NumberScale, Scale
 from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Flags, Floats, Ints, Points
 
@@ -42,11 +42,22 @@ def _is_wide(points: Points, width: int) -> bool:
 def _measure_columns(
     space: ScaledSpace, sample: Rows, points: Floats, rng: np.random.Generator
 ) -> Measurements:
-    read = partial(_read_columns, space, _level_orders(space, sample, points))
+    order = _order_of_columns(points, space.owners)
+    scales = tuple(space.scales[at] for at in order)
+    read = partial(_read_columns, scales, _level_orders(space, sample, points))
     values = _fill(read(sample), points, rng)
     weights = np.sqrt(np.bincount(space.owners, points.var(axis=0, dtype=np.float64)))
-    ranks_only = np.array([sample.table[name].kind != "number" for name in space.columns])
-    return Measurements(space.columns, values, weights, ranks_only, read)
+    names = tuple(scale.name for scale in scales)
+    ranks_only = np.array([sample.table[name].kind != "number" for name in names])
+    return Measurements(names, values, weights[order], ranks_only, read)
+
+
+def _order_of_columns(points: Floats, owners: Ints) -> Ints:
+    """By their content, so that each gets the same random numbers wherever it stands in the table."""
+    pattern = np.cos(np.arange(len(points)))
+    centred = points - points.mean(axis=0, dtype=np.float64)
+    likeness = (pattern @ centred) ** 2 / np.maximum((centred**2).sum(axis=0), 1e-300)
+    return np.argsort(np.bincount(owners, likeness), kind="stable")
 
 
 def _measure_coordinates(space: Space, sample: Rows, points: Points) -> Measurements:
@@ -65,9 +76,9 @@ def _read_coordinates(space: Space, axes: Axes | None, rows: Rows) -> Floats:
     return axes.project(points) if axes else np.asarray(points, dtype=float)
 
 
-def _read_columns(space: ScaledSpace, orders: dict[str, Floats], rows: Rows) -> Floats:
+def _read_columns(scales: Sequence[Scale], orders: dict[str, Floats], rows: Rows) -> Floats:
     columns = []
-    for scale in space.scales:
+    for scale in scales:
         column = rows.table[scale.name]
         if isinstance(scale, NumberScale):
             columns.append(scale.transform(column))

@@ -6,14 +6,18 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from clustersense._data.labels import Label, Partition, partition_rows
-from clustersense._data.rows import CHUNK_ROWS, Chunks, LocalChunks, Remote, Rows
-from clustersense._data.sampling import random_state, shuffle_by_content, stratified_rows
+from clustersense._data.rows import Chunks, LocalChunks, Remote, Rows
+from clustersense._data.sampling import (
+    content_key,
+    random_state,
+    shuffle_by_content,
+    stratified_rows,
+)
 from clustersense._data.sources import Source
 from clustersense._data.space import Space, SpaceKind
-from clustersense._utils.arrays import Floats, Ints, Points, spans
+from clustersense._utils.arrays import Floats, Ints, Points
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
 from clustersense._utils.workers import Workers
@@ -90,18 +94,17 @@ class Dataset:
         members = np.flatnonzero(codes >= 0)
         return members[stratified_rows(codes[members], size, self.seed)]
 
-    def shuffled_positions(self, size: int) -> Ints:
-        """At most `size` random rows. The table's row order and its units make no difference."""
+    @cached_property
+    def _content_key(self) -> Floats:
+        table = self.rows.table.select(self.seen if self.space_kind.has_columns else ())
+        matrix = table.sparse and table.sparse.matrix
+        if not self.space_kind.has_columns:
+            matrix = self.rows.embedding
+        return content_key((column.numbers() for column in table.columns), matrix, table.n_rows)
 
-        def along_a_fixed_direction(block: slice) -> Floats:
-            points = self.space.points(self.rows.take(block))
-            direction = np.random.default_rng(0).uniform(1, 2, points.shape[1])
-            if sparse.issparse(points):
-                return np.asarray(points @ direction)
-            return np.asarray((points * direction).sum(axis=1))  # BLAS rounds by a row's place
-
-        places = self.workers.map(along_a_fixed_direction, spans(len(self.rows), CHUNK_ROWS // 4))
-        return shuffle_by_content([np.concatenate(list(places))], self.seed)[:size]
+    def shuffled_positions(self, size: int, seed: int | None = None) -> Ints:
+        """At most `size` random rows. The order of rows and columns, and their units, change nothing."""
+        return shuffle_by_content(self._content_key, self.seed if seed is None else seed)[:size]
 
     def subset(self, positions: Ints) -> Self:
         """Some rows, which hold every cluster, as a dataset of their own."""

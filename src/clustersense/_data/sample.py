@@ -11,10 +11,8 @@ from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Partition
 from clustersense._data.rows import Chunks
-from clustersense._data.sampling import shuffle_by_content
+from clustersense._data.sampling import content_key, shuffle_by_content
 from clustersense._utils.arrays import Floats, Ints
-
-_KEY_COLUMNS = 50
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,6 @@ class Sample:
     def shuffled(self) -> Ints:
         """The rows in a random order that does not depend on their order in the table."""
         table = self.dataset.rows.table
-        keys = [column.values for column in table.columns[:_KEY_COLUMNS]]
-        if table.sparse:
-            keys += [table[name].values for name in table.sparse.names[:_KEY_COLUMNS]]
-        return shuffle_by_content(keys or [np.arange(table.n_rows)], self.dataset.seed)
+        columns = (column.numbers() for column in table.columns)
+        key = content_key(columns, table.sparse and table.sparse.matrix, table.n_rows)
+        return shuffle_by_content(key, self.dataset.seed)

@@ -1,11 +1,13 @@
 """Every random choice of rows, and the seeds behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
+from scipy import sparse
 
 from clustersense import _defaults as defaults
-from clustersense._utils.arrays import Array, Ints
+from clustersense._utils.arrays import Array, Floats, Ints, Points
 
 
 def spawn_seeds(seed: int, count: int, purpose: str) -> list[int]:
@@ -34,10 +36,36 @@ def order_by_content(keys: Sequence[Array]) -> Ints:
     return np.lexsort(keys[::-1])
 
 
-def shuffle_by_content(keys: Sequence[Array], seed: int) -> Ints:
+def content_key(columns: Iterable[Floats], matrix: Points | None, n_rows: int) -> Floats:
+    """A number per row that tells unequal rows apart. Neither the order of the columns, nor their
+    names or units, change it. `matrix` holds any further columns."""
+    key = np.zeros(n_rows)
+    if sparse.issparse(matrix):
+        assert matrix is not None
+        stored = np.nan_to_num(matrix.data)
+        totals = np.bincount(matrix.indices, np.abs(stored), matrix.shape[1])
+        marks = np.sqrt(np.abs(stored) / np.maximum(totals, 1e-300)[matrix.indices]) * np.where(
+            stored < 0, -1.3, 1
+        )
+        key += np.bincount(np.repeat(np.arange(n_rows), np.diff(matrix.indptr)), marks, n_rows)
+    elif matrix is not None:
+        columns = chain(columns, matrix.T)
+    for values in columns:
+        key += _marks(np.asarray(values, dtype=np.float64))
+    return key.round(9)
+
+
+def _marks(values: Floats) -> Floats:
+    """A column's own curve through its values, so that two columns' values cannot be swapped."""
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    with np.errstate(all="ignore"):
+        places = np.nan_to_num((values - low) / (high - low), nan=-0.37, posinf=0)
+    return np.asarray(places * (places + 1 + np.pi * places.mean()))
+
+
+def shuffle_by_content(key: Floats, seed: int) -> Ints:
     """Row numbers in a random order that does not depend on the order in which the rows came."""
-    order = order_by_content(keys)
-    return order[random_rows(len(order), len(order), seed)]
+    return np.argsort(key, kind="stable")[random_rows(len(key), len(key), seed)]
 
 
 def stratified_rows(codes: Ints, size: int, seed: int) -> Ints:

@@ -41,7 +41,9 @@ class Findings:
 
     def rule(self, cluster: int) -> Rule:
         if cluster not in self._rules:
-            strongest = self.comparisons[cluster].ranking()[: defaults.RULE_MOST_FEATURES]
+            strongest = self.comparisons[cluster].ranking(self.profile.bins)[
+                : defaults.RULE_MOST_FEATURES
+            ]
             features = [self.profile.bins.names[feature] for feature in strongest]
             self._rules[cluster] = find_rule(self.sample, self._held_out, cluster, features)
         return self._rules[cluster]

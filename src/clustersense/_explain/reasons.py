@@ -12,6 +12,7 @@ from clustersense._explain.differences import Difference, describe
 from clustersense._explain.near_duplicates import NearDuplicates
 from clustersense._explain.shapes import Observed, diagnose
 from clustersense._explain.sides import Sides
+from clustersense._stats.bins import Bins
 from clustersense._stats.divergence import Divergence
 from clustersense._utils.arrays import Flags
 from clustersense.metrics._jsd import Profile
@@ -60,9 +61,9 @@ class FeatureComparison:
         margin = _Z * np.hypot(*self.divergence.error[[first, second]])
         return bool(abs(self.jsd(first) - self.jsd(second)) <= margin)
 
-    def ranking(self) -> list[int]:
-        """The features, strongest first. Rounding keeps equal ones in the table's order."""
-        return list(np.argsort(-self.divergence.jsd.round(12), kind="stable").tolist())
+    def ranking(self, bins: Bins) -> list[int]:
+        """The features, strongest first. Equal ones go by name, whatever the table's order."""
+        return list(np.lexsort((bins.name_ranks, -self.divergence.jsd.round(12))).tolist())
 
 
 class _Reason(NamedTuple):
@@ -116,7 +117,7 @@ def _candidates(
     comparison: FeatureComparison, profile: Profile, most: int
 ) -> list[tuple[int, Sides]]:
     """The features that could be reasons, strongest first."""
-    ranking = np.array(comparison.ranking())
+    ranking = np.array(comparison.ranking(profile.bins))
     significant = ranking[comparison.beats_chance[ranking]][:most].tolist()
     if not significant:
         return []

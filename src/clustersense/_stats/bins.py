@@ -73,6 +73,10 @@ class Bins:
         return {name: position for position, name in enumerate(self.names)}
 
     @cached_property
+    def name_ranks(self) -> Ints:
+        return np.argsort(np.argsort(self.names))
+
+    @cached_property
     def starts(self) -> Ints:
         return np.cumsum([0, *(feature.size for feature in self.features)])
 
