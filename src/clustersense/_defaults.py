@@ -202,6 +202,7 @@ SHAPE_MOST_LEVELS = 3  # named in one phrase
 SHAPE_NEXT_LEVEL_EXCESS = 0.5  # of the first level's excess, for another to be named with it
 SHAPE_ABSENCE_FACTOR = 2  # how much more an absent level must say, as it is harder to picture
 SHAPE_DOMINANT_SHARE = 0.8  # levels that hold this much of a cluster are named in any case
+SHAPE_POOLED_SHARE = 0.25  # of the JSD. If pooling the rare levels leaves less, it lies among them
 SPIKE_LEAST_ROWS = 3  # fewer rows on one value are a coincidence
 SPIKE_SHARE_INSIDE = 0.25  # of the cluster's rows on one value, for it to be named
 SPIKE_SHARE_OUTSIDE = 0.5  # the same, for a value that the cluster lacks
@@ -468,6 +469,11 @@ SAVED_BIN_TAIL = 0.005  # the share beyond each outer edge. Taste: no edge rests
 
 SIZE_CHANGE_LEVEL = 0.01  # for all segments together. Taste: a check run often must seldom alarm
 LEAST_DRIFT_JSD = 0.01  # taste: less is of no use to anyone, however certain it is
+# A value this near an edge lies on it. Relative to the edge: a float32 and its shortest decimal
+# differ by less. And as a share of the gap to the next edge. Taste: distinct values stay distinct.
+EDGE_PRECISION = 2.0**-23
+EDGE_SHARE_OF_GAP = 0.01
+NEW_VALUES_LEVEL = 0.01  # for more unlisted values than before. Taste: as for a change in size
 DRIFT_FEATURES = 5  # the most that are named per segment. Taste: one sentence's worth
 MISFIT_WARNING_RATIO = 2  # rows that fit no segment, now over before. Taste: a doubling
 MISFIT_WARNING_MARGIN = 0.03  # a share, on top of that. Taste: a doubling of almost none is noise

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from clustersense import _defaults as defaults
+from clustersense._assign.column_notices import about_columns
 from clustersense._assign.drift import SizeChange, drift_sentence, feature_drift, size_changes
 from clustersense._assign.segments import HasSegments, Segments, shifted
 from clustersense._data.labels import Label, Partition, row_labels
 from clustersense._data.rows import Rows
 from clustersense._data.sources import Source
-from clustersense._data.table import Table
 from clustersense._explain.differences import Difference
 from clustersense._load import read_space
 from clustersense._results.result import Result, keyed, records, to_json
@@ -33,6 +33,7 @@ from clustersense._utils.types import (
 from clustersense._utils.workers import Workers
 
 _BLOCK_ROWS = 8192
+_FARTHEST = 1e150  # beyond it, squared distances overflow
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -131,7 +132,7 @@ def assign(
         notices=(
             *source.notices,
             *segments.notices,
-            *_about_columns(segments, table),
+            *about_columns(segments, source, table),
             *_about_misfits(segments, fits),
         ),
         library=source.library,
@@ -177,29 +178,16 @@ def _classify(segments: Segments, rows: Rows, workers: Workers) -> tuple[Ints, F
     """Each row's segment, and whether it lies where the original rows did."""
 
     def classify(block: slice) -> tuple[Ints, Flags]:
-        points = shifted(segments.space.points(rows.take(block)), segments.origin)
+        with np.errstate(over="ignore"):
+            points = shifted(segments.space.points(rows.take(block)), segments.origin)
+        if not abs(points).max() < _FARTHEST:
+            raise InputError("Some rows lie too far out on these segments' scales to be measured.")
         with fitting():
             return segments.classifier.predict(points), segments.support.holds(points)
 
     by_block = workers.map(classify, spans(len(rows), _BLOCK_ROWS), "Assigning rows")
     codes, fits = zip(*by_block, strict=True)
     return np.concatenate(codes), np.concatenate(fits)
-
-
-def _about_columns(segments: Segments, table: Table) -> Iterator[Notice]:
-    absent = [name for name in segments.bins.names if name not in table.positions]
-    if absent:
-        fact = (
-            f"The new table lacks {words.listing(absent)}, whose drift is therefore not measured."
-        )
-        yield Notice(Topic.SAVED_SEGMENTS, fact)
-
-    # The schema gives a level that it does not know the code after the last.
-    categories = [column for column in table.columns if column.has_levels]
-    unseen = [column.name for column in categories if column.values.max() == len(column.levels)]
-    if unseen:
-        fact = f"New values in {words.listing(unseen)} count as missing when rows are assigned."
-        yield Notice(Topic.SAVED_SEGMENTS, fact)
 
 
 def _about_misfits(segments: Segments, fits: Flags) -> Iterator[Notice]:

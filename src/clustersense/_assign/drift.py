@@ -7,13 +7,15 @@ import numpy as np
 from scipy.stats import norm
 
 from clustersense import _defaults as defaults
+from clustersense._assign.counting import count_stored_bins
 from clustersense._assign.segments import Segments
 from clustersense._data.labels import Label
 from clustersense._data.table import Table
 from clustersense._explain.differences import Difference
+from clustersense._explain.rare_levels import mask_profile
 from clustersense._explain.reasons import FeatureComparison, give_reasons
 from clustersense._explain.sentences import reasons
-from clustersense._stats.bins import Bins, count_bins
+from clustersense._stats.bins import Bins
 from clustersense._stats.divergence import Divergence, divergence
 from clustersense._stats.inference import holm
 from clustersense._utils import words
@@ -59,12 +61,14 @@ def feature_drift(segments: Segments, table: Table, codes: Ints) -> FeatureDrift
     if not present:
         return FeatureDrift((), np.empty((k, 0)), [()] * k)
     bins = Bins(tuple(stored.features[at] for at in present))
-    now = count_bins(table.select(bins.names), codes, k, bins)[:-1]
+    now = count_stored_bins(table, codes, k, bins)
     before = np.hstack([segments.counts[:, stored.span(at)] for at in present])
 
     # Drift is described as any two clusters are: segment i is cluster i now, and k + i before.
     no_noise = np.zeros_like(now[:1])
     profile = Profile(bins, np.vstack([now, before, no_noise]))
+    # A file of format 1 lists rare levels too.
+    profile = mask_profile(profile, np.maximum(now.sum(axis=0), before.sum(axis=0)))
     comparisons = [_compare(at, k, now[at], before[at], bins) for at in range(k)]
     jsd = np.array([comparison.divergence.jsd for comparison in comparisons])
     differences = give_reasons(comparisons, profile, None, defaults.DRIFT_FEATURES, None)

@@ -14,17 +14,19 @@ from scipy import sparse
 from clustersense import _defaults as defaults
 from clustersense._assign import storage
 from clustersense._assign.classifier import Support, fit_classifier
+from clustersense._assign.counting import count_stored_bins
 from clustersense._assign.storage import StoredSegments
+from clustersense._assign.unlisted import without_rare_levels
 from clustersense._data.checks import as_path
 from clustersense._data.labelings import require_labels
 from clustersense._data.labels import Label
 from clustersense._data.sample import Sample
-from clustersense._data.schema import Schema
+from clustersense._data.schema import Field, Schema
 from clustersense._data.space import Space
 from clustersense._io import check_output, write_whole
 from clustersense._load import load
 from clustersense._spaces import TERMS
-from clustersense._stats.bins import Bins, FeatureBins, count_bins
+from clustersense._stats.bins import Bins, FeatureBins
 from clustersense._utils import words
 from clustersense._utils.arrays import Flags, Floats, Ints, Points
 from clustersense._utils.errors import InputError
@@ -238,11 +240,16 @@ def fit_segments(sample: Sample) -> Segments:
             Option("space"),
             ".",
         )
-    space, rows, k = dataset.space, dataset.rows, dataset.partition.k
+    profile, k = Profile.of(dataset), dataset.partition.k
+    tracked = _tracked_features(profile)
+    names = {*dataset.space.columns, *(profile.bins.names[at] for at in tracked)}
+    schema = Schema.of(dataset, names)
+    schema, table, space = without_rare_levels(schema, dataset.rows.table, dataset.space)
+    rows = replace(dataset.rows, table=table)
+
     points = space.points(rows)
     origin = _origin(points)
     points = shifted(points, origin)
-    profile = Profile.of(dataset)
     informative = _informative_coordinates(space, profile, points.shape[1])
 
     clustered = sample.shuffled[rows.codes[sample.shuffled] >= 0]
@@ -254,13 +261,13 @@ def fit_segments(sample: Sample) -> Segments:
         is_misfit = ~support.holds(points)
 
     # The old rows are counted as the classifier labels them, so that its errors are not drift.
-    bins, weights = _stored_bins(profile), sample.weights
+    bins, weights = _stored_bins(profile, tracked, schema), sample.weights
     return Segments(
         labels=dataset.partition.labels,
         method=classifier.method,
         agreement=float(np.average(predicted[clustered] == original, weights=weights[clustered])),
         held_out_agreement=held_out_agreement,
-        schema=Schema.of(dataset, {*space.columns, *bins.names}),
+        schema=schema,
         space=space,
         origin=origin,
         classifier=classifier,
@@ -269,7 +276,7 @@ def fit_segments(sample: Sample) -> Segments:
         misfit_share=float(np.average(is_misfit, weights=weights)),
         rows_used=len(rows),
         bins=bins,
-        counts=count_bins(rows.table.select(bins.names), predicted, k, bins)[:-1],
+        counts=count_stored_bins(table, predicted, k, bins),
         inputs=sample.inputs,
     )
 
@@ -288,20 +295,37 @@ def _informative_coordinates(space: Space, profile: Profile, width: int) -> Flag
     return np.isin(space.columns, differing)[space.owners]
 
 
-def _stored_bins(profile: Profile) -> Bins:
-    """Coarser than the fine ones, for the features that differ most. A category gains "new"."""
-    bins = profile.bins
-    if not bins.features:  # an embedding, beside a table of identifiers
-        return bins
+def _tracked_features(profile: Profile) -> list[int]:
+    """The positions of those that differ most."""
+    features = profile.bins.features
+    if not features:  # an embedding, beside a table of identifiers
+        return []
     strongest_first = np.argsort(-profile.divergence.jsd.max(axis=0), kind="stable").tolist()
-    columns = [at for at in strongest_first if bins.features[at].kind != "term"]
-    tracked = sorted(columns[: defaults.SAVED_FEATURES])
-    return Bins(tuple(_coarser(bins.features[at], profile.totals[bins.span(at)]) for at in tracked))
+    columns = [at for at in strongest_first if features[at].kind != "term"]
+    return sorted(columns[: defaults.SAVED_FEATURES])
+
+
+def _stored_bins(profile: Profile, tracked: list[int], schema: Schema) -> Bins:
+    fields = {own.name: own for own in schema.fields}
+    stored = []
+    for at in tracked:
+        feature = profile.bins.features[at]
+        if feature.has_levels:
+            stored.append(_with_stored_levels(feature, fields[feature.name]))
+        else:
+            stored.append(_coarser(feature, profile.totals[profile.bins.span(at)]))
+    return Bins(tuple(stored))
+
+
+def _with_stored_levels(feature: FeatureBins, column: Field) -> FeatureBins:
+    """A category gains a bin for the values that it does not list."""
+    if feature.kind == "ordinal":
+        return replace(feature, levels=column.levels)
+    others = "(a rare or new value)" if column.has_unlisted else "(a new value)"
+    return replace(feature, levels=(*column.levels, others))
 
 
 def _coarser(feature: FeatureBins, totals: Ints) -> FeatureBins:
-    if feature.kind == "category":
-        return replace(feature, levels=(*feature.levels, "(a new value)"))
     if len(feature.edges) <= defaults.SAVED_BIN_EDGES:
         return feature
     # After the bin for gaps, the bins alternate: below an edge, and on it.

@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from clustersense._assign import format_1
 from clustersense._assign.classifier import Classifier, Support
-from clustersense._data.columns import KINDS
+from clustersense._assign.consistency import first_fault
 from clustersense._data.labels import Label
 from clustersense._data.schema import Field, Schema
 from clustersense._data.space import Space
@@ -23,6 +24,7 @@ from clustersense._utils.errors import InputError
 
 KIND = "clustersense segments"
 FORMAT = 2
+_MIGRATIONS = {1: format_1.migrate}  # each gives the next format
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,6 +47,7 @@ class StoredSegments:
     rows_used: int
     bins: Bins
     counts: Ints  # cluster × bin
+    first_format: int = FORMAT  # that they were made in, which says how columns are read
 
 
 Stored = TypeVar("Stored", bound=StoredSegments)
@@ -67,6 +70,7 @@ def _to_dict(segments: StoredSegments) -> dict[str, Any]:
     return {
         "kind": KIND,
         "format": FORMAT,
+        "first_format": segments.first_format,
         "labels": segments.labels,
         "method": segments.method,
         "agreement": segments.agreement,
@@ -81,6 +85,8 @@ def _to_dict(segments: StoredSegments) -> dict[str, Any]:
                 "levels": field.levels,
                 "zone": field.zone,
                 "clock": field.is_clock,
+                "unlisted": field.has_unlisted,
+                "digests": field.digests,
             }
             for field in segments.schema.fields
         ],
@@ -138,11 +144,14 @@ def read(path: Path, cls: type[Stored]) -> Stored:
     stored = _read_json(path)
     _check_header(stored, path)
     try:
+        while stored["format"] < FORMAT:
+            stored = _MIGRATIONS[stored["format"]](stored)
         segments = _from_dict(stored, cls)
-        if not (_shapes_agree(segments) and _columns_agree(segments)):
-            raise ValueError("its parts do not fit together")
-    except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
-        raise _damaged(path, f"{type(error).__name__}: {error}") from None
+        fault = first_fault(segments)
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        fault = f"{type(error).__name__}: {error}"
+    if fault:
+        raise _damaged(path, fault)
     return segments
 
 
@@ -162,7 +171,7 @@ def _check_header(stored: Any, path: Path) -> None:
             f"{path} is not a saved segmentation. Save a result's segments to make one."
         )
     number = stored.get("format")
-    if not isinstance(number, int) or number < 1:
+    if type(number) is not int or number < 1:
         raise _damaged(path, "it has no format number")
     if number > FORMAT:
         raise InputError(
@@ -177,9 +186,9 @@ def _damaged(path: Path, how: str) -> InputError:
 def _from_dict(stored: dict[str, Any], cls: type[Stored]) -> Stored:
     classifier, support = stored["classifier"], stored["territory"]
     held_out = stored["held_out_agreement"]
-    clocks = {column["name"] for column in stored["columns"] if column.get("clock")}
+    clocks = {column["name"] for column in stored["columns"] if column["clock"]}
     return cls(
-        labels=tuple(map(_hashable, stored["labels"])),
+        labels=tuple(map(_hashable, _items(stored["labels"]))),
         method=str(stored["method"]),
         agreement=float(stored["agreement"]),
         held_out_agreement=np.nan if held_out is None else float(held_out),
@@ -202,27 +211,31 @@ def _from_dict(stored: dict[str, Any], cls: type[Stored]) -> Stored:
         rows_used=int(stored["rows_used"]),
         bins=Bins(tuple(_bins_from_dict(bins, clocks) for bins in stored["bins"])),
         counts=_ints(stored["counts"]),
+        first_format=stored["first_format"],
     )
 
 
 def _schema_from_dict(stored: dict[str, Any]) -> Schema:
+    field_type = {1: format_1.Format1Field, 2: Field}[stored["first_format"]]
     fields = tuple(
-        Field(
-            column["name"],
-            column["kind"],
-            tuple(column["levels"]),
-            column.get("zone"),
-            column.get("clock"),
+        field_type(
+            name=column["name"],
+            kind=column["kind"],
+            levels=_items(column["levels"]),
+            zone=column["zone"],
+            is_clock=column["clock"],
+            has_unlisted=column["unlisted"],
+            digests=column["digests"],
         )
         for column in stored["columns"]
     )
     array_names = stored["array_names"]
-    return Schema(fields, None if array_names is None else tuple(array_names))
+    return Schema(fields, None if array_names is None else _items(array_names))
 
 
 def _bins_from_dict(stored: dict[str, Any], clocks: set[str]) -> FeatureBins:
     bins = FeatureBins(
-        stored["name"], stored["kind"], _floats(stored["edges"]), tuple(stored["levels"])
+        stored["name"], stored["kind"], _floats(stored["edges"]), _items(stored["levels"])
     )
     if bins.kind == "date":
         return replace(bins, notation="date")
@@ -245,14 +258,21 @@ def _scale_from_dict(stored: dict[str, Any]) -> Scale:
             _floats(stored["shares"]),
             float(stored["weight"]),
         )
+    log_shift = stored["log_shift"]
     return NumberScale(
         name=stored["name"],
         mean=float(stored["mean"]),
         centre=float(stored["centre"]),
         unit=float(stored["unit"]),
-        log_shift=stored["log_shift"],
+        log_shift=None if log_shift is None else float(log_shift),
         lowest=float(stored["lowest"]),
     )
+
+
+def _items(values: Any) -> tuple[Any, ...]:
+    if not isinstance(values, list):  # text would pass for its letters
+        raise TypeError(f"a list was expected, not {type(values).__name__}")
+    return tuple(values)
 
 
 def _floats(values: Any) -> Array:
@@ -269,40 +289,3 @@ def _ints(values: Any) -> Array:
 def _hashable(label: Any) -> Any:
     """JSON turns a label that is a tuple into a list."""
     return tuple(map(_hashable, label)) if isinstance(label, list) else label
-
-
-def _shapes_agree(segments: StoredSegments) -> bool:
-    """Kernels index these arrays without bounds checks, so their shapes must agree."""
-    k, width = len(segments.labels), len(segments.origin)
-    classifier, support, space = segments.classifier, segments.support, segments.space
-    n_units = len(classifier.clusters)
-    requirements = [
-        classifier.weights.shape == (n_units, width),
-        len(classifier.offsets) == n_units,
-        classifier.clusters.max() < k,
-        support.anchors.shape == (len(support.clusters), width),
-        support.clusters.max() < k,
-        len(support.reach) == k,
-        len(segments.shares) == k,
-        segments.counts.shape == (k, segments.bins.starts[-1]),
-        space.kind == GIVEN or len(space.owners) == width,
-    ]
-    return all(requirements)
-
-
-def _columns_agree(segments: StoredSegments) -> bool:
-    """Whether the bins and the scales describe the columns as the schema does."""
-    fields = {field.name: field for field in segments.schema.fields}
-    if any(field.kind not in KINDS for field in fields.values()):
-        return False
-    for bins in segments.bins.features:
-        field = fields[bins.name]
-        n_levels = len(field.levels) + (field.kind == "category")  # one for new values
-        if bins.kind != field.kind or len(bins.levels) != n_levels:
-            return False
-    for scale in _scales_of(segments.space):
-        n_levels = len(scale.slots) if isinstance(scale, CategoryScale) else 0
-        field = fields[scale.name]
-        if n_levels != (len(field.levels) if field.kind == "category" else 0):
-            return False
-    return True

@@ -85,19 +85,20 @@ class Describing:
     """How many features describe and score each cluster. By default, 3."""
     name: tuple[str, ...] = ()
     """LABEL=NAME, to replace a suggested name."""
-    no_rows: bool = False
-    """Quote no rows of the data."""
+    rows: Annotated[bool | None, Parameter(negative="--no-rows")] = None
+    """Quote a few example rows. By default explain does, and report only with --identify-by."""
     identify_by: str | None = None
     """An identifier column to quote with the example rows. By default none is."""
 
     def options(self) -> dict[str, Any]:
+        quoting = {} if self.rows is None else {"quote_rows": self.rows}  # or the verb's default
         return {
             "outcomes": column_names(self.outcome),
             "text": column_names(self.text),
             "top": self.top,
             "names": pairs("--name", self.name),
-            "quote_rows": not self.no_rows,
             "identify_by": self.identify_by,
+            **quoting,
         }
 
 

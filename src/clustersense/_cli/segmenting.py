@@ -114,7 +114,7 @@ def assign(
     """Label new rows with saved segments, and see whether those have drifted."""
     check_outputs([file, segmentation], table=output)
     segments = cs.Segments.load(segmentation)
-    source = segments.schema.open(reading.of(file, strict=False))
+    source = segments.schema.open(reading.of(file))
     result = cs.assign(segments, source, space=space)
     emit(
         result,

@@ -1,11 +1,12 @@
 """Reading more rows exactly as an earlier table was read."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse
 
 from clustersense._data.checks import check_values
@@ -15,10 +16,10 @@ from clustersense._data.roles import select_columns
 from clustersense._data.sources import NO_FILE, Source, open_source
 from clustersense._data.table import Column, Kind, Level, SparseColumns, Table
 from clustersense._io import DataFile
-from clustersense._io.cells import trimmed
-from clustersense._io.stored import as_text, decoded
 from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError, unknown_name
+
+_EMPTY_TIME = re.compile(r"(?<=-\d\d) 00:00:00(\.0+)?$|(?<=:\d\d)\.0+$")  # after a date
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Field:
     levels: tuple[Level, ...] = ()
     zone: str | None = None
     is_clock: bool | None = False  # None if it was not recorded
+    has_unlisted: bool = False  # whether the category had more levels than these
+    digests: Mapping[str, int] = field(default_factory=dict)  # of the steps that go unnamed
 
     @classmethod
     def of(cls, column: Column) -> Self:
@@ -39,12 +42,15 @@ class Field:
         """A category's new level gets the code after the last. On a scale it has no place."""
         if self.kind in ("category", "ordinal"):
             return Column(self.name, self.kind, self._codes(source), self.levels)
+        if source.table:
+            source.typed(self.name)  # as for the first table; it is kept, with its notices
         column = read_column(source, self.name, self.kind, self.zone)
         if self.is_clock not in (None, column.is_clock) and not column.missing().all():
             kinds = ["plain numbers", "durations or times of day"]
             raise InputError(
                 f"Column {self.name!r} held {kinds[not column.is_clock]}, and now holds {kinds[column.is_clock]}. "
-                "Plain numbers do not say their unit, so store the column as it was."
+                "Plain numbers do not say their unit, so store the column as it was. "
+                "CSV and Parquet keep durations, which pandas writes to Excel as plain days."
             )
         return column
 
@@ -53,24 +59,28 @@ class Field:
         is_flag = bool(self.levels) and isinstance(self.levels[0], bool)
         known = {_spelling(level, is_flag): code for code, level in enumerate(self.levels)}
         unknown = len(self.levels) if self.kind == "category" else -1
-        codes = [known.get(_spelling(level, is_flag), unknown) for level in column.levels]
-        return self._with_untrimmed(source, np.array([*codes, -1], np.int32)[column.values])
-
-    def _with_untrimmed(self, source: Source, codes: Ints) -> Ints:
-        """A segments file of format 1 may have levels that differ only in the space around them."""
-        words = [level for level in self.levels if isinstance(level, str)]
-        if source.table is None or trimmed(pa.array(words, pa.string())).to_pylist() == words:
-            return codes
-        stored = as_text(decoded(source.table.stored(self.name))).to_pylist()
         exact = {level: code for code, level in enumerate(self.levels)}
-        return np.array(
-            [exact.get(cell, code) for cell, code in zip(stored, codes.tolist(), strict=True)]
-        )
+
+        def code_of(level: Level) -> int:
+            if level in exact:  # two levels may share a spelling
+                return exact[level]
+            if self.digests and digest(level) in self.digests:
+                return self.digests[digest(level)]
+            return known.get(_spelling(level, is_flag), unknown)
+
+        codes = map(code_of, column.levels)
+        return np.asarray(np.array([*codes, -1], np.int32)[column.values])
+
+
+def digest(level: Level) -> str:
+    """Recognises a level without naming it."""
+    return hashlib.sha256(_spelling(level, is_flag=False).encode()).hexdigest()[:16]
 
 
 def _spelling(level: Level, is_flag: bool) -> str:
     """A file spells as text what a table held as 7 or True, and Excel keeps 15 digits."""
     text = f"{level:.15g}" if isinstance(level, float) else str(level).strip().removesuffix(".0")
+    text = _EMPTY_TIME.sub("", text)
     if is_flag or text.lower() in ("true", "false"):
         return {"1": "true", "0": "false"}.get(text, text.lower())
     return text

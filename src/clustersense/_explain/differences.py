@@ -9,6 +9,7 @@ import numpy as np
 from clustersense import _defaults as defaults
 from clustersense._data.rows import Chunks
 from clustersense._explain.quantiles import Quantiles
+from clustersense._explain.rare_levels import rare_bins
 from clustersense._explain.shapes import Direction, Observed, Shape
 from clustersense._explain.sides import Sides, binary_jsd
 from clustersense._results.result import NOT_IN_JSON
@@ -210,11 +211,27 @@ def _values(sides: Sides, shape: Shape) -> str:
     if shape.direction in ("missing", "zero"):
         return shape.direction
     if feature.has_levels:
-        names = [f"“{words.level_name(feature.levels[bin_ - 1])}”" for bin_ in shape.bins]
-    else:
-        names = _edge_texts(sides, [bin_ // 2 - 1 for bin_ in shape.bins])
-    if feature.kind == "ordinal" and len(names) > defaults.SHAPE_MOST_LEVELS:
-        return f"{names[0]} to {names[-1]}"
+        return _level_names(sides, shape)
+    names = _edge_texts(sides, [bin_ // 2 - 1 for bin_ in shape.bins])
+    return words.listing(names, conjunction="or")
+
+
+def _level_names(sides: Sides, shape: Shape) -> str:
+    feature, rare = sides.feature, set(rare_bins(sides.feature))
+    named = [bin_ for bin_ in shape.bins if bin_ not in rare]
+    names = [f"“{words.level_name(feature.levels[bin_ - 1])}”" for bin_ in named]
+    has_rare = len(named) < len(shape.bins)
+    if feature.kind == "ordinal":
+        has_first, has_last = (shape.bins[end] not in rare for end in (0, -1))
+        if has_first and has_last and len(shape.bins) > defaults.SHAPE_MOST_LEVELS:
+            return f"{names[0]} to {names[-1]}"
+        if has_rare and has_first and shape.direction == "higher":
+            return f"{names[0]} or higher"
+        if has_rare and has_last and shape.direction == "lower":
+            return f"{names[-1]} or lower"
+    if has_rare:
+        is_any = rare.intersection(sides.occupied.tolist()) <= set(shape.bins)
+        names.append("a rare value" if is_any else "one of certain rare values")
     return words.listing(names, conjunction="or")
 
 

@@ -30,6 +30,8 @@ class Histogram:
 
 
 def distribution(sides: Sides) -> Bars | Histogram:
+    if sides.feature.kind == "category":
+        return _bars(sides.pooled())
     has_few_values = sides.is_discrete and len(sides.occupied) <= defaults.SHOWN_BARS
     if sides.feature.has_levels or has_few_values:
         return _bars(sides)

@@ -11,6 +11,7 @@ from clustersense._data.labels import Label
 from clustersense._data.rows import Rows
 from clustersense._data.sample import Sample
 from clustersense._data.table import Column
+from clustersense._stats.bins import FeatureBins
 from clustersense._stats.distances import row_distances
 from clustersense._stats.measures import choose_measure
 from clustersense._utils import words
@@ -71,7 +72,9 @@ def find_neighbourhoods(sample: Sample) -> list[Neighbourhood] | None:
     return neighbourhoods
 
 
-def quote(sample: Sample, neighbourhood: Neighbourhood, features: Sequence[str]) -> Examples:
+def quote(
+    sample: Sample, neighbourhood: Neighbourhood, features: Sequence[FeatureBins]
+) -> Examples:
     """Only these features, any `text=` columns, and an identifier if one was asked for."""
     rows, labels = sample.dataset.rows, sample.whole.labels
 
@@ -84,9 +87,9 @@ def quote(sample: Sample, neighbourhood: Neighbourhood, features: Sequence[str])
     return Examples(quoted(neighbourhood.typical), quoted(neighbourhood.borderline))
 
 
-def _values(rows: Rows, row: int, features: Sequence[str]) -> dict[str, Any]:
+def _values(rows: Rows, row: int, features: Sequence[FeatureBins]) -> dict[str, Any]:
     texts = {name: _shortened(cells[row].as_py()) for name, cells in rows.texts.items()}
-    return texts | {name: _cell(rows.table[name], row) for name in features}
+    return texts | {own.name: _cell(rows.table[own.name], row, own) for own in features}
 
 
 def _shortened(text: str | None) -> str | None:
@@ -95,12 +98,12 @@ def _shortened(text: str | None) -> str | None:
     return text
 
 
-def _cell(column: Column, row: int) -> Any:
+def _cell(column: Column, row: int, feature: FeatureBins) -> Any:
     value = column.values[row].item()
     if column.take(slice(row, row + 1)).missing()[0]:
         return None
     if column.has_levels:
-        return column.levels[value]
+        return feature.levels[value]  # in which the rare ones are masked
     if column.kind == "date":
         return str(words.moment(value)).removesuffix(" 00:00:00")
     return value

@@ -13,6 +13,7 @@ from clustersense._data.sample import Sample
 from clustersense._explain.differences import Difference
 from clustersense._explain.findings import Findings
 from clustersense._explain.outcomes import measure_outcomes
+from clustersense._explain.rare_levels import mask_outcomes, mask_profile, without_rare_words
 from clustersense._explain.reasons import ByFeature, FeatureComparison, give_reasons
 from clustersense._explain.result import Explanation
 from clustersense._explain.rules.rule import Rule
@@ -135,7 +136,7 @@ def explain(
         n_jobs=n_jobs,
         progress=progress,
     )
-    return explain_dataset(dataset, scoring, names, quote_rows)
+    return explain_dataset(without_rare_words(dataset), scoring, names, quote_rows)
 
 
 def explain_dataset(
@@ -156,7 +157,7 @@ def explain_dataset(
         sentences=keyed(labels, sentences),
         differences=keyed(labels, differences),
         names=keyed(labels, name_clusters(labels, differences, names)),
-        outcomes=measure_outcomes(dataset),
+        outcomes=measure_outcomes(mask_outcomes(dataset)),
         score=profile.score(scoring, dataset.seen),
         sizes=keyed(labels, partition.sizes.tolist()),
         quotes_rows=quote_rows,
@@ -170,8 +171,8 @@ def explain_dataset(
 
 
 def _findings(dataset: Dataset, scoring: Scoring) -> Findings:
-    fine = Profile.of(dataset)
-    profile = fine if scoring.bins is None else Profile.of(dataset, scoring.bins)
+    fine = mask_profile(Profile.of(dataset))
+    profile = fine if scoring.bins is None else mask_profile(Profile.of(dataset, scoring.bins))
     comparisons = [
         FeatureComparison(cluster, None, Divergence(*parts), profile.beats_chance[cluster])
         for cluster, parts in enumerate(zip(*profile.divergence, strict=True))

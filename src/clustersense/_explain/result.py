@@ -176,7 +176,8 @@ class Explanation(TableResult, Plottable):
         if not self.quotes_rows or self.findings.neighbourhoods is None:
             return None
         neighbourhood = self.findings.neighbourhoods[position]
-        return quote(self.findings.sample, neighbourhood, self._quoted_features(label))
+        features = [self.bins.features[self._feature(n)] for n in self._quoted_features(label)]
+        return quote(self.findings.sample, neighbourhood, features)
 
     def _quoted_features(self, label: Label) -> list[str]:
         """The sentence's features, then the next strongest. A text's words are not columns."""

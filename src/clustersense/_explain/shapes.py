@@ -6,7 +6,10 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from clustersense import _defaults as defaults
+from clustersense._explain.rare_levels import rare_bins
 from clustersense._explain.sides import Sides, binary_jsd, plain_jsd
+from clustersense._stats.bins import Bins
+from clustersense._stats.divergence import divergence
 from clustersense._utils.arrays import Floats
 
 Direction: TypeAlias = Literal[
@@ -32,6 +35,8 @@ def diagnose(sides: Sides) -> Shape:
         return Shape("missing", (0,))
     if sides.feature.kind == "ordinal" and len(sides.occupied) > 1:
         return _run_of_steps(sides)
+    if sides.feature.kind == "category" and rare_bins(sides.feature):
+        return Shape("level", _with_rare_levels(sides))
     if sides.feature.has_levels or (sides.is_discrete and len(sides.occupied) <= 2):
         telling = _telling_levels(sides)
         # The 0 of a yes-or-no column is a level like its 1, not an amount.
@@ -115,6 +120,22 @@ def _telling_levels(sides: Sides) -> tuple[int, ...]:
     common_jsd = binary_jsd(sides.share_in(common)) / len(common)
     rare_jsd = binary_jsd(sides.share_in(rare)) / len(rare)
     return rare if rare_jsd > defaults.SHAPE_ABSENCE_FACTOR * common_jsd else common
+
+
+def _with_rare_levels(sides: Sides) -> tuple[int, ...]:
+    """Having no names, rare levels count as one, unless the difference lies among them."""
+    rare, pooled = rare_bins(sides.feature), sides.pooled()
+    favoured = [bin_ for bin_ in rare if sides.shares[0, bin_] > sides.shares[1, bin_]]
+    if favoured and _jsd(pooled) <= defaults.SHAPE_POOLED_SHARE * _jsd(sides):
+        return tuple(favoured)
+    telling = _telling_levels(pooled)
+    return (*telling, *rare[1:]) if rare[0] in telling else telling
+
+
+def _jsd(sides: Sides) -> float:
+    """Corrected for chance, which adds much where levels are rare."""
+    inside, outside = sides.counts
+    return float(divergence(inside, outside, Bins((sides.feature,)), test=False).jsd[0])
 
 
 def _leading_levels(sides: Sides, excess: Floats) -> tuple[int, ...]:

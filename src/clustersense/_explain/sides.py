@@ -1,13 +1,14 @@
 """One feature's distribution on the two sides of a comparison."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import rel_entr
 
+from clustersense._explain.rare_levels import rare_bins
 from clustersense._stats.bins import FeatureBins
 from clustersense._utils.arrays import Flags, Floats, Ints
 from clustersense.metrics._jsd import Profile
@@ -81,6 +82,14 @@ class Sides:
         if not len(at) or self.feature.kind == "date":
             return None
         return 2 + 2 * int(at[0])
+
+    def pooled(self) -> Self:
+        """With the rows of all the rare levels in the bin of the first."""
+        rare = rare_bins(self.feature)
+        counts = self.counts.copy()
+        counts[:, rare] = 0
+        counts[:, rare[:1]] = self.counts[:, rare].sum(axis=1, keepdims=True)
+        return replace(self, counts=counts)
 
     def share_in(self, bins: Sequence[int]) -> Floats:
         return np.asarray(self.counts[:, list(bins)].sum(axis=1) / self.counts.sum(axis=1))

@@ -18,6 +18,7 @@ from clustersense._data.labels import Label, row_labels
 from clustersense._data.sample import Sample
 from clustersense._evaluate.evaluate import Evaluation, evaluate_dataset
 from clustersense._explain.explain import explain_dataset
+from clustersense._explain.rare_levels import without_rare_words
 from clustersense._explain.result import Explanation
 from clustersense._load import load_anywhere
 from clustersense._report.trust import Trust, assess
@@ -118,7 +119,7 @@ def report(
     exact: bool = False,
     top: int | None = defaults.TOP_FEATURES,
     names: Mapping[Any, str] | None = None,
-    quote_rows: bool = True,
+    quote_rows: bool | None = None,
     identify_by: str | None = None,
     title: str | None = None,
     features: Names = None,
@@ -158,8 +159,8 @@ def report(
         How many features count towards a cluster's score and sentence; None scores them all.
     names : dict, optional
         By label: your own name for the cluster.
-    quote_rows : bool, default True
-        Show example rows. Turn it off if the page must hold no individual's data.
+    quote_rows : bool, optional
+        Whether to show example rows. By default none is shown, unless `identify_by` is given.
     identify_by : str, optional
         The column that names example rows.
     title : str, optional
@@ -225,6 +226,10 @@ def report(
     )
     if labels is None and dataset.remote and reference is not None:
         raise InputError("To compare with a reference, a Dask table or a folder needs labels too.")
+
+    dataset = without_rare_words(dataset)
+    if quote_rows is None:
+        quote_rows = identify_by is not None
 
     structure, origin = None, None
     if labels is None:

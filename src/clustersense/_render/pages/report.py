@@ -27,7 +27,12 @@ from clustersense._utils import words
 from clustersense._utils.notices import Option
 
 _MAIN_SCORES = ("silhouette", "jsd", "davies_bouldin", "ari")
-_FEATURE_ROLES = {"number": "numbers", "category": "categories", "date": "dates"}
+_FEATURE_ROLES = {
+    "number": "numbers",
+    "ordinal": "ordered levels",
+    "category": "categories",
+    "date": "dates",
+}
 
 
 def brief(report: Report, audience: Audience) -> Iterator[Block]:
@@ -60,12 +65,20 @@ def full(report: Report, audience: Audience) -> Iterator[Block]:
 
 
 def _about_quotes(report: Report, audience: Audience) -> str:
+    summaries = (
+        "summaries, which in a very small cluster can describe individuals, and a map of "
+        "unnamed rows. Apart from the labels, those name no category or word that fewer than "
+        f"{defaults.LEAST_NAMED_ROWS} rows hold."
+    )
     if not actions.quotes_rows(report.explanation):
-        return "This report quotes no rows of the data."
+        return f"This report quotes no rows of the data. It holds {summaries}"
+    quotes = "This report quotes a few rows of the data."
+    if as_written := list(report.sample.dataset.rows.texts):
+        quotes += f" They show {words.listing(as_written)} as written."
     advice = audience.advice(
         " To leave them out before you send it on, make it with ", Option("quote_rows", False), "."
     )
-    return f"This report quotes a few rows of the data.{advice}"
+    return f"{quotes}{advice} It also holds {summaries}"
 
 
 def _projection_panel(report: Report) -> list[Block]:

@@ -1,0 +1,89 @@
+"""What `assign` has to say about the way in which it read the new table's columns."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.stats import hypergeom
+
+from clustersense import _defaults as defaults
+from clustersense._assign.format_1 import Format1Field
+from clustersense._assign.segments import Segments
+from clustersense._data.columns import read_column
+from clustersense._data.schema import Field
+from clustersense._data.sources import Source
+from clustersense._data.table import Column, Table
+from clustersense._io.cells import is_text
+from clustersense._utils import words
+from clustersense._utils.notices import Notice, Topic
+
+
+def about_columns(segments: Segments, source: Source, table: Table) -> Iterator[Notice]:
+    fields = {field.name: field for field in segments.schema.fields}
+    read = [(fields[column.name], column) for column in table.columns]
+    for field, _ in read:
+        yield from _about_parsing(field, source)
+
+    absent = [name for name in segments.bins.names if name not in table.positions]
+    if absent:
+        fact = (
+            f"The new table lacks {words.listing(absent)}, whose drift is therefore not measured."
+        )
+        yield Notice(Topic.SAVED_SEGMENTS, fact)
+
+    unseen = [field.name for field, column in read if _has_new_values(segments, field, column)]
+    if unseen:
+        fact = f"New values in {words.listing(unseen)} count as missing when rows are assigned."
+        yield Notice(Topic.SAVED_SEGMENTS, fact)
+
+    off_scale = [field.name for field, column in read if _has_unknown_answers(source, column)]
+    if off_scale:
+        fact = (
+            f"Answers in {words.listing(off_scale)} that are no step of the saved scale "
+            "count as missing."
+        )
+        yield Notice(Topic.SAVED_SEGMENTS, fact)
+
+    misread = [
+        field.name
+        for field, column in read
+        if isinstance(field, Format1Field) and field.is_misread(source, column)
+    ]
+    if misread:
+        fact = (
+            f"These segments are of format 1, in which the reading of {words.listing(misread)} "
+            "depends on whether the table is a file or in memory. They give the labels that they gave."
+        )
+        advice = ("For the same labels from every source, make and save the segments again.",)
+        yield Notice(Topic.SAVED_SEGMENTS, fact, advice)
+
+
+def _about_parsing(field: Field, source: Source) -> tuple[Notice, ...]:
+    if source.table is None or field.kind not in ("number", "date"):
+        return ()
+    typed = source.table.typed(field.name)
+    if not is_text(typed.cells):
+        return typed.notices
+    return source.table.forced(field.name, "date" if field.kind == "date" else "number").notices
+
+
+def _has_new_values(segments: Segments, field: Field, column: Column) -> bool:
+    """Rare levels are not listed either, so beside them it takes more such rows than before."""
+    if column.kind != "category":
+        return False
+    now = int(np.count_nonzero(column.values == len(column.levels)))
+    if not field.has_unlisted:
+        return now > 0
+    if field.name not in segments.bins.positions:
+        return False
+    counts = segments.counts[:, segments.bins.span(segments.bins.positions[field.name])]
+    before, n_now = int(counts[:, -1].sum()), len(column.values)
+    # Fisher's exact test, on one side.
+    chance = hypergeom.sf(now - 1, n_now + segments.rows_used, now + before, n_now)
+    return bool(chance <= defaults.NEW_VALUES_LEVEL)
+
+
+def _has_unknown_answers(source: Source, column: Column) -> bool:
+    if column.kind != "ordinal" or not column.missing().any():
+        return False
+    is_answered = ~read_column(source, column.name, "category").missing()
+    return bool(np.any(is_answered & column.missing()))

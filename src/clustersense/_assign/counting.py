@@ -1,0 +1,30 @@
+"""Counting rows in stored bins, so that the rounding of a file format does not show as drift."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._data.table import Column, Table
+from clustersense._stats.bins import Bins, count_bins
+from clustersense._utils.arrays import Floats, Ints
+
+
+def count_stored_bins(table: Table, codes: Ints, k: int, bins: Bins) -> Ints:
+    """Rows per segment and bin."""
+    table = table.select(bins.names)
+    columns = [_snapped(own, bins.features[at].edges) for at, own in enumerate(table.columns)]
+    return count_bins(replace(table, columns=tuple(columns)), codes, k, bins)[:-1]
+
+
+def _snapped(column: Column, edges: Floats) -> Column:
+    """A value on an edge has its own bin, which float32 or Excel's 15 digits would just miss."""
+    if not len(edges):
+        return column
+    gaps = np.diff(edges, prepend=-np.inf, append=np.inf)
+    room = np.minimum(gaps[:-1], gaps[1:])
+    reach = np.minimum(defaults.EDGE_PRECISION * np.abs(edges), defaults.EDGE_SHARE_OF_GAP * room)
+    values = column.numbers()
+    nearest = np.searchsorted((edges[:-1] + edges[1:]) / 2, values)
+    is_on_edge = np.abs(values - edges[nearest]) <= reach[nearest]
+    return replace(column, values=np.where(is_on_edge, edges[nearest], values))
