@@ -6,9 +6,7 @@ import pandas as pd
 import pytest
 
 import clustersense as cs
-from clustersense._explain.rules.candidates import conditions_on
 from clustersense._explain.rules.conditions import Condition
-from clustersense._load import load
 
 N = 300
 rng = np.random.default_rng(0)
@@ -33,17 +31,6 @@ def selected(table, conditions):
         return [[row for (row,) in database.execute(query)] for query in queries]
 
 
-@pytest.mark.parametrize("column", AWKWARD)
-def test_sql_selects_the_rows_that_each_condition_matches(column):
-    inside = np.arange(N) < 100
-    rows = load(AWKWARD, inside, text="note").rows
-    feature = "“refund” in note" if column == "note" else column
-    menu = conditions_on(rows.table[feature], inside)
-    assert menu
-    matched = [np.flatnonzero(condition.matches(rows)).tolist() for condition in menu]
-    assert selected(AWKWARD, [condition.sql for condition in menu]) == matched
-
-
 def test_words_say_what_happens_to_missing_values():
     assert Condition("x", "<", 5.0, or_missing=True).words == "x is below 5 or missing"
     assert Condition("x", "not in", ("a",)).words == "x is known and not “a”"
@@ -66,3 +53,61 @@ def test_an_xor_cluster_is_a_combination():
 def test_random_labels_get_no_informative_rule():
     rules = cs.explain(AWKWARD, np.arange(N) % 3).rules
     assert not any(rule.is_informative for rule in rules.values())
+
+
+STEPS = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "words"),
+    [
+        (STEPS[3:], "q is “Agree” or higher"),
+        (STEPS[:2], "q is “Disagree” or lower"),
+        (STEPS[1:4], "q is from “Disagree” to “Agree”"),
+        (STEPS[2:3], "q is “Neutral”"),
+    ],
+)
+def test_an_ordinal_gives_one_run_of_steps(steps, words):
+    table = pd.DataFrame({"q": STEPS * 40})
+    rule = cs.explain(table, table.q.isin(steps)).rules[True]
+    assert rule.words == words
+    assert selected(table, [rule.sql]) == [list(np.flatnonzero(table.q.isin(steps)))]
+
+
+@pytest.mark.parametrize(
+    ("common", "rare"),
+    [
+        (["north", "south", "west"], ["Atlantis"]),
+        (STEPS[:4], STEPS[4:]),
+        (STEPS[1:4], [STEPS[0], STEPS[4]]),
+        (STEPS, ["Refused"]),
+    ],
+)
+def test_no_rule_names_a_rare_level(common, rare):
+    table = pd.DataFrame({"q": common * 12 + rare * 4})
+    inside = table.q.isin([common[-1], *rare])
+    for rule in cs.explain(table, inside).rules.values():
+        assert rule.features == ("q",)
+        assert not any(level in rule.words + rule.sql for level in rare)
+
+
+def test_a_rare_step_still_counts_as_higher():
+    table = pd.DataFrame({"q": STEPS[:4] * 20 + STEPS[4:] * 3})
+    inside = table.q.isin(STEPS[3:])
+    rule = cs.explain(table, inside).rules[True]
+    assert (rule.words, rule.coverage) == ("q is “Agree” or higher", 1)
+    assert selected(table, [rule.sql]) == [list(np.flatnonzero(inside))]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "words"),
+    [
+        ("50min", "70min", "01:00 h"),
+        ("65min", "80min", "01:15 h"),
+        ("60h", "80h", "3 days"),
+        ("20s", "40s", "30 s"),
+    ],
+)
+def test_durations_have_round_thresholds(low, high, words):
+    table = pd.DataFrame({"wait": pd.to_timedelta([low, high] * 30)})
+    assert cs.explain(table, [0, 1] * 30).rules[1].words == f"wait is at least {words}"

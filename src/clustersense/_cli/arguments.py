@@ -61,6 +61,10 @@ FileInMemory = Annotated[
 Exact = Annotated[
     bool, Parameter(help="Compute the silhouette exactly, however many rows there are.")
 ]
+Dialect = Annotated[
+    str | None,
+    Parameter(help="The database to write the rules' SQL for, such as sqlite, postgres or mysql."),
+]
 Key = Annotated[str | None, Parameter(help="The column by which to join a file of labels.")]
 LabelsColumn = Annotated[
     str | None, Parameter(help="The column that holds the labels in a file of labels.")

@@ -1,5 +1,6 @@
 """The commands for a table that has labels."""
 
+from dataclasses import replace
 from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +10,7 @@ from cyclopts import Parameter
 import clustersense as cs
 from clustersense._cli.app import app
 from clustersense._cli.arguments import (
+    Dialect,
     Exact,
     Family,
     File,
@@ -32,7 +34,14 @@ from clustersense._cli.options import (
     labels_from,
     noise_label,
 )
-from clustersense._cli.output import check_outputs, emit, emit_contrast, save_segments_of, tell
+from clustersense._cli.output import (
+    check_outputs,
+    emit,
+    emit_contrast,
+    emit_rules,
+    save_segments_of,
+    tell,
+)
 
 
 @app.command(sort_key=0)
@@ -66,6 +75,7 @@ def report(
     exact: Exact = False,
     profile: ProfileTable = None,
     save_segments: SavedSegments = None,
+    dialect: Dialect = None,
     json: Json = False,
     describing: Describing = DEFAULT_DESCRIBING,
     common: Common = DEFAULT_COMMON,
@@ -73,6 +83,7 @@ def report(
 ) -> None:
     """Explain and score the clusters, on one page that you can send on."""
     check_outputs([file, labels or file], page=output, table=profile, segments=save_segments)
+    _check_dialect(dialect)
     result = cs.report(
         reading.of(file),
         labels_from(labels, key, labels_column),
@@ -84,6 +95,8 @@ def report(
         **describing.options(),
         **common.options(),
     )
+    if dialect:
+        result = replace(result, explanation=replace(result.explanation, _dialect=dialect))
     written = []
     if save_segments:
         written.append(save_segments_of(result, save_segments))
@@ -148,6 +161,7 @@ def explain(
         int | None, Parameter(help="The size at which the linear penalty ends.")
     ] = None,
     bins: Annotated[int | None, Parameter(help="Use this many equal-width bins.")] = None,
+    dialect: Dialect = None,
     json: Json = False,
     describing: Describing = DEFAULT_DESCRIBING,
     common: Common = DEFAULT_COMMON,
@@ -155,6 +169,7 @@ def explain(
 ) -> None:
     """What makes each cluster distinct?"""
     check_outputs([file, labels], table=profile)
+    _check_dialect(dialect)
     result = cs.explain(
         reading.of(file),
         labels_from(labels, key, labels_column),
@@ -164,11 +179,22 @@ def explain(
         **describing.options(),
         **common.options(),
     )
+    result = replace(result, _dialect=dialect)
     written = profile and result.save_profile(profile)
     if versus:
         emit_contrast(result, versus, json, written)
     else:
         emit(result, json, written)
+        if dialect and not json:
+            emit_rules(result)
+
+
+def _check_dialect(dialect: str | None) -> None:
+    """Fail before the work, not after it."""
+    if dialect is not None:
+        from clustersense._sql.dialects import check_dialect
+
+        check_dialect(dialect)
 
 
 @app.command(sort_key=4)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from clustersense._cli.flags import as_flag
 from clustersense._utils.errors import InputError
-from clustersense._utils.words import visible
+from clustersense._utils.words import cluster_name, copyable, visible
 
 if TYPE_CHECKING:
     from clustersense._assign.segments import HasSegments
@@ -63,6 +63,14 @@ def emit_contrast(
         else visible(contrast.sentence)
     )
     _tell_of(explanation, written)
+
+
+def emit_rules(explanation: "Explanation") -> None:
+    """Each useful rule's SQL, under comments that say whose it is and what it needs."""
+    for label, rule in explanation.rules.items():
+        if rule.is_informative:
+            comments = [f"-- {visible(text)}" for text in (cluster_name(label), *rule.requirements)]
+            print("", *comments, copyable(rule.sql), sep="\n")
 
 
 def check_outputs(

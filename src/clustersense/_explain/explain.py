@@ -21,6 +21,7 @@ from clustersense._explain.sentences import cluster_sentence, name_clusters
 from clustersense._load import load_anywhere
 from clustersense._results import pitfalls
 from clustersense._results.result import Basis, keyed
+from clustersense._sql.storage import describe_storage
 from clustersense._stats.divergence import Divergence
 from clustersense._utils.types import DataLike, LabelsLike, Names, Roles, SpaceLike
 from clustersense.metrics._jsd import Profile, Scoring
@@ -177,7 +178,8 @@ def _findings(dataset: Dataset, scoring: Scoring) -> Findings:
         FeatureComparison(cluster, None, Divergence(*parts), profile.beats_chance[cluster])
         for cluster, parts in enumerate(zip(*profile.divergence, strict=True))
     ]
-    return Findings(profile, fine, comparisons, Sample.of(dataset))
+    storage = describe_storage(dataset.source, dataset.rows.table)
+    return Findings(profile, fine, comparisons, Sample.of(dataset), storage)
 
 
 def _differences(dataset: Dataset, findings: Findings, most: int) -> list[tuple[Difference, ...]]:

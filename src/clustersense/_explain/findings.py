@@ -1,6 +1,6 @@
 """What an explanation works out only when it is asked: rules, contrasts and example rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from clustersense._explain.examples import Neighbourhood, find_neighbourhoods
 from clustersense._explain.near_duplicates import NearDuplicates
 from clustersense._explain.reasons import FeatureComparison
 from clustersense._explain.rules.rule import Rule, find_rule, held_out_rows
+from clustersense._sql.storage import Storage
 from clustersense._utils.arrays import Flags
 from clustersense.metrics._jsd import Profile
 
@@ -23,6 +24,7 @@ class Findings:
     fine: Profile  # with adaptive bins: the same, unless equal-width bins were asked for
     comparisons: Sequence[FeatureComparison]  # each cluster against all other rows
     sample: Sample
+    storage: Mapping[str, Storage]  # of the user's columns, which the sample no longer knows
     _rules: dict[int, Rule] = field(default_factory=dict)
     _nearest_contrasts: dict[int, Contrast] = field(default_factory=dict)
 
@@ -45,7 +47,9 @@ class Findings:
                 : defaults.RULE_MOST_FEATURES
             ]
             features = [self.profile.bins.names[feature] for feature in strongest]
-            self._rules[cluster] = find_rule(self.sample, self._held_out, cluster, features)
+            self._rules[cluster] = find_rule(
+                self.sample, self.storage, self._held_out, cluster, features
+            )
         return self._rules[cluster]
 
     def contrast(self, cluster: int, other: int) -> Contrast:

@@ -18,7 +18,7 @@ from clustersense._explain.findings import Findings
 from clustersense._explain.outcomes import Outcome
 from clustersense._explain.profile_table import feature_columns
 from clustersense._explain.reasons import FeatureComparison
-from clustersense._explain.rules.rule import Rule
+from clustersense._explain.rules.rule import Rule, in_dialect
 from clustersense._explain.sides import Sides
 from clustersense._io import write_table
 from clustersense._results.result import (
@@ -73,11 +73,12 @@ class Explanation(TableResult, Plottable):
     bins: Bins
     comparisons: Sequence[FeatureComparison]
     findings: Findings
+    _dialect: str | None = None  # of the rules' SQL, if a command named one
 
     @cached_property
     def rules(self) -> Mapping[Label, Rule]:
         """A few conditions that find each cluster's rows, in words and in SQL."""
-        return keyed(self.sizes, map(self.findings.rule, range(len(self.sizes))))
+        return keyed(self.sizes, map(self._rule, range(len(self.sizes))))
 
     @cached_property
     def contrasts(self) -> Mapping[Label, Contrast]:
@@ -156,11 +157,15 @@ class Explanation(TableResult, Plottable):
         write_table(self.profile_table("pyarrow"), file, inputs=self.findings.sample.inputs)
         return file
 
+    def _rule(self, position: int) -> Rule:
+        rule = self.findings.rule(position)
+        return in_dialect(rule, self._dialect) if self._dialect else rule
+
     def _details(self, position: int, label: Label) -> ClusterDetails:
         examples = self._examples(position, label) or Examples()
         drawn = [own.feature for own in self.differences[label][: defaults.SHOWN_DISTRIBUTIONS]]
         return ClusterDetails(
-            rule=self.findings.rule(position) if len(self.sizes) > 1 else None,
+            rule=self._rule(position) if len(self.sizes) > 1 else None,
             contrast=self.findings.nearest_contrast(position),
             typical=examples.typical,
             borderline=examples.borderline,

@@ -34,6 +34,7 @@ class RawTable:
     index: frozenset[int] = frozenset()  # columns that name the rows, as pandas' index does
     declared: Mapping[int, dict[str, Any]] = field(default_factory=dict)  # pandas' own notes
     schema: pa.Schema | None = None  # to write a Parquet file back as it came
+    written: Sequence[str] = ()  # the headings before they were tidied into `header`
     title: str = ""  # the file, for messages
 
     def blame(self, error: InputError) -> InputError:
@@ -118,6 +119,7 @@ def is_text(values: pa.ChunkedArray) -> bool:
 class Record(NamedTuple):
     line: int
     cells: list[str]
+    written: Sequence[str] = ()  # with their padding, if `cells` were trimmed
 
     @property
     def filled(self) -> int:

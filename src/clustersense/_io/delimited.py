@@ -105,8 +105,8 @@ def _names(header: Record | None, rows: list[Record]) -> tuple[list[str], tuple[
         return [f"column_{n + 1}" for n in range(usual_width(rows))], ()
     if lacks_index_name(header, rows):
         fact = "The header is one name short, so the first column was read as row names."
-        return ["", *header.cells], (Notice(Topic.FILE, fact),)
-    return header.cells, ()
+        return ["", *header.written], (Notice(Topic.FILE, fact),)
+    return list(header.written), ()
 
 
 def _parse(body: str, delimiter: str, width: int) -> list[pa.ChunkedArray] | None:
@@ -218,7 +218,7 @@ def sample(text: str, delimiter: str, first_line: int = 1) -> list[Record]:
     found: list[Record] = []
     for record in records(text, delimiter, first_line):
         if record.filled:
-            found.append(Record(record.line, [cell.strip() for cell in record.cells]))
+            found.append(Record(record.line, [cell.strip() for cell in record.cells], record.cells))
         if len(found) >= max(5, min(SAMPLE_ROWS, 50_000 // (len(record.cells) + 1))):
             break
     return found

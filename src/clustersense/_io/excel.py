@@ -143,7 +143,11 @@ def _below_header(grid: pa.Table, file: DataFile, notices: tuple[Notice, ...]) -
     if not used:
         raise InputError(NO_ROWS)
     top = [
-        Record(row + 1, [(cell or "").strip() for cell in cells.values()])
+        Record(
+            row + 1,
+            [(cell or "").strip() for cell in cells.values()],
+            [cell or "" for cell in cells.values()],
+        )
         for row, cells in zip(used, grid.take(used[:SAMPLE_ROWS]).to_pylist(), strict=False)
     ]
     if file.header_line == 0:
@@ -152,7 +156,8 @@ def _below_header(grid: pa.Table, file: DataFile, notices: tuple[Notice, ...]) -
         header, title_notices = (top[0], ()) if file.header_line else find_header(top)
         notices += title_notices
     columns = grid[header.line : used[-1] + 1].columns
-    return RawTable(header.cells, columns, lambda i: f"row {header.line + i + 1}", "excel", notices)
+    names = list(header.written or header.cells)
+    return RawTable(names, columns, lambda i: f"row {header.line + i + 1}", "excel", notices)
 
 
 def _used_rows(grid: pa.Table) -> list[int]:

@@ -166,7 +166,9 @@ def _steps(cells: list[str]) -> list[float]:
 
 def without_blanks(raw: RawTable) -> RawTable:
     """Drop empty rows and unnamed empty columns. In a lone column, a blank is a missing value."""
-    kept = [i for i, name in enumerate(raw.header) if name or filled(trimmed(raw.columns[i]))]
+    kept = [
+        i for i, name in enumerate(raw.header) if name.strip() or filled(trimmed(raw.columns[i]))
+    ]
     header, columns = [raw.header[i] for i in kept], [raw.columns[i] for i in kept]
     raw = replace(raw, exact=frozenset(new for new, old in enumerate(kept) if old in raw.exact))
     used = np.zeros(len(raw.columns[0]), dtype=bool)
@@ -229,7 +231,11 @@ def with_names(raw: RawTable) -> RawTable:
         names.append(name)
         seen.add(name)
         taken.add(name)
-    return replace(raw, header=names, index=frozenset(index), notices=tuple(notices))
+    kept = [
+        old if tidy == new else new
+        for old, tidy, new in zip(raw.header, written, names, strict=True)
+    ]
+    return replace(raw, header=names, written=kept, index=frozenset(index), notices=tuple(notices))
 
 
 def _unused(name: str, taken: set[str], number: int = 2) -> str:

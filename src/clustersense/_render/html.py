@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from clustersense._render import blocks, palette
 from clustersense._render.audience import PYTHON_CALLER
@@ -44,6 +44,11 @@ def _svg(picture: blocks.Picture) -> Markup:
     return Markup(to_svg(picture.draw()))
 
 
+def _code(text: str) -> Markup:
+    """A browser would turn a bare carriage return into a line feed."""
+    return escape(words.copyable(text)).replace("\r", Markup("&#13;"))
+
+
 def _has_long_word(text: str) -> bool:
     """Only such a word may be broken to make a table fit."""
     return any(len(word) > _LONGEST_WORD for word in text.split())
@@ -61,6 +66,7 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         svg=_svg,
+        code=_code,
         colour=palette.colour,
         glyph=palette.glyph,
         percent=words.percent,

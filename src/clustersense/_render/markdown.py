@@ -20,7 +20,7 @@ def _paragraphs(page: Iterable[blocks.Block], depth: int) -> Iterator[str]:
         match block:
             case blocks.Text(text, "code"):
                 fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-                yield f"{fence}\n{words.visible(text)}\n{fence}"
+                yield f"{fence}\n{words.copyable(text)}\n{fence}"
             case blocks.Text(text, "heading"):
                 yield f"**{_escape(text)}**"
             case blocks.Text(text) | blocks.Picture(_, text):

@@ -18,6 +18,11 @@ def visible(text: str) -> str:
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def copyable(code: str) -> str:
+    """As `visible`, but line breaks and tabs stay, since code that names them must still run."""
+    return re.sub(r"[^\t\r\n]+", lambda match: visible(match[0]), code)
+
+
 def cluster_name(label: Hashable) -> str:
     """A bare number would read as a count, even if the label is that number as text."""
     is_word = isinstance(label, str) and not re.fullmatch(r"-?\d+(\.\d+)?", label)

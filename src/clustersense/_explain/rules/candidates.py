@@ -1,6 +1,7 @@
 """The conditions worth trying on one feature, with round thresholds."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -10,27 +11,35 @@ import numpy as np
 from clustersense import _defaults as defaults
 from clustersense._data.table import Column
 from clustersense._explain.rules.conditions import Condition
+from clustersense._explain.rules.levels import Levels
+from clustersense._sql.zones import is_one_instant
 from clustersense._utils.arrays import Flags, Floats
 
 # Thresholds are tried between these quantiles of each side, which are denser in the tails.
 _QUANTILES = np.array([0, 0.01, 0.03, *np.linspace(0.06, 0.94, 15), 0.97, 0.99, 1])
-_DATE_STEPS = (86_400, 3600, 60, 1)  # seconds
+_DAY = 86_400
+_DATE_STEPS = (_DAY, 3600, 60, 1)  # seconds
+_CLOCK_STEPS = (_DAY, 3600, 1800, 900, 300, 60, 1)
 
 
-def conditions_on(column: Column, inside: Flags) -> list[Condition]:
+def conditions_on(
+    column: Column, inside: Flags, whole: Column, can_name_gaps: bool = True
+) -> list[Condition]:
+    """`column` has the rows to fit on, and `whole` all the rows at hand."""
     if column.term:
         term, text = column.term
-        if not term.isascii():  # SQL lowers only ASCII
+        if not term.isascii() or re.search(r"[%_\\]", term):  # beyond LOWER, or special to LIKE
             return []
         return [Condition(text, "contains", term)]
     present = ~column.missing()
     if column.kind == "ordinal":
-        on_values = list(_ends_of_scale(column))
+        on_values = list(Levels.of(whole, can_name_gaps).ends_of_scale())
     elif column.has_levels:
-        on_values = list(_level_sets(column.take(np.flatnonzero(present)), inside[present]))
+        known = column.take(np.flatnonzero(present))
+        on_values = list(_level_sets(known, inside[present], Levels.of(whole, can_name_gaps)))
     else:
-        on_values = list(_thresholds(column, column.numbers()[present], inside[present]))
-    if present.all():
+        on_values = list(_thresholds(whole, column.numbers()[present], inside[present]))
+    if present.all() or not can_name_gaps:
         return on_values
     on_missing = [Condition(column.name, "missing"), Condition(column.name, "present")]
     return [
@@ -40,11 +49,12 @@ def conditions_on(column: Column, inside: Flags) -> list[Condition]:
     ]
 
 
-def _level_sets(column: Column, inside: Flags) -> Iterator[Condition]:
+def _level_sets(column: Column, inside: Flags, levels: Levels) -> Iterator[Condition]:
     """The few levels that are most, or least, typical of the cluster."""
     sizes = np.bincount(column.values, minlength=len(column.levels))
     hits = np.bincount(column.values, inside, len(column.levels))
     common = np.flatnonzero(sizes >= max(2, defaults.RULE_LEAST_LEVEL_SHARE * len(inside)))
+    common = common[[column.levels[code] in levels.common for code in common]]
     expected = sizes * inside.sum() / max(len(inside), 1)
     by_rate = common[np.argsort(-hits[common] / sizes[common], kind="stable")]
     by_excess = common[np.argsort((expected - hits)[common], kind="stable")]
@@ -61,27 +71,43 @@ def _level_sets(column: Column, inside: Flags) -> Iterator[Condition]:
         yield Condition(column.name, "not in", tuple(column.levels[code] for code in codes))
 
 
-def _ends_of_scale(column: Column) -> Iterator[Condition]:
-    """The steps from one up, or below it. Two such conditions give a run in the middle."""
-    for step in np.unique(column.values[~column.missing()])[1:].tolist():
-        yield Condition(column.name, "in", column.levels[step:])
-        yield Condition(column.name, "in", column.levels[:step])
-
-
 def _thresholds(column: Column, values: Floats, inside: Flags) -> Iterator[Condition]:
     sides = [side for side in (values[inside], values[~inside]) if len(side)]
     marks = np.unique([np.quantile(side, _QUANTILES, method="nearest") for side in sides]).tolist()
-    is_date = column.kind == "date"
+    notation = column.notation
     is_whole = bool((values == values.round()).all())
-    if marks == [0, 1] and is_whole and not is_date:
+    if marks == [0, 1] and is_whole and notation == "number":
         yield from (Condition(column.name, "in", (value,)) for value in (0, 1))
         return
-    cuts = {
-        _round_date(a, b) if is_date else _round_number(a, b, is_whole) for a, b in pairwise(marks)
-    }
-    for cut in sorted(cuts, key=lambda cut: (_n_digits(cut), cut)):  # the rounder wins a tie
-        yield Condition(column.name, ">=", cut, is_date=is_date)
-        yield Condition(column.name, "<", cut, is_date=is_date)
+    for cut in _cuts(column, marks, is_whole):
+        yield Condition(column.name, ">=", cut, notation=notation)
+        yield Condition(column.name, "<", cut, notation=notation)
+
+
+def _cuts(column: Column, marks: list[float], is_whole: bool) -> list[float]:
+    """A round value between each two marks. The roundest come first, and so win a tie."""
+    if column.kind == "date":
+        cuts = {_round_date(low, high) for low, high in pairwise(marks)}
+        cuts = {cut for cut in cuts if is_one_instant(cut, column.zone)}
+        return sorted(cuts, key=lambda cut: ([cut % step > 0 for step in _DATE_STEPS], cut))
+    if column.is_clock:
+        cuts = {round(_round_clock(low, high, is_whole), 6) for low, high in pairwise(marks)}
+        return sorted(cuts, key=lambda cut: ([cut % step > 0 for step in _CLOCK_STEPS], cut))
+    cuts = {_round_number(low, high, is_whole) for low, high in pairwise(marks)}
+    if column.values.dtype == np.float32:
+        values = np.unique(column.values)
+        cuts = {_clear_of(values, cut) for cut in cuts}
+    return sorted(cuts, key=lambda cut: (_n_digits(cut), cut))
+
+
+def _clear_of(values: Floats, cut: float) -> float:
+    """As float32, 0.7 is below 0.7 in one database and equal to it in another. Cut lower."""
+    nearest = np.float32(cut)
+    at = int(np.searchsorted(values, nearest))
+    if float(nearest) == cut or at == len(values) or values[at] != nearest:
+        return cut
+    lower = _round_number(float(values[at - 1]), float(nearest), False) if at else cut
+    return float(nearest) if np.float32(lower) in values else lower
 
 
 def _n_digits(number: float) -> int:
@@ -105,11 +131,24 @@ def _round_number(low: float, high: float, is_whole: bool) -> float:
     return high
 
 
+def _round_clock(low: float, high: float, is_whole: bool) -> float:
+    """Round in the unit that `words.clock` will use: days, hours and minutes, or seconds."""
+    if low >= 2 * _DAY or high <= -2 * _DAY:
+        return _round_number(low / _DAY, high / _DAY, False) * _DAY
+    cut = _on_a_step(low, high, _CLOCK_STEPS[:-1])
+    return _round_number(low, high, is_whole) if cut is None else cut
+
+
 def _round_date(low: float, high: float) -> float:
     """Midnight if one lies between them, or else the hour, the minute or the second."""
-    for step in _DATE_STEPS:
+    cut = _on_a_step(low, high, _DATE_STEPS)
+    return float(math.ceil(high)) if cut is None else cut
+
+
+def _on_a_step(low: float, high: float, steps: tuple[int, ...]) -> float | None:
+    for step in steps:
         nearest = math.ceil((low + high) / 2 / step) * step
         for cut in (nearest, nearest - step):
             if low < cut <= high:
                 return float(cut)
-    return float(math.ceil(high))
+    return None

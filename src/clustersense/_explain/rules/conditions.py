@@ -1,8 +1,9 @@
-"""One condition: the rows that it matches, and how it reads in words and in SQL.
+"""One condition: the rows that it matches, and how it reads in words.
 
 A missing value fails every condition that does not say "or missing", as NULL does in SQL.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -13,6 +14,7 @@ from clustersense._data.rows import Rows
 from clustersense._data.table import Level
 from clustersense._utils import words
 from clustersense._utils.arrays import Flags
+from clustersense._utils.words import Notation
 
 Test: TypeAlias = Literal[">=", "<", "in", "not in", "missing", "present", "contains"]
 
@@ -23,7 +25,8 @@ class Condition:
     test: Test
     value: Any = None  # a threshold, a tuple of levels, or a word
     or_missing: bool = False
-    is_date: bool = False
+    notation: Notation = "number"
+    run: tuple[Level | None, Level | None] | None = None  # of an ordinal's steps; None is open
 
     def matches(self, rows: Rows) -> Flags:
         if self.test == "contains":  # as SQL's LOWER and LIKE do, and unlike a search for the word
@@ -44,55 +47,50 @@ class Condition:
 
     @property
     def words(self) -> str:
+        name = " ".join(self.column.splitlines()).strip()
         if self.test == "contains":
-            return f"{self.column} contains “{self.value}”"
+            return f"{name} contains “{self.value}”"
         if self.test == "missing":
-            return f"{self.column} is missing"
+            return f"{name} is missing"
         if self.test == "present":
-            return f"{self.column} is not missing"
-        comparison = f"{self.column} is {self._in_words()}"
+            return f"{name} is not missing"
+        comparison = f"{name} is {self._in_words()}"
         return f"{comparison} or missing" if self.or_missing else comparison
 
     def _in_words(self) -> str:
+        if self.run:
+            return _run_in_words(*self.run)
         if self.test in ("in", "not in"):
             levels = words.listing([_spoken(level) for level in self.value], conjunction="or")
             return levels if self.test == "in" else f"known and not {levels}"
-        if self.is_date:
+        if self.notation == "date":
             day = _date(self.value)
             return f"on or after {day}" if self.test == ">=" else f"before {day}"
-        amount = words.number(self.value, 15)
+        amount = _amount(self.value, self.notation)
         return f"at least {amount}" if self.test == ">=" else f"below {amount}"
 
-    @property
-    def sql(self) -> str:
-        name = '"' + self.column.replace('"', '""') + '"'
-        if self.test == "contains":
-            return f"LOWER({name}) LIKE {_literal(f'%{self.value}%')}"
-        if self.test == "missing":
-            return f"{name} IS NULL"
-        if self.test == "present":
-            return f"{name} IS NOT NULL"
-        comparison = f"{name} {self._in_sql()}"
-        return f"({comparison} OR {name} IS NULL)" if self.or_missing else comparison
 
-    def _in_sql(self) -> str:
-        if self.test not in ("in", "not in"):
-            threshold = _date(self.value) if self.is_date else self.value
-            return f"{self.test} {_literal(threshold)}"
-        if len(self.value) == 1:
-            operator = "=" if self.test == "in" else "<>"
-            return f"{operator} {_literal(self.value[0])}"
-        return f"{self.test.upper()} ({', '.join(map(_literal, self.value))})"
+Terms: TypeAlias = Sequence[Sequence[Condition]]  # an OR of ANDs; with none, every row matches
+
+
+def _run_in_words(low: Level | None, high: Level | None) -> str:
+    if low is not None and high is not None:
+        return f"from {_spoken(low)} to {_spoken(high)}"
+    if low is not None:
+        return f"{_spoken(low)} or higher"
+    assert high is not None
+    return f"{_spoken(high)} or lower"
 
 
 def _spoken(level: Level) -> str:
-    return f"“{words.level_name(level)}”" if isinstance(level, str) else _literal(level)
+    if isinstance(level, str):
+        return f"“{words.level_name(level)}”"
+    return str(level).upper() if isinstance(level, bool) else repr(level).removesuffix(".0")
 
 
-def _literal(value: Level) -> str:
-    if isinstance(value, str):
-        return "'" + value.replace("'", "''") + "'"
-    return str(value).upper() if isinstance(value, bool) else repr(value).removesuffix(".0")
+def _amount(value: float, notation: Notation) -> str:
+    """With every digit, since the words must select the same rows as the SQL."""
+    return words.clock(value, detail=9) if notation == "clock" else words.number(value, 15)
 
 
 def _date(seconds: float) -> str:

@@ -1,9 +1,8 @@
 """Fit a cluster's rule on some rows, and measure it on the others."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import TypeAlias
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -12,11 +11,12 @@ from clustersense._data.rows import Rows
 from clustersense._data.sample import Sample
 from clustersense._explain.rules.beam_search import BeamSearch
 from clustersense._explain.rules.candidates import conditions_on
-from clustersense._explain.rules.conditions import Condition
+from clustersense._explain.rules.conditions import Condition, Terms
+from clustersense._explain.rules.levels import Levels
+from clustersense._results.result import NOT_IN_JSON
+from clustersense._sql.storage import Storage
 from clustersense._stats.inference import wilson
 from clustersense._utils.arrays import Flags
-
-_Terms: TypeAlias = list[list[Condition]]  # an OR of ANDs; with none, every row matches
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Rule:
 
     words: str
     sql: str
-    """A condition for a WHERE clause, in standard SQL."""
+    """A condition for a WHERE clause, in the form that SQLite, DuckDB and PostgreSQL share."""
     precision: float
     """Of the held-out rows that it matches, the share that are in the cluster."""
     coverage: float
@@ -35,6 +35,27 @@ class Rule:
     features: tuple[str, ...] = field(repr=False)
     is_informative: bool = field(repr=False)
     """Whether it is clearly more precise than picking rows at random."""
+    requirements: tuple[str, ...] = field(repr=False)
+    """How columns must be stored for `sql` to be true, where it cannot see to that itself."""
+    _terms: Terms = field(repr=False, compare=False, metadata=NOT_IN_JSON)
+    _storage: Mapping[str, Storage] = field(repr=False, compare=False, metadata=NOT_IN_JSON)
+
+    def to_sql(self, dialect: str) -> str:
+        """The condition for one database, by sqlglot's name: "sqlite", "postgres", "bigquery", …"""
+        return in_dialect(self, dialect).sql
+
+
+def in_dialect(rule: Rule, dialect: str) -> Rule:
+    """The same rule, with the SQL and the requirements of one database."""
+    from clustersense._explain.rules import sql
+    from clustersense._sql.dialects import check_dialect
+
+    name = check_dialect(dialect)
+    return replace(
+        rule,
+        sql=sql.where_clause(rule._terms, rule._storage, name),
+        requirements=sql.requirements(rule._storage, name),
+    )
 
 
 def held_out_rows(sample: Sample) -> Flags:
@@ -49,10 +70,22 @@ def held_out_rows(sample: Sample) -> Flags:
     return held_out
 
 
-def find_rule(sample: Sample, held_out: Flags, cluster: int, features: Sequence[str]) -> Rule:
+def find_rule(
+    sample: Sample,
+    storage: Mapping[str, Storage],
+    held_out: Flags,
+    cluster: int,
+    features: Sequence[str],
+) -> Rule:
+    from clustersense._explain.rules import sql
+
     rows, weights = sample.dataset.rows, sample.weights
     inside = rows.codes == cluster
-    terms = _fit(sample, inside, held_out, features)
+    rare_gaps = {name for name, own in storage.items() if own.has_rare_gap}
+    terms = _fit(sample, inside, held_out, features, rare_gaps)
+    terms = [_merged(term, rows, rare_gaps) for term in terms]
+    columns = dict.fromkeys(condition.column for term in terms for condition in term)
+    used = {name: storage.get(name, Storage(name)) for name in columns}
     picked = _matches(terms, rows) & held_out
     members = inside & held_out
     hits = picked & inside
@@ -62,17 +95,22 @@ def find_rule(sample: Sample, held_out: Flags, cluster: int, features: Sequence[
     base_rate = weights[inside].sum() / weights.sum()
     return Rule(
         words=_words(terms),
-        sql=_sql(terms),
+        sql=sql.where_clause(terms, used, None),
         precision=precision,
         coverage=float(hits.sum() / members.sum()) if members.any() else np.nan,
         precision_interval=precision_interval,
         coverage_interval=wilson(hits.sum(), members.sum()),
-        features=tuple(dict.fromkeys(condition.column for term in terms for condition in term)),
+        features=tuple(columns),
         is_informative=bool(precision_interval[0] > base_rate + defaults.RULE_LEAST_LIFT),
+        requirements=sql.requirements(used, None),
+        _terms=terms,
+        _storage=used,
     )
 
 
-def _fit(sample: Sample, inside: Flags, held_out: Flags, features: Sequence[str]) -> _Terms:
+def _fit(
+    sample: Sample, inside: Flags, held_out: Flags, features: Sequence[str], rare_gaps: set[str]
+) -> Terms:
     fitting = sample.shuffled[~held_out[sample.shuffled]]
     own = fitting[inside[fitting]][: defaults.RULE_FITTING_ROWS]
     others = fitting[~inside[fitting]][: defaults.RULE_FITTING_ROWS]
@@ -81,13 +119,22 @@ def _fit(sample: Sample, inside: Flags, held_out: Flags, features: Sequence[str]
     # The two sides are capped separately, so a weight restores their ratio in the table.
     odds = sample.weights[~inside].sum() / sample.weights[inside].sum()
     rows = sample.dataset.rows.take(np.append(own, others))
-    return _search(rows, len(own), odds * len(own) / len(others), features)
+    is_own = np.arange(len(rows)) < len(own)
+    whole = sample.dataset.rows.table
+    by_feature = [
+        conditions_on(rows.table[name], is_own, whole[name], name not in rare_gaps)
+        for name in features
+    ]
+    return _search(rows, is_own, odds * len(own) / len(others), features, by_feature)
 
 
-def _search(rows: Rows, n_inside: int, outside_weight: float, features: Sequence[str]) -> _Terms:
-    """The cluster's rows come first."""
-    inside = np.arange(len(rows)) < n_inside
-    by_feature = [conditions_on(rows.table[name], inside) for name in features]
+def _search(
+    rows: Rows,
+    inside: Flags,
+    outside_weight: float,
+    features: Sequence[str],
+    by_feature: Sequence[Sequence[Condition]],
+) -> Terms:
     conditions = [condition for own in by_feature for condition in own]
     if not conditions:
         return []
@@ -103,6 +150,18 @@ def _search(rows: Rows, n_inside: int, outside_weight: float, features: Sequence
     return [sorted((conditions[at] for at in term), key=reading_order) for term in terms]
 
 
+def _merged(term: Sequence[Condition], rows: Rows, rare_gaps: set[str]) -> list[Condition]:
+    """Two conditions on one ordinal become one run of its steps."""
+    ordinals = {column.name: column for column in rows.table.columns if column.kind == "ordinal"}
+    merged = []
+    for name, group in groupby(term, key=lambda condition: condition.column):
+        conditions = list(group)
+        if name in ordinals:
+            conditions = Levels.of(ordinals[name], name not in rare_gaps).merged(conditions)
+        merged += conditions
+    return merged
+
+
 def _halving(matches: Flags, n_conditions: Sequence[int]) -> list[int]:
     """For each feature, the condition that comes nearest to halving the rows."""
     imbalance = np.abs(matches.mean(axis=1) - 0.5)
@@ -110,22 +169,14 @@ def _halving(matches: Flags, n_conditions: Sequence[int]) -> list[int]:
     return [int(start + imbalance[start:stop].argmin()) for start, stop in pairwise(starts)]
 
 
-def _matches(terms: _Terms, rows: Rows) -> Flags:
+def _matches(terms: Terms, rows: Rows) -> Flags:
     if not terms:
         return np.ones(len(rows), dtype=bool)
     by_term = [np.all([condition.matches(rows) for condition in term], axis=0) for term in terms]
     return np.asarray(np.any(by_term, axis=0))
 
 
-def _words(terms: _Terms) -> str:
+def _words(terms: Terms) -> str:
     if not terms:
         return "any row"
     return ", or else ".join(" and ".join(condition.words for condition in term) for term in terms)
-
-
-def _sql(terms: _Terms) -> str:
-    """An OR goes in brackets, so that the whole can be joined to other conditions."""
-    if not terms:
-        return "1 = 1"
-    parts = [" AND ".join(condition.sql for condition in term) for term in terms]
-    return parts[0] if len(parts) == 1 else f"(({') OR ('.join(parts)}))"

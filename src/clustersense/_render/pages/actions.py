@@ -115,7 +115,8 @@ def _rule_blocks(rule: Rule | None) -> list[Block]:
         f"{words.percent(rule.precision)} of the rows that it finds are in this cluster "
         f"({low} to {high}), and it finds {words.percent(rule.coverage)} of the cluster."
     )
-    return [Text(f"Rows where {rule.words}."), Text(rule.sql, "code"), note(quality)]
+    notes = map(note, [*rule.requirements, quality])
+    return [Text(f"Rows where {rule.words}."), Text(rule.sql, "code"), *notes]
 
 
 def _examples(explanation: Explanation) -> Group:

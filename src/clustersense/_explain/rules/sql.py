@@ -1,0 +1,45 @@
+"""A rule's conditions as SQL. Importing this loads sqlglot."""
+
+from collections.abc import Mapping
+
+from sqlglot import exp
+
+from clustersense._explain.rules.conditions import Condition, Terms
+from clustersense._sql.dialects import Dialect, printed
+from clustersense._sql.storage import Storage
+from clustersense._sql.values import SqlColumn
+
+
+def where_clause(terms: Terms, storage: Mapping[str, Storage], dialect: Dialect) -> str:
+    """An OR goes in brackets, so that the whole can be joined to other conditions."""
+    if not terms:
+        return "1 = 1"
+    columns = {name: SqlColumn(own, dialect) for name, own in storage.items()}
+    parts = [
+        exp.and_(*(_tree(own, columns[own.column]) for own in term), wrap=False) for term in terms
+    ]
+    if len(parts) == 1:
+        return printed(parts[0], dialect)
+    return printed(exp.paren(exp.or_(*parts)), dialect)
+
+
+def requirements(storage: Mapping[str, Storage], dialect: Dialect) -> tuple[str, ...]:
+    sentences = (SqlColumn(own, dialect).requirement() for own in storage.values())
+    return tuple(filter(None, sentences))
+
+
+def _tree(condition: Condition, column: SqlColumn) -> exp.Condition:
+    test, value = condition.test, condition.value
+    if test == "contains":
+        lowered = exp.Lower(this=column.cell())
+        return exp.Like(this=lowered, expression=exp.Literal.string(f"%{value}%"))
+    if test == "missing":
+        return column.is_missing()
+    if test == "present":
+        return column.is_present()
+    if test in ("in", "not in"):
+        tree = column.is_among(value, negated=test == "not in")
+    else:
+        comparison = exp.GTE if test == ">=" else exp.LT
+        tree = comparison(this=column.value(), expression=column.literal(value))
+    return exp.paren(exp.or_(tree, column.is_missing())) if condition.or_missing else tree

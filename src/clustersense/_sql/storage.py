@@ -1,0 +1,228 @@
+"""How the user's table holds each feature: a small description that outlives the table.
+
+CSV and Excel declare no types. A database is taken to have typed their plain numbers, booleans and
+ISO dates, and to hold the rest as text.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clustersense import _defaults as defaults
+from clustersense._data.columns import level_cells, numbers_of
+from clustersense._data.sources import Source
+from clustersense._data.table import Column, Level, Table
+from clustersense._io import TypedTable
+from clustersense._io.cells import count, filled, is_text, matches, trimmed
+from clustersense._io.clock import is_clock, seconds
+from clustersense._io.dates import PERIOD
+from clustersense._io.stored import as_text, decoded, period_frequency
+from clustersense._sql import texts
+from clustersense._sql.texts import Replacements, TimeStyle
+
+Type: TypeAlias = Literal["number", "text", "flag", "date", "timestamp", "duration", "time"]
+
+_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+
+
+@dataclass(frozen=True)
+class Storage:
+    """The steps from a stored cell to our value, in the order of the fields."""
+
+    heading: str
+    may_be_renamed: bool = False  # some loaders trim a file's headings, and others do not
+    type: Type = "number"
+    is_text: bool = False  # the value is to be read from text
+    may_be_typed: bool = False  # but a database may have done so when it loaded the file
+    is_padded: bool = False
+    has_nan: bool = False  # or, among durations, NaT
+    gaps: tuple[Level, ...] = ()  # what stands for a missing value
+    has_rare_gap: bool = False  # one of those is an answer that too few gave for it to be named
+    replacements: Replacements = ()
+    spellings: Mapping[Level, tuple[Level, ...]] = field(default_factory=dict)  # of a level
+    zone: str | None = None
+    style: TimeStyle | None = None  # of times whose text sorts as they do
+    ticks_per_second: int = 10**9
+    requirement: str = ""  # how the column must be stored, where no cast gives our values
+
+
+def describe_storage(source: Source, features: Table) -> dict[str, Storage]:
+    """By column. One that is left out holds plain numbers, under its own name."""
+    table = source.table
+    if table is None:
+        return {}
+    named = {
+        name: Storage(heading, heading != heading.strip() and not table.declares_types)
+        for name, heading in zip(
+            table.raw.header, table.raw.written or table.raw.header, strict=True
+        )
+    }
+    terms = features.sparse.terms.values() if features.sparse else ()
+    found = {term.column: named[term.column] for term in terms}
+    for column in features.columns:
+        found[column.name] = _describe(source, table, column, named[column.name])
+    return found
+
+
+def _describe(source: Source, table: TypedTable, column: Column, storage: Storage) -> Storage:
+    stored = decoded(table.stored(column.name))
+    if period_frequency(stored.type, table.declared(column.name)):
+        storage = _of_type(storage, column, decoded(table.plain(column.name)))
+        storage = replace(storage, requirement="as the time at which each period starts")
+        return _with_levels(storage, column, decoded(table.plain(column.name)))
+    if not is_text(stored) and not pa.types.is_string_view(stored.type):
+        if column.kind == "date" and not pa.types.is_temporal(stored.type):  # such as 20240131
+            return replace(storage, type="timestamp", requirement="as dates, not as numbers")
+        return _with_levels(_of_type(storage, column, stored), column, stored)
+    text = as_text(stored)
+    if column.has_levels:
+        values = decoded(level_cells(source, column.name))
+    else:
+        values = table.forced(column.name, "date" if column.kind == "date" else "number").cells
+    if is_text(values):
+        return _of_words(storage, column, text)
+    return _of_parsed_text(storage, column, text, values, table.declares_types)
+
+
+def _of_type(storage: Storage, column: Column, cells: pa.ChunkedArray) -> Storage:
+    kind = cells.type
+    if pa.types.is_floating(kind):
+        return replace(storage, has_nan=kind != pa.float16() and count(pc.is_nan(cells)) > 0)
+    if pa.types.is_boolean(kind):
+        return replace(storage, type="flag")
+    if pa.types.is_date(kind):
+        return replace(storage, type="date")
+    if pa.types.is_timestamp(kind):
+        return replace(storage, type="timestamp", zone=column.zone or kind.tz)
+    if pa.types.is_duration(kind):
+        ticks = _TICKS_PER_SECOND[kind.unit]
+        return replace(
+            storage, type="duration", ticks_per_second=ticks, has_nan=cells.null_count > 0
+        )
+    return replace(storage, type="time") if pa.types.is_time(kind) else storage
+
+
+def _with_levels(storage: Storage, column: Column, cells: pa.ChunkedArray) -> Storage:
+    """Levels are named by their shortest text, which a time or a float32 does not equal."""
+    is_time = pa.types.is_temporal(cells.type)
+    if not column.has_levels or not (is_time or cells.type == pa.float32()):
+        return storage
+    distinct = pa.chunked_array([cells.unique().drop_null()])
+    if pa.types.is_date(cells.type):
+        distinct = distinct.cast(pa.timestamp("ms"))
+    names = as_text(distinct)
+    if not is_time:
+        pairs = zip(names.cast(pa.float64()).to_pylist(), distinct.to_pylist(), strict=True)
+        return replace(storage, spellings={name: (own,) for name, own in pairs if name != own})
+    local = pc.local_timestamp(distinct) if storage.zone else distinct
+    pairs = zip(names.to_pylist(), seconds(local).to_pylist(), strict=True)
+    return replace(storage, spellings={name: (own,) for name, own in pairs})
+
+
+def _of_words(storage: Storage, column: Column, text: pa.ChunkedArray) -> Storage:
+    counted = text.drop_null().value_counts()
+    written = pa.chunked_array([counted.field("values")])
+    bare = pc.utf8_trim(written, " ") if texts.trim_alike(written) else written
+    levels = set(column.levels)
+    spellings: dict[Level, set[str]] = {}
+    gaps: set[str] = set()
+    no_answers: dict[str, int] = {}
+    sizes = counted.field("counts").to_pylist()
+    for cell, word, size in zip(bare.to_pylist(), trimmed(written).to_pylist(), sizes, strict=True):
+        if word in levels:
+            spellings.setdefault(word, set()).add(cell)
+            continue
+        if word:
+            no_answers[word] = no_answers.get(word, 0) + size
+        gaps.add(cell)
+    return replace(
+        storage,
+        type="text",
+        is_text=True,
+        is_padded=not bare.equals(written),
+        gaps=tuple(sorted(gaps)),
+        has_rare_gap=any(size < defaults.LEAST_NAMED_ROWS for size in no_answers.values()),
+        spellings={word: tuple(sorted(own)) for word, own in spellings.items() if own != {word}},
+    )
+
+
+def _of_parsed_text(
+    storage: Storage, column: Column, text: pa.ChunkedArray, values: pa.ChunkedArray, declared: bool
+) -> Storage:
+    """Text that we read as numbers, booleans or times."""
+    typed = replace(_of_type(storage, column, values), ticks_per_second=10**9)
+    blanks: list[str] = []
+    if values.null_count:
+        blanks = text.filter(values.is_null()).unique().drop_null().tolist()
+        text, values = text.filter(values.is_valid()), values.drop_null()
+    may_be_plain = not declared and set(blanks) <= {""}
+    if may_be_plain and typed.type == "number" and texts.are_plain_numbers(text, values):
+        return typed
+
+    distinct = text.unique()
+    values = values.take(pc.index_in(distinct, text.combine_chunks()))
+    written = pa.chunked_array([distinct])
+    spaces = " " if texts.trim_alike(written) and texts.trim_alike(pa.array(blanks, "str")) else ""
+    bare = pc.utf8_trim(written, spaces)
+    gaps = {cell.strip(spaces) for cell in blanks}
+    is_padded = not bare.equals(written) or gaps != set(blanks)
+    from_text = replace(
+        typed,
+        is_text=True,
+        may_be_typed=not declared,
+        is_padded=is_padded,
+        gaps=tuple(sorted(gaps)),
+    )
+    is_clean = may_be_plain and not is_padded
+    if typed.type == "flag":
+        if is_clean and count(matches(bare, "true|false")) == filled(bare):
+            return typed
+        return _of_flags(from_text, bare, values)
+    if typed.type == "number":
+        return _of_numbers(typed, from_text, bare, values)
+    if is_clean:
+        from_text = replace(from_text, gaps=())
+    if is_clock(values.type):
+        if style := texts.clock_style(bare):
+            return replace(from_text, type="time", style=style)
+        return replace(typed, requirement="as lengths of time, not as text")
+    return _of_dates(typed, from_text, bare, values)
+
+
+def _of_flags(storage: Storage, text: pa.ChunkedArray, values: pa.ChunkedArray) -> Storage:
+    spellings: dict[Level, tuple[Level, ...]] = {}
+    for flag in (False, True):
+        own = set(text.filter(pc.equal(values, flag)).to_pylist())
+        if storage.may_be_typed:  # what a boolean becomes when it is cast to text
+            own |= {str(flag).lower(), str(int(flag))}
+        spellings[flag] = tuple(sorted(own))
+    return replace(storage, type="text", spellings=spellings)
+
+
+def _of_numbers(
+    typed: Storage, from_text: Storage, text: pa.ChunkedArray, values: pa.ChunkedArray
+) -> Storage:
+    replacements = texts.number_replacements(text, numbers_of(values))
+    if replacements is None:
+        return replace(typed, requirement="as plain numbers, not as text")
+    # No database takes text with a unit for a number.
+    may_be_typed = from_text.may_be_typed and all(old in ".," for old, _ in replacements)
+    return replace(from_text, replacements=replacements, may_be_typed=may_be_typed)
+
+
+def _of_dates(
+    typed: Storage, from_text: Storage, text: pa.ChunkedArray, values: pa.ChunkedArray
+) -> Storage:
+    if not texts.are_iso_times(text):
+        is_period = count(matches(text, PERIOD)) > 0
+        how = "the time at which each period starts" if is_period else "dates, not as text"
+        return replace(typed, requirement=f"as {how}")
+    style = texts.iso_style(text, values)
+    is_cleaned = from_text.is_padded or bool(from_text.gaps)
+    # A typed time that is cast to text has a space, so cleaned text is given one too.
+    if style and (style.separator is None or (style.separator == "T" and is_cleaned)):
+        return replace(from_text, replacements=(("T", " "),), style=replace(style, separator=" "))
+    return replace(from_text, style=style)

@@ -1,0 +1,187 @@
+"""A column's value as a SQL expression, and the literals that compare rightly with it."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import UTC
+
+from sqlglot import exp
+
+from clustersense._data.table import Level
+from clustersense._sql.dialects import Dialect
+from clustersense._sql.storage import Storage
+from clustersense._sql.texts import TimeStyle
+from clustersense._sql.zones import local_time
+
+_WITHOUT_NAN = {"sqlite", "mysql", "tsql", "fabric"}
+_NAN_IS_UNEQUAL = {"bigquery", "clickhouse", "presto", "trino", "athena"}  # even to itself
+_WITHOUT_INTERVALS = {"sqlite", "mysql", "tsql", "fabric"}
+_NOT_A_TIME = -(2**63)  # what pandas writes for a missing duration
+_MICROSECONDS = {"DAY": 86_400 * 10**6, "HOUR": 3600 * 10**6, "MINUTE": 60 * 10**6, "SECOND": 10**6}
+_TICKS = {1: "seconds", 10**3: "milliseconds", 10**6: "microseconds", 10**9: "nanoseconds"}
+
+
+@dataclass(frozen=True)
+class SqlColumn:
+    """One stored column, as one database sees it."""
+
+    storage: Storage
+    dialect: Dialect
+
+    def cell(self) -> exp.Condition:
+        return exp.column(self.storage.heading, quoted=True)
+
+    def value(self) -> exp.Condition:
+        """What we read in the cell, and NULL wherever we read a gap."""
+        storage, value = self.storage, self._cleaned()
+        if storage.has_nan:
+            return self._without_nan(value)
+        if storage.type == "number" and storage.is_text:
+            return _cast(value, "DOUBLE")
+        if storage.type not in ("date", "timestamp") or self._compares_text:
+            return value
+        if self.dialect == "sqlite":  # it holds times as text, in many styles
+            return exp.Anonymous(this="DATETIME", expressions=[value])
+        return _cast(value, self._time_type) if storage.is_text else value
+
+    def is_missing(self) -> exp.Condition:
+        return exp.Is(this=self._nullable(), expression=exp.Null())
+
+    def is_present(self) -> exp.Condition:
+        return exp.Is(this=self._nullable(), expression=exp.Not(this=exp.Null()))
+
+    def is_among(self, levels: tuple[Level, ...], *, negated: bool = False) -> exp.Condition:
+        """A missing value is neither among the levels nor outside them."""
+        storage = self.storage
+        stored = [own for level in levels for own in storage.spellings.get(level, (level,))]
+        literals = [self.literal(own) for own in stored]
+        value = self.value()
+        if storage.type == "text" and not negated:  # no gap equals a level anyway
+            value = replace(self, storage=replace(storage, gaps=())).value()
+        if len(literals) == 1:
+            return (exp.NEQ if negated else exp.EQ)(this=value, expression=literals[0])
+        among = exp.In(this=value, expressions=literals)
+        return exp.Not(this=exp.Paren(this=among)) if negated else among
+
+    def literal(self, value: Level) -> exp.Condition | exp.Interval:
+        """Times are given in seconds, as a `Column` holds them."""
+        kind = self.storage.type
+        if isinstance(value, str):
+            return exp.Literal.string(value)
+        if kind == "flag" and value in (0, 1):
+            return exp.Boolean(this=bool(value))
+        if kind in ("date", "timestamp"):
+            return self._moment(value)
+        if kind == "duration":
+            return self._duration(value)
+        if kind == "time":
+            return self._time_of_day(value)
+        return exp.Literal(this=repr(value).removesuffix(".0"), is_string=False)
+
+    def requirement(self) -> str | None:
+        """A sentence on how the column must be stored, where the SQL cannot see to that."""
+        storage = self.storage
+        how = storage.requirement
+        if storage.type == "duration" and self.dialect in _WITHOUT_INTERVALS:
+            how = f"as whole {_TICKS[storage.ticks_per_second]}"
+        elif storage.type == "duration":
+            how = "as intervals" if self.dialect else "as intervals (SQLite needs its own dialect)"
+        elif storage.type == "timestamp" and storage.is_text and not storage.style:
+            how = "" if self.dialect else "as timestamps, since its text mixes time zones"
+        if storage.may_be_renamed:
+            how = (
+                f"{how}, under".lstrip(", ") + " its heading as written, with the spaces around it"
+            )
+        name = " ".join(storage.heading.split())
+        return f"Column “{name}” must be stored {how}." if how else None
+
+    @property
+    def _compares_text(self) -> bool:
+        """Whether times are compared as they stand, with a literal that has no type."""
+        return self.dialect is None or (self.dialect == "sqlite" and self.storage.style is not None)
+
+    @property
+    def _time_type(self) -> str:
+        if self.storage.type == "date":
+            return "DATE"
+        return "TIMESTAMPTZ" if self.storage.zone else "TIMESTAMP"
+
+    def _nullable(self) -> exp.Condition:
+        value = self._cleaned()
+        return self._without_nan(value) if self.storage.has_nan else value
+
+    def _cleaned(self) -> exp.Condition:
+        storage, value = self.storage, self.cell()
+        if storage.may_be_typed and (storage.type == "text" or _needs_cleaning(storage)):
+            value = _cast(value, "TEXT")
+        if storage.is_padded:
+            value = exp.Trim(this=value)
+        for gap in storage.gaps:
+            value = exp.Nullif(this=value, expression=exp.Literal.string(gap))
+        for pair in storage.replacements:
+            value = exp.Anonymous(
+                this="REPLACE", expressions=[value, *map(exp.Literal.string, pair)]
+            )
+        return value
+
+    def _without_nan(self, value: exp.Condition) -> exp.Condition:
+        if self.storage.type == "duration":
+            nat = exp.Literal.number(_NOT_A_TIME)
+            return (
+                exp.Nullif(this=value, expression=nat)
+                if self.dialect in _WITHOUT_INTERVALS
+                else value
+            )
+        if self.dialect in _WITHOUT_NAN:
+            return value
+        if self.dialect in _NAN_IS_UNEQUAL:
+            return exp.case().when(exp.Not(this=exp.IsNan(this=value)), value)
+        return exp.Nullif(this=value, expression=exp.Literal.string("NaN"))
+
+    def _moment(self, seconds: float) -> exp.Condition:
+        storage, moment = self.storage, local_time(seconds, self.storage.zone)
+        if not self._compares_text:
+            if self.dialect == "sqlite":  # DATETIME gives UTC
+                moment = moment.astimezone(UTC) if storage.zone else moment
+                return exp.Literal.string(moment.replace(tzinfo=None).isoformat(" ", "seconds"))
+            text = moment.date().isoformat() if storage.type == "date" else moment.isoformat(" ")
+            return _cast(exp.Literal.string(text), self._time_type)
+        style = storage.style or TimeStyle()
+        wall = moment.replace(tzinfo=None).isoformat(style.separator or " ")
+        offset = moment.isoformat()[len(wall) :]
+        is_surely_text = storage.style and (self.dialect or not storage.may_be_typed)
+        if offset and not is_surely_text:
+            if style.has_short_offset:
+                offset = offset.replace(":", "").removesuffix("00")
+            return exp.Literal.string(wall + offset)
+        # Text sorts after its own beginning, so the shortest literal suits every style.
+        wall = re.sub(r".00:00:00$", "", wall)
+        return exp.Literal.string(wall if style.has_seconds else wall.removesuffix(":00"))
+
+    def _duration(self, seconds: float) -> exp.Condition | exp.Interval:
+        if self.dialect in _WITHOUT_INTERVALS:
+            ticks = round(seconds * 10**6) * self.storage.ticks_per_second
+            whole, rest = divmod(ticks, 10**6)
+            return exp.Literal(this=str(ticks / 10**6 if rest else whole), is_string=False)
+        micro = round(seconds * 10**6)
+        units = (unit for unit, size in _MICROSECONDS.items() if micro % size == 0)
+        unit = next(units, "MICROSECOND")
+        amount = micro // _MICROSECONDS.get(unit, 1)
+        return exp.Interval(this=exp.Literal.string(amount), unit=exp.Var(this=unit))
+
+    def _time_of_day(self, seconds: float) -> exp.Condition:
+        minutes, micro = divmod(round(seconds * 10**6), 60 * 10**6)
+        text = f"{minutes // 60:02}:{minutes % 60:02}"
+        style = self.storage.style
+        if micro or style is None or style.has_seconds:
+            text += f":{micro / 10**6:09.6f}".rstrip("0").rstrip(".")
+        if style or self.dialect in (None, "sqlite"):
+            return exp.Literal.string(text)
+        return _cast(exp.Literal.string(text), "TIME")
+
+
+def _needs_cleaning(storage: Storage) -> bool:
+    return bool(storage.is_padded or storage.gaps or storage.replacements)
+
+
+def _cast(value: exp.Condition, to: str) -> exp.Condition:
+    return exp.Cast(this=value, to=exp.DataType.build(to))
