@@ -18,4 +18,5 @@ def awkward_report():
         reference="earlier",
         title=TITLE,
         top=None,
+        quote_rows=True,
     )

@@ -117,7 +117,7 @@ class Explanation(TableResult, Plottable):
 
     def top(self, cluster: Label, n: int = defaults.TOP_FEATURES) -> list[str]:
         """The `n` features with the highest JSD, whether or not they beat chance."""
-        ranking = self.comparisons[self._position(cluster)].ranking(self.findings.profile.bins)
+        ranking = self.comparisons[self._position(cluster)].ranking(self.bins)
         return [self.bins.names[feature] for feature in ranking[: whole_number("n", n, 0)]]
 
     def contrast(self, cluster: Label, other: Label) -> Contrast:
