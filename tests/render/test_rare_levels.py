@@ -42,9 +42,13 @@ def test_no_format_names_a_rare_level(table, tmp_path):
     assert "zqtown" not in text
     assert not any(name in text for name in ("zqlowest", "zqhighest", "zqsued"))
     assert "Fivefold" in text
-    sentence = report.explanation.sentences[2]
+
+
+def test_rare_levels_are_described_as_one(table):
+    explanation = cs.explain(table[["town"]], GROUPS)
+    sentence = explanation.sentences[2]
     assert "town being always a rare value (100% against 0%)" in sentence
-    bars = report.explanation.distribution(2, "town")
+    bars = explanation.distribution(2, "town")
     assert dict(zip(bars.labels, bars.shares[0], strict=True))["(a rare value)"] == 1
 
 
