@@ -80,6 +80,8 @@ EXACT_SILHOUETTE_ROWS = 50_000
 DBCV_ROWS = 10_000
 # The largest cluster with which `evaluate` gives DBCV. Taste: its distances fit in 128 MB.
 DBCV_CLUSTER_ROWS = 4000
+# DBCV is a median over row orders. That of nine is in their outer tenths under 0.2% of the time.
+DBCV_SHUFFLES = 9
 # The sample that "seuclidean" and "mahalanobis" are fitted to. Taste: variances have settled.
 METRIC_FITTING_ROWS = 20_000
 
@@ -213,6 +215,11 @@ DIP_SHARE_ON_VALUE = 0.05  # the same, where the other side is a single value
 MEDIAN_SHARE_OF_BEST_CUT = 0.25  # of the best threshold's JSD, for medians to be the evidence
 RANGE_MOST_TIED = 0.15  # with more rows on one value, "8 in 10" would be untrue
 RANGE_LEAST_RATIO = 1.25  # two ranges closer in width look the same
+MOSTLY_FROM_SHARE = 0.6  # a bare majority is not "mostly"
+HIGH_FROM_EFFECT = 0.2  # Cohen's "small" d; a shift of less is "slightly higher"
+SHIFT_TAIL = 0.01  # of the rows at each end, drawn in so that a stray value cannot move a mean
+SHIFT_LEAST_CONTRARY = 0.05  # of the rows; fewer that go against a shift are an exception
+SHIFT_CONTRARY_PER_EFFECT = 0.25  # a shift of one deviation outweighs a quarter of the rows
 RARELY_BELOW_SHARE = 0.15  # "rarely", if it is also under half the other side's share
 
 # --- Explaining: rules ---

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -60,7 +61,8 @@ def load(
     source = with_index_of(open_source(data, names=options.get("feature_names")), labels)
     joins = [join_labels(source, given) for given in (labels, reference)]
     labels, reference = (join.labels for join in joins)
-    source = replace(source, other_inputs=tuple(join.path for join in joins if join.path))
+    files = [*(join.path for join in joins), _space_file(options.get("space"))]
+    source = replace(source, other_inputs=tuple(filter(None, files)))
     keys = [join.key for join in joins if join.key]
     dataset = _read_table(source, _set_aside(source, labels, reference, keys, options), options)
 
@@ -97,6 +99,8 @@ def load_anywhere(
         options.get("feature_names"),
     )
     check_clusters(remote.labels.partition)
+    if file := _space_file(options.get("space")):
+        remote = replace(remote, source=replace(remote.source, other_inputs=(file,)))
     options["space"] = space if remote.space is None else remote.space
     sample = _read_table(
         remote.source, _set_aside(remote.source, labels, reference, [], options), options
@@ -200,11 +204,15 @@ def _chosen_features(
     return chosen
 
 
-def _opened_if_a_file(space: Any) -> Any:
+def _space_file(space: Any) -> Path | None:
     is_file = isinstance(space, os.PathLike) or (
         isinstance(space, str) and space.lower().endswith(".npy")
     )
-    return read_embedding(space) if is_file else space
+    return Path(space).expanduser().absolute() if is_file else None
+
+
+def _opened_if_a_file(space: Any) -> Any:
+    return read_embedding(space) if _space_file(space) else space
 
 
 def read_space(space: Any, source: Source) -> tuple[SpaceKind, Points | None]:

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 import clustersense as cs
+from clustersense._stats.mean_test import Population, bin_z_scores, permutation_test
 
 LABELS = np.repeat([0, 1], [150, 250])
 
@@ -21,7 +22,7 @@ def test_a_share_agrees_with_scipy(spelling):
     outcome = outcomes(np.array(spelling)[hits])["y"][0]
     one_sided = stats.fisher_exact([[60, 90], [60, 190]], alternative="greater").pvalue
     assert (outcome.value, outcome.others, outcome.differs) == (0.4, 0.24, True)
-    assert outcome.p_value == pytest.approx(4 * one_sided)  # two tails and two clusters
+    assert outcome.p_value == pytest.approx(2 * one_sided)  # two clusters, but one test
     wilson = stats.binomtest(60, 150).proportion_ci(method="wilson")
     assert outcome.interval == pytest.approx(wilson, abs=1e-4)
 
@@ -34,7 +35,8 @@ def test_a_mean_agrees_with_scipy_and_skips_gaps():
     assert outcome.interval == pytest.approx(stats.ttest_1samp(own, 0).confidence_interval())
     cohens_d = stats.ttest_ind(own, others).statistic * np.sqrt(1 / 140 + 1 / 250)
     assert outcome.effect_size == pytest.approx(cohens_d)
-    assert outcome.p_value == pytest.approx(2 * stats.mannwhitneyu(own, others).pvalue, rel=0.2)
+    welch = stats.ttest_ind(own, others, equal_var=False).pvalue
+    assert 0.999 * welch <= outcome.p_value <= 1.3 * welch
 
 
 def test_a_category_gives_a_share_per_level():
@@ -44,3 +46,38 @@ def test_a_category_gives_a_share_per_level():
 @pytest.mark.parametrize("values", [np.ones(400), np.where(LABELS, np.arange(400) / 7, np.nan)])
 def test_nothing_to_compare_is_no_difference(values):
     assert not any(o.differs for own in outcomes(values).values() for o in own.values())
+
+
+def test_the_mean_is_tested_and_not_the_ranks():
+    random = np.random.default_rng(0)
+    values = random.exponential(7.3, 400)
+    values[150:] = np.where(random.random(250) < 0.12, 60, 0.85 * values[150:])
+    assert stats.mannwhitneyu(values[:150], values[150:]).pvalue > 0.2
+    assert outcomes(values)["y"][0].differs
+
+
+def test_rows_in_no_cluster_make_two_tests_of_two_clusters():
+    hits, labels = np.repeat([1, 0, 1, 0], [60, 90, 60, 190]), LABELS.copy()
+    labels[[200, -1, -2, -3]] = -1
+    result = cs.explain({"x": LABELS, "y": hits}, labels, outcomes="y")
+    one_sided = stats.fisher_exact([[60, 90], [60, 190]], alternative="greater").pvalue
+    assert result.outcomes["y"][0].p_value == pytest.approx(4 * one_sided)
+
+
+@pytest.mark.parametrize("share_of_zeros", [0, 0.9])
+@pytest.mark.parametrize("size", [5, 30])
+def test_the_permutation_test_agrees_with_drawing_skewed_amounts(share_of_zeros, size):
+    random = np.random.default_rng(0)
+    values = stats.zscore(random.lognormal(size=300) * (random.random(300) >= share_of_zeros))
+    sums = values[random.random((8000, 300)).argsort(axis=1)[:, :size]].sum(axis=1)
+    population = Population.of(bin_z_scores(values[:100]) + bin_z_scores(values[100:]))
+    low, high = np.quantile(sums, [0.025, 0.975], method="nearest")
+    for total, tail in ((low, np.mean(sums <= low + 1e-9)), (high, np.mean(sums >= high))):
+        assert 0.7 < permutation_test(population, size, total) / min(1, 2 * tail) < 1.6
+
+
+@pytest.mark.parametrize("values", [np.arange(400) / 7, np.arange(400) % 2])
+def test_a_cluster_without_values_has_no_data(values, tmp_path):
+    table = pd.DataFrame({"x": LABELS, "y": np.where(LABELS, values, np.nan)})
+    page = cs.report(table, LABELS, outcomes="y").save(tmp_path / "page.md")
+    assert page.read_text(encoding="utf-8").count("no data") == 2

@@ -168,7 +168,7 @@ class Segments(StoredSegments):
         ['high', 'low']
         """
         file = as_path("path", path)
-        return replace(storage.read(file, cls), inputs=(file.absolute(),))
+        return replace(storage.read(file, cls), inputs=(file.expanduser().absolute(),))
 
     def save(self, path: PathLike) -> Path:
         """Write a versioned JSON file. It holds no code, so it is safe to open.

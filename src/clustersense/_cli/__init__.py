@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 
 from cyclopts import CycloptsError
 
@@ -10,6 +11,7 @@ from clustersense._cli import describing, segmenting, validating  # noqa: F401  
 from clustersense._cli.app import announcing_waits, app, on_cluster
 from clustersense._cli.flags import as_flag
 from clustersense._cli.output import tell
+from clustersense._cli.streams import GuardedStream
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import spell_out
 
@@ -18,21 +20,27 @@ INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    code = _run(arguments)
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")  # a legacy console lacks some characters
+    output, messages = GuardedStream(sys.stdout), GuardedStream(sys.stderr)
+    with redirect_stdout(output), redirect_stderr(messages):
+        code = _run(arguments)
+        output.flush()
+        # A broken pipe means only that the reader has seen enough, as after `| head`.
+        if code == 0 and output.failure and not isinstance(output.failure, BrokenPipeError):
+            code = _refuse(f"Cannot write to standard output: {output.failure.strerror}.")
+        messages.flush()
     if code == INTERRUPTED and arguments is None:
         os._exit(code)  # an orderly exit can abort while worker threads are still in native code
     return code
 
 
 def _run(arguments: Sequence[str] | None) -> int:
-    if reconfigure := getattr(sys.stdout, "reconfigure", None):
-        reconfigure(errors="backslashreplace")  # a legacy console lacks some characters
     try:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         scheduler = getattr(bound.kwargs.get("common"), "scheduler", bound.kwargs.get("scheduler"))
         with announcing_waits(), on_cluster(scheduler):
             command(*bound.args, **bound.kwargs)
-        sys.stdout.flush()
     except InputError as error:
         return _refuse(spell_out(error.parts, as_flag))
     except CycloptsError as error:
@@ -40,8 +48,6 @@ def _run(arguments: Sequence[str] | None) -> int:
     except KeyboardInterrupt:
         tell("Interrupted.")
         return INTERRUPTED
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
 
 

@@ -47,7 +47,7 @@ from clustersense._cli.output import (
 @app.command(sort_key=0)
 def demo(*, output: Page = Path("penguins.html"), json: Json = False) -> None:
     """Write the report on the bundled Palmer penguins, by default to penguins.html."""
-    check_outputs([], page=output)
+    check_outputs(None, page=output)
     with as_file(files("clustersense._cli") / "penguins.csv") as path:
         measurements = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
         result = cs.report(path, "species", features=measurements, title="Palmer penguins")
@@ -82,8 +82,10 @@ def report(
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """Explain and score the clusters, on one page that you can send on."""
-    check_outputs([file, labels or file], page=output, table=profile, segments=save_segments)
     _check_dialect(dialect)
+    check_outputs(
+        file, labels, reference, common.space, page=output, table=profile, segments=save_segments
+    )
     result = cs.report(
         reading.of(file),
         labels_from(labels, key, labels_column),
@@ -168,8 +170,8 @@ def explain(
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """What makes each cluster distinct?"""
-    check_outputs([file, labels], table=profile)
     _check_dialect(dialect)
+    check_outputs(file, labels, common.space, table=profile)
     result = cs.explain(
         reading.of(file),
         labels_from(labels, key, labels_column),

@@ -4,6 +4,7 @@ The imports are late, so that `--help` loads nothing heavy.
 """
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -74,21 +75,37 @@ def emit_rules(explanation: "Explanation") -> None:
 
 
 def check_outputs(
-    inputs: Sequence[str | Path],
-    *,
+    file: str | None,
+    *others: str | Path | None,
     page: Path | None = None,
     table: Path | None = None,
     segments: Path | None = None,
 ) -> None:
-    """Fail before the work, not after it."""
+    """Fail before the work, not after it. `others` are options that may name a file to read."""
     from clustersense._io import TABLE_SUFFIXES, check_output
     from clustersense._render import SUFFIXES
 
+    # A column may have a folder's name, so only files count among the others.
+    named = (os.path.expanduser(other) for other in others if other)  # noqa: PTH111
+    inputs = list(filter(os.path.isfile, named))
+    if file and file != "-":
+        inputs.append(file)
+    taken: set[Path] = set()
     for path, suffixes in ((page, SUFFIXES), (table, TABLE_SUFFIXES), (segments, [".json"])):
-        if path:
-            check_output(path, inputs=inputs, suffixes=suffixes)
-    if page and segments and page.resolve() == segments.resolve():
-        raise InputError(f"The report and the segments cannot both be written to {page}.")
+        if path is None:
+            continue
+        check_output(path, inputs=inputs, suffixes=suffixes)
+        target = path.expanduser().resolve()
+        if target in taken or _receives_standard_output(target):
+            raise InputError(f"Two outputs cannot both be written to {path}.")
+        taken.add(target)
+
+
+def _receives_standard_output(path: Path) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+    except (AttributeError, OSError, ValueError):  # no such file yet, or no such stream
+        return False
 
 
 def open_table(file: "DataFile") -> "Source":

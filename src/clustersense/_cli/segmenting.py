@@ -50,7 +50,7 @@ def segment(
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """What are the natural groups?"""
-    check_outputs([file], table=output, segments=save_segments)
+    check_outputs(file, common.space, table=output, segments=save_segments)
     source = open_table(reading.of(file))
     result = cs.segment(
         source,
@@ -85,7 +85,7 @@ def tune(
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """Which clustering is both compact and explainable?"""
-    check_outputs([file], table=output, segments=save_segments)
+    check_outputs(file, common.space, table=output, segments=save_segments)
     source = open_table(reading.of(file))
     result = cs.tune(
         source,
@@ -112,7 +112,7 @@ def assign(
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """Label new rows with saved segments, and see whether those have drifted."""
-    check_outputs([file, segmentation], table=output)
+    check_outputs(file, segmentation, space, table=output)
     segments = cs.Segments.load(segmentation)
     source = segments.schema.open(reading.of(file))
     result = cs.assign(segments, source, space=space)

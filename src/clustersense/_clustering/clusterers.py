@@ -19,6 +19,7 @@ from clustersense._stats.neighbours import nearest_rows
 from clustersense._utils.arrays import Ints, Points, spans
 from clustersense._utils.errors import InputError, unknown_name
 from clustersense._utils.notices import Option
+from clustersense._utils.pipelines import final_step
 from clustersense._utils.threads import fitting
 
 _K_PARAMETERS = ("n_clusters", "n_components", "k")
@@ -135,7 +136,7 @@ def _is_estimator(candidate: Any) -> bool:
 
 
 def _from_estimator(estimator: Any) -> Clusterer:
-    final = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
+    _, final = final_step(estimator)
     prepare = partial(_prepare_estimator, estimator)
     takes_k = k_parameter(estimator) is not None
     return Clusterer(type(final).__name__, prepare, takes_k, estimator=estimator)
@@ -149,7 +150,7 @@ def _parameters(estimator: Any) -> dict[str, Any]:
 
 def k_parameter(estimator: Any) -> str | None:
     """In a pipeline it is the last step's: an earlier n_components belongs to a projection."""
-    prefix = f"{estimator.steps[-1][0]}__" if hasattr(estimator, "steps") else ""
+    prefix, _ = final_step(estimator)
     parameters = _parameters(estimator)
     for name in _K_PARAMETERS:
         if prefix + name in parameters:

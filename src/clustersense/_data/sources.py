@@ -42,7 +42,7 @@ class Source:
     index: Any = None  # a pandas index
     library: Library | None = None
     path: Path | None = None
-    other_inputs: tuple[Path, ...] = ()  # files of labels
+    other_inputs: tuple[Path, ...] = ()  # files of labels, and of an embedding
     notices: tuple[Notice, ...] = ()
 
     @property
@@ -116,7 +116,7 @@ def open_source(
 
 def _from_file(file: DataFile) -> Source:
     table = read_file(file)
-    path = None if str(file.path) == "-" else Path(file.path).absolute()
+    path = None if str(file.path) == "-" else Path(file.path).expanduser().absolute()
     raw = table.raw
     return Source(tuple(raw.header), len(raw.columns[0]), table, path=path, notices=raw.notices)
 

@@ -10,7 +10,7 @@ from clustersense import _defaults as defaults
 from clustersense._data.rows import Chunks
 from clustersense._explain.quantiles import Quantiles
 from clustersense._explain.rare_levels import rare_bins
-from clustersense._explain.shapes import Direction, Observed, Shape
+from clustersense._explain.shapes import Direction, Observed, Shape, shift_size
 from clustersense._explain.sides import Sides, binary_jsd
 from clustersense._results.result import NOT_IN_JSON
 from clustersense._utils import words
@@ -88,11 +88,14 @@ def _tag(sides: Sides, shape: Shape, phrase: str) -> str:
         return _TAGS[shape.direction].format(name)
     if not shape.bins:
         return phrase
-    is_common = np.greater(*sides.share_in(shape.bins))
+    inside, outside = sides.share_in(shape.bins)
+    is_common = inside > outside
     if sides.feature.term:
         word = f"“{sides.feature.term.word}”"
         return word if is_common else f"no {word}"
-    values = _values(sides, shape)
+    values, how_often = _values(sides, shape), _how_often(inside, outside)
+    if how_often in ("more often", "less often"):  # the bare level would be untrue of many rows
+        return f"{name}: {how_often} {values}"
     return f"{name}: {values}" if is_common else f"{name}: not {values}"
 
 
@@ -120,8 +123,7 @@ def _amounts(sides: Sides, values: Sequence[float]) -> list[str]:
 
 def _shift(sides: Sides, higher: bool, quantiles: Quantiles) -> _Wording:
     """Backed by the two medians or, failing them, by the threshold that parts the sides best."""
-    low, high = ("early", "late") if sides.feature.kind == "date" else ("low", "high")
-    phrase = f"{high if higher else low} {sides.feature.name}"
+    phrase = f"{_how_high(sides, higher)} {sides.feature.name}"
     medians = quantiles.at(sides, 0.5)
     agrees = np.sign(sides.above[0] - sides.above[1]) == (1 if higher else -1)
     splits = np.where(agrees, binary_jsd(sides.above), 0)  # the JSD of a cut at each edge
@@ -136,6 +138,15 @@ def _shift(sides: Sides, higher: bool, quantiles: Quantiles) -> _Wording:
     if higher:
         return _Wording(phrase, _against(above[0], above[1], f"above {threshold}"))
     return _Wording(phrase, _against(1 - above[0], 1 - above[1], f"at or below {threshold}"))
+
+
+def _how_high(sides: Sides, higher: bool) -> str:
+    is_date = sides.feature.kind == "date"
+    if shift_size(sides, higher) >= defaults.HIGH_FROM_EFFECT:
+        low, high = ("early", "late") if is_date else ("low", "high")
+        return high if higher else low
+    low, high = ("earlier", "later") if is_date else ("lower", "higher")
+    return f"slightly {high if higher else low}"
 
 
 def _medians_show_it(sides: Sides, medians: list[float], higher: bool, splits: Floats) -> bool:
@@ -239,7 +250,7 @@ def _how_often(inside: float, outside: float) -> str:
     if inside > outside:
         if inside == 1:
             return "always"
-        return "mostly" if inside > 0.5 else "more often"
+        return "mostly" if inside >= defaults.MOSTLY_FROM_SHARE else "more often"
     if inside == 0:
         return "never"
     return "rarely" if inside < min(defaults.RARELY_BELOW_SHARE, outside / 2) else "less often"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import stats
@@ -14,6 +14,7 @@ from clustersense._data.rows import Rows
 from clustersense._results.result import FrozenMap, keyed
 from clustersense._stats.bins import FeatureBins, count_bins, fit_bins
 from clustersense._stats.inference import holm, wilson
+from clustersense._stats.mean_test import Population, bin_z_scores, permutation_test, welch_test
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints
 
@@ -36,8 +37,18 @@ class Outcome:
     rows: int
 
     @property
+    def has_data(self) -> bool:
+        """Whether both the cluster and the other rows have values to compare."""
+        return self.rows > 0 and not np.isnan(self.others)
+
+    @property
     def differs(self) -> bool:
         return self.p_value <= defaults.OUTCOME_SIGNIFICANCE
+
+
+class _Test(NamedTuple):
+    outcome: str
+    clusters: list[int]
 
 
 def measure_outcomes(dataset: Dataset) -> Mapping[str, Mapping[Label, Outcome]]:
@@ -49,18 +60,30 @@ def measure_outcomes(dataset: Dataset) -> Mapping[str, Mapping[Label, Outcome]]:
         lambda rows: count_bins(rows.outcomes or table, rows.codes, k, bins)
     )
     found: dict[str, list[Outcome]] = {}
+    tests: list[_Test] = []
     for at, feature in enumerate(bins.features):
         own = counts[:, bins.span(at)][:, 1:]  # without the missing bin
+        sizes = own.sum(axis=1)
         if shares := dict(_levels(feature, own.sum(axis=0))):
-            found |= {name: _shares(own[:, bin_], own.sum(axis=1)) for name, bin_ in shares.items()}
+            measured = {name: _shares(own[:, bin_], sizes) for name, bin_ in shares.items()}
         else:
-            found[feature.name] = _means(dataset, feature, own)
-    corrected = iter(holm([outcome.p_value for own in found.values() for outcome in own]))
-    labels = dataset.partition.labels
-    return FrozenMap(
-        (name, keyed(labels, [replace(outcome, p_value=float(next(corrected))) for outcome in own]))
-        for name, own in found.items()
-    )
+            measured = {feature.name: _means(dataset, feature, len(sizes))}
+        found |= measured
+        tests += [_Test(name, clusters) for name in measured for clusters in _comparisons(sizes)]
+
+    corrected = holm([found[name][clusters[0]].p_value for name, clusters in tests])
+    for (name, clusters), p_value in zip(tests, corrected.tolist(), strict=True):
+        for cluster in clusters:
+            found[name][cluster] = replace(found[name][cluster], p_value=p_value)
+    return FrozenMap((name, keyed(dataset.partition.labels, own)) for name, own in found.items())
+
+
+def _comparisons(sizes: Ints) -> list[list[int]]:
+    """The clusters that each test is about. Two that are each other's "other rows" share one."""
+    tested = np.flatnonzero((sizes[:-1] > 0) & (sizes[:-1] < sizes.sum())).tolist()
+    if len(tested) == 2 and sizes[-1] == 0:  # the last size is of the rows in no cluster
+        return [tested]
+    return [[cluster] for cluster in tested]
 
 
 def _levels(feature: FeatureBins, totals: Ints) -> Iterator[tuple[str, int]]:
@@ -99,7 +122,7 @@ def _share(hits: int, size: int, all_hits: int, n: int) -> Outcome:
         interval=wilson(hits, size),
         others=others,
         effect_size=float(2 * (np.arcsin(np.sqrt(share)) - np.arcsin(np.sqrt(others)))),
-        p_value=min(1, 2 * min(lower_tail, upper_tail)),
+        p_value=float(np.fmin(1, 2 * min(lower_tail, upper_tail))),
         rows=size,
     )
 
@@ -113,10 +136,9 @@ def _power_sums(rows: Rows, name: str, pivot: float, n_groups: int) -> Floats:
     return np.array([np.bincount(groups, values**power, n_groups) for power in range(3)])
 
 
-def _means(dataset: Dataset, feature: FeatureBins, counts: Ints) -> list[Outcome]:
+def _means(dataset: Dataset, feature: FeatureBins, n_groups: int) -> list[Outcome]:
     # Sums are taken about the median, so that large values do not cancel in the variance.
     pivot = float(np.median(feature.edges)) if len(feature.edges) else 0.0
-    n_groups = len(counts)
     sums = dataset.chunks.total(lambda rows: _power_sums(rows, feature.name, pivot, n_groups))
     inside = sums[:, :-1]
     sides = np.array([inside, sums.sum(axis=1, keepdims=True) - inside])  # side × power × cluster
@@ -125,7 +147,9 @@ def _means(dataset: Dataset, feature: FeatureBins, counts: Ints) -> list[Outcome
         squares = (sides[:, 2] - sizes * means**2).clip(0)
         margins = stats.t.ppf(0.975, sizes[0] - 1) * np.sqrt(squares[0] / (sizes[0] - 1) / sizes[0])
         effects = (means[0] - means[1]) / np.sqrt(squares.sum(axis=0) / (sizes.sum(axis=0) - 2))
-    figures = np.column_stack([means[0] + pivot, margins, means[1] + pivot, effects]).tolist()
+    by_permutation = _permutation_tests(dataset, feature.name, pivot, sums)
+    p_values = np.maximum(welch_test(sizes, means, squares), by_permutation)
+    figures = np.column_stack([means[0] + pivot, margins, means[1] + pivot, effects, p_values])
     return [
         Outcome(
             kind="mean",
@@ -133,27 +157,29 @@ def _means(dataset: Dataset, feature: FeatureBins, counts: Ints) -> list[Outcome
             interval=(mean - margin, mean + margin),
             others=others,
             effect_size=effect,
-            p_value=_rank_test(own, counts.sum(axis=0)),
-            rows=int(own.sum()),
+            p_value=p_value,
+            rows=int(size),
         )
-        for (mean, margin, others, effect), own in zip(figures, counts[:-1], strict=True)
+        for (mean, margin, others, effect, p_value), size in zip(
+            figures.tolist(), sizes[0], strict=True
+        )
     ]
 
 
-def _rank_test(inside: Ints, totals: Ints) -> float:
-    """Mann and Whitney's test, allowing for the skew that heavy ties give a small cluster's ranks."""
-    n, size = float(totals.sum()), float(inside.sum())
-    if not 0 < size < n or n < 3 or totals.max() == n:
-        return 1.0
-    ranks = (np.cumsum(totals) - totals / 2) / n - 0.5
-    variance = totals @ ranks**2 / n
-    draws = size * (n - size) / (n - 1)  # the size, corrected for drawing without replacement
-    skew = totals @ ranks**3 / n / variance**1.5 * (n - 2 * size) / (n - 2) / np.sqrt(draws)
-    step = np.diff(ranks[totals > 0]).max() / 2  # for continuity
-    total = inside @ ranks
-    deviation = np.sqrt(variance * draws)
-    lower_tail = stats.pearson3.cdf((total + step) / deviation, skew)
-    upper_tail = stats.pearson3.sf((total - step) / deviation, skew)
-    # The skewed curve ends abruptly on its short side, so the more cautious of the two counts.
-    normal_tail = stats.norm.sf((abs(total) - step) / deviation)
-    return float(min(1, 2 * max(min(lower_tail, upper_tail), normal_tail)))
+def _permutation_tests(dataset: Dataset, name: str, pivot: float, sums: Floats) -> Floats:
+    n, total, square = sums.sum(axis=1)
+    sizes, totals = sums[:2, :-1]
+    mean = total / max(n, 1)
+    variance = square / max(n, 1) - mean**2
+    if not 0 < variance < np.inf:
+        return np.ones(len(sizes))
+    deviation = np.sqrt(variance)
+
+    def binned(rows: Rows) -> Floats:
+        assert rows.outcomes is not None
+        values = rows.outcomes[name].numbers() - pivot
+        return bin_z_scores((values[~np.isnan(values)] - mean) / deviation)
+
+    population = Population.of(dataset.chunks.total(binned))
+    clusters = zip(sizes, (totals - sizes * mean) / deviation, strict=True)
+    return np.array([permutation_test(population, int(size), own) for size, own in clusters])

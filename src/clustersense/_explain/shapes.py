@@ -82,7 +82,10 @@ def _by_one_value(sides: Sides) -> Shape | None:
         return Shape("zero", (spike,))
     if spike in sides.occupied[[0, -1]]:  # at either end, a spike is a shift
         is_at_top = spike == sides.occupied[-1]
-        return Shape("higher" if is_common == is_at_top else "lower")
+        is_higher = bool(is_common == is_at_top)
+        if not _is_contradicted(sides, is_higher):
+            return Shape("higher" if is_higher else "lower")
+        return Shape("level", (spike,)) if is_common else None
     least = defaults.SPIKE_SHARE_INSIDE if is_common else defaults.SPIKE_SHARE_OUTSIDE
     if sides.present[:, spike].max() < least or jsd <= binary_jsd(sides.above).max():
         return None
@@ -164,11 +167,35 @@ def _by_ranks(sides: Sides) -> Direction:
     spread = 2 * excess @ np.abs(ranks - 0.5)
     if max(shift**2, spread**2) < defaults.SHAPE_LEAST_RANK_EFFECT * _coarse_jsd(sides):
         return "shape"
-    if abs(shift) >= defaults.SHAPE_SHIFT_OVER_SPREAD * abs(spread):
+    is_shift = abs(shift) >= defaults.SHAPE_SHIFT_OVER_SPREAD * abs(spread)
+    if is_shift and not _is_contradicted(sides, shift > 0):
         return "higher" if shift > 0 else "lower"
     if spread < 0:
         return "in the middle" if _has_dip(sides, 1) else "less spread"
     return "at the extremes" if _has_dip(sides, 0) else "more spread"
+
+
+def shift_size(sides: Sides, is_higher: bool) -> float:
+    """Cohen's d of the winsorized values, which is negative if the means go the other way."""
+    values = np.array([sides.value(bin_) for bin_ in sides.occupied.tolist()])
+    shares = sides.present[:, sides.occupied]
+    tails = (defaults.SHIFT_TAIL, 1 - defaults.SHIFT_TAIL)
+    low, high = values[np.searchsorted(np.cumsum(shares.mean(axis=0)), tails)]
+    if low == high:  # the tails are all that differs
+        low, high = values[[0, -1]]
+    values = (values.clip(low, high) - low) / ((high - low) or 1)
+    means = shares @ values
+    variance = (shares * (values - means[:, None]) ** 2).sum() / 2
+    gap = means[0] - means[1] if is_higher else means[1] - means[0]
+    return float(gap / np.sqrt(variance)) if variance else np.inf
+
+
+def _is_contradicted(sides: Sides, is_higher: bool) -> bool:
+    """Two-time buyers outrank the many who bought once, but are not "high" beside the regulars."""
+    excess = sides.above[0] - sides.above[1]
+    contrary = -excess.min() if is_higher else excess.max()
+    outweighed = defaults.SHIFT_CONTRARY_PER_EFFECT * shift_size(sides, is_higher)
+    return bool(contrary > max(defaults.SHIFT_LEAST_CONTRARY, outweighed))
 
 
 def _has_dip(sides: Sides, wider: int) -> bool:

@@ -50,7 +50,8 @@ class Sides:
 
     @cached_property
     def shares(self) -> Floats:
-        return np.asarray(self.counts / self.counts.sum(axis=1, keepdims=True))
+        """A side with no rows, as beside a lone cluster, has a share of 0 everywhere."""
+        return np.asarray(self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1))
 
     @cached_property
     def present(self) -> Floats:

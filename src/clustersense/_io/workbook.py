@@ -57,6 +57,8 @@ def _for_excel(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str | None]:
     """The cells, and their number format if they need one."""
     column = decoded(column)
     kind = column.type
+    if pa.types.is_float32(kind):  # by its digits, or 0.1 would show as 0.100000001
+        return column.cast(pa.string()).cast(pa.float64()), None
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
         return column, None
     if pa.types.is_date(kind):

@@ -4,7 +4,10 @@ import codecs
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Collection, Iterable
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
@@ -68,7 +71,8 @@ def _for_text_file(column: pa.ChunkedArray) -> pa.ChunkedArray:
     column = decoded(column)
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return column
-    return _defused(spelt_out(column))
+    text = spelt_out(column)
+    return text if pa.types.is_duration(column.type) else _defused(text)
 
 
 def _defused(text: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -126,11 +130,23 @@ def _problem(target: Path, inputs: list[Path]) -> str | None:
         return "it is a folder. Name a file"
     if not target.parent.is_dir():
         return f"there is no folder {target.parent}"
+    for folder in filter(os.path.isdir, inputs):
+        if any(parent.samefile(folder) for parent in target.parents):
+            return f"it is inside the input folder {folder}. Choose another place"
     if target.exists():
-        if any(source.exists() and target.samefile(source) for source in inputs):
+        if _is_input(target, inputs):
             return "it is an input. Choose another name"
         if not target.is_file():
             return "it is not an ordinary file"
     if not all(os.access(place, os.W_OK) for place in (target.parent, target) if place.exists()):
         return "permission denied"
     return None
+
+
+def _is_input(target: Path, inputs: list[Path]) -> bool:
+    """By the file's identity, since links give it other names, and standard input gives it none."""
+    with suppress(AttributeError, OSError, ValueError):  # there may be no standard input
+        if os.path.samestat(target.stat(), os.fstat(sys.stdin.fileno())):
+            return True
+    in_folders = (file for folder in filter(os.path.isdir, inputs) for file in folder.rglob("*"))
+    return any(map(target.samefile, filter(os.path.exists, chain(inputs, in_folders))))

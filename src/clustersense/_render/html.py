@@ -39,9 +39,10 @@ def _asset(name: str) -> Markup:
 
 
 def _svg(picture: blocks.Picture) -> Markup:
-    from clustersense._render.figures.svg import to_svg
+    from clustersense._render.figures.svg import own_style, to_svg
 
-    return Markup(to_svg(picture.draw()))
+    with own_style():
+        return Markup(to_svg(picture.draw()))
 
 
 def _code(text: str) -> Markup:

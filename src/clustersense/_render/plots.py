@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 
 
 def plot(result: Plottable) -> "Figure":
+    from clustersense._render.figures.svg import own_style
+
+    with own_style():
+        return _figure_of(result)
+
+
+def _figure_of(result: Plottable) -> "Figure":
     match result:
         case Evaluation():
             return geometry.silhouette_plot(result)

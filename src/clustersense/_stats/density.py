@@ -1,4 +1,11 @@
-"""How dense each cluster is inside and between: the parts of DBCV (Moulavi and others, 2014)."""
+"""How dense each cluster is inside and between: the parts of DBCV (Moulavi and others, 2014).
+
+Under mutual reachability many edges tie, and the score depends much on which of the equally short
+spanning trees is taken. The authors' MATLAB code and R's `dbscan::dbcv` grow Prim's tree from the
+first row, keep the first of a row's equal edges, and take the first of equally near rows. So their
+score changes with the order of the rows. We grow the same tree for several shuffles of an order
+that the distances alone decide.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,20 +14,21 @@ from typing import NamedTuple
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._data.sampling import order_by_content
 from clustersense._stats.distances import TILE_ROWS
+from clustersense._stats.jit import kernel
 from clustersense._stats.measures import Measure
 from clustersense._stats.tiles import Totals
-from clustersense._utils.arrays import Floats, Ints, Points, spans
+from clustersense._utils.arrays import Flags, Floats, Ints, Points, spans
 from clustersense._utils.workers import Workers
 
 MATRIX_ROWS = defaults.DBCV_CLUSTER_ROWS  # so `evaluate` never takes the slower route
+_ROUNDING = 1e-9  # of the largest value: values closer than this differ by rounding error alone
 
 
 @dataclass(frozen=True)
 class Density:
-    sparseness: Floats  # per cluster: the longest inner edge of its spanning tree
-    separation: Floats  # per cluster: the shortest reach to another's inner rows
+    sparseness: Floats  # shuffle × cluster: the longest inner edge of its spanning tree
+    separation: Floats  # shuffle × cluster: the shortest reach to another's inner rows
     sizes: Ints
     n_rows: int  # those in no cluster too
 
@@ -29,7 +37,6 @@ class _InnerTree(NamedTuple):
     """A cluster's spanning tree, without its leaves."""
 
     rows: Ints
-    core_distances: Floats
     sparseness: float
 
 
@@ -37,35 +44,77 @@ def cluster_density(
     points: Points, codes: Ints, measure: Measure, dimensions: int, workers: Workers
 ) -> Density:
     """Rows whose code is −1 are left out."""
+    n_rows, clustered = len(codes), np.flatnonzero(codes >= 0)
+    points, codes = points[clustered], codes[clustered]
     members = [np.flatnonzero(codes == cluster) for cluster in range(int(codes.max()) + 1)]
 
-    def tree_of(rows: Ints) -> _InnerTree:
-        return _inner_tree(points, _in_own_order(points, rows), measure, dimensions)
+    cores = np.empty(len(codes))
+    by_cluster = workers.map(lambda rows: _cores(points[rows], measure, dimensions), members)
+    cores[np.concatenate(members)] = np.concatenate(list(by_cluster))
+    ranks = _rank_by_distances(points, codes, cores, measure, workers)
 
-    trees = list(workers.map(tree_of, members))
-    inner = np.concatenate([tree.rows for tree in trees])
-    cores = np.concatenate([tree.core_distances for tree in trees])
-    inner_points, owners = points[inner], codes[inner]
+    def trees_of(rows: Ints) -> list[_InnerTree]:
+        return _inner_trees(points, rows[np.argsort(ranks[rows])], cores, measure)
 
+    sparseness, separation = [], []
+    for trees in zip(*workers.map(trees_of, members), strict=True):
+        inner = np.concatenate([tree.rows for tree in trees])
+        sparseness.append([tree.sparseness for tree in trees])
+        separation.append(_separation(points[inner], codes[inner], cores[inner], measure, workers))
+    return Density(np.array(sparseness), np.array(separation), np.bincount(codes), n_rows)
+
+
+def _separation(
+    points: Points, codes: Ints, cores: Floats, measure: Measure, workers: Workers
+) -> Floats:
     def nearest_other(tile: slice) -> Floats:
-        distances = _between(inner_points[tile], inner_points, measure)
+        distances = _between(points[tile], points, measure)
         reach = np.maximum(distances, np.maximum.outer(cores, cores[tile]))
-        return np.asarray(np.where(owners[:, None] == owners[tile], np.inf, reach).min(axis=0))
+        return np.asarray(np.where(codes[:, None] == codes[tile], np.inf, reach).min(axis=0))
 
-    by_tile = workers.map(nearest_other, spans(len(inner), TILE_ROWS // 4))
-    separation = np.full(len(members), np.inf)
-    np.minimum.at(separation, owners, np.concatenate(list(by_tile)))
-    sparseness = np.array([tree.sparseness for tree in trees])
-    sizes = np.array([len(rows) for rows in members])
-    return Density(sparseness, separation, sizes, len(codes))
+    by_tile = workers.map(nearest_other, spans(len(codes), TILE_ROWS // 4))
+    separation = np.full(codes.max() + 1, np.inf)
+    np.minimum.at(separation, codes, np.concatenate(list(by_tile)))
+    return separation
 
 
-def _in_own_order(points: Points, rows: Ints) -> Ints:
-    """Equal edges are told apart by position, so positions must not depend on the table's order."""
-    keys = points[rows]
-    if not isinstance(keys, np.ndarray):  # sparse rows are ordered along one fixed direction
-        keys = (keys @ np.random.default_rng(0).random(keys.shape[1]))[:, None]
-    return rows[order_by_content(list(keys.T[:16][::-1]))]
+def _rank_by_distances(
+    points: Points, codes: Ints, cores: Floats, measure: Measure, workers: Workers
+) -> Ints:
+    """Ranks that the order of rows and columns, and the unit, leave alone. Only duplicates tie."""
+    ranks = _refined(codes, cores)
+    tied = np.flatnonzero(np.bincount(ranks)[ranks] > 1)
+    if len(tied) == 0:
+        return ranks
+
+    def total_distances(tile: slice) -> Floats:
+        return np.asarray(_between(points[tied[tile]], points, measure).sum(axis=0))
+
+    totals = np.zeros(len(codes))
+    by_tile = workers.map(total_distances, spans(len(tied), TILE_ROWS // 4))
+    totals[tied] = np.concatenate(list(by_tile))
+    ranks = _refined(ranks, totals)
+
+    # Rows that still tie are duplicates, or mirror images as on a grid. Any one image will do as a
+    # landmark, and the distances from it tell the others apart.
+    rank = 0
+    while len(later := np.flatnonzero(np.bincount(ranks)[rank:] > 1)):
+        rank += int(later[0])
+        rows = np.flatnonzero(ranks == rank)
+        distances = _between(points[rows[:1]], points, measure, int(rows[0]))[:, 0]
+        if np.ptp(distances[rows]) > _ROUNDING * distances.max():
+            ranks = _refined(ranks, distances)
+        rank += 1
+    return ranks
+
+
+def _refined(ranks: Ints, values: Floats) -> Ints:
+    """New ranks, from 0, in which the values break the ties of the old ones."""
+    order = np.lexsort((values, ranks))
+    rises = (np.diff(ranks[order]) > 0) | (np.diff(values[order]) > _ROUNDING * values.max())
+    refined = np.zeros(len(ranks), np.int64)
+    refined[order[1:]] = np.cumsum(rises)
+    return refined
 
 
 def _between(tile: Points, others: Points, measure: Measure, own: int | None = None) -> Floats:
@@ -76,35 +125,50 @@ def _between(tile: Points, others: Points, measure: Measure, own: int | None = N
     return totals.sums
 
 
-def _inner_tree(points: Points, rows: Ints, measure: Measure, dimensions: int) -> _InnerTree:
+def _cores(own: Points, measure: Measure, dimensions: int) -> Floats:
+    blocks = (
+        _between(own[tile], own, measure, tile.start) for tile in spans(own.shape[0], TILE_ROWS)
+    )
+    return np.concatenate([_core_distances(block, dimensions) for block in blocks])
+
+
+def _inner_trees(points: Points, rows: Ints, cores: Floats, measure: Measure) -> list[_InnerTree]:
+    """One for each shuffle."""
     own, n = points[rows], len(rows)
     # A cluster too large for a matrix has its distances taken again, row by row, which is slower.
     matrix = np.empty((n, n)) if n <= MATRIX_ROWS else None
-    cores = np.empty(n)
-    for tile in spans(n, TILE_ROWS):
-        block = _between(own[tile], own, measure, tile.start)
-        cores[tile] = _core_distances(block, dimensions)
-        if matrix is not None:
-            matrix[:, tile] = block
+    if matrix is not None:
+        for tile in spans(n, TILE_ROWS):
+            matrix[:, tile] = _between(own[tile], own, measure, tile.start)
 
-    def measure_from(row: int) -> Floats:
-        return _between(own[[row]], own, measure, row)[:, 0]
+    def distances_from(some: Ints) -> Floats:
+        if matrix is None:
+            return np.ascontiguousarray(_between(own[some], own, measure).T)
+        return matrix[some]
 
-    parents, lengths = _spanning_tree(measure_from if matrix is None else matrix.__getitem__, cores)
+    parents, lengths = _spanning_trees(distances_from, cores[rows], shuffles(n))
+    return [_without_leaves(rows, *tree) for tree in zip(parents, lengths, strict=True)]
 
-    # Row 0 is the root. Each other row has one edge, to its parent.
-    degrees = np.bincount(parents[1:], minlength=n)
-    degrees[1:] += 1
+
+def shuffles(n: int) -> Ints:
+    """Shuffle × row: the row's place. RandomState's stream is the same in every NumPy."""
+    random = np.random.RandomState(0)
+    return np.array([random.permutation(n) for _ in range(defaults.DBCV_SHUFFLES)], np.int64)
+
+
+def _without_leaves(rows: Ints, parents: Ints, lengths: Floats) -> _InnerTree:
+    has_edge = parents >= 0  # each row but the root has one, to its parent
+    degrees = np.bincount(parents[has_edge], minlength=len(rows)) + has_edge
     is_inner = degrees > 1
-    is_inner_edge = (is_inner & is_inner[parents])[1:]
+    is_inner_edge = (is_inner & is_inner[parents])[has_edge]
 
     # A tree too small to have inner edges, or inner rows, is taken whole.
     if not is_inner_edge.any():
         is_inner_edge[:] = True
     if not is_inner.any():
         is_inner[:] = True
-    sparseness = float(lengths[1:][is_inner_edge].max(initial=0))
-    return _InnerTree(rows[is_inner], cores[is_inner], sparseness)
+    sparseness = float(lengths[has_edge][is_inner_edge].max(initial=0))
+    return _InnerTree(rows[is_inner], sparseness)
 
 
 def _core_distances(distances: Floats, dimensions: int) -> Floats:
@@ -116,26 +180,43 @@ def _core_distances(distances: Floats, dimensions: int) -> Floats:
         return np.where(np.isfinite(nearest), nearest * mean ** (-1 / dimensions), 0)
 
 
-def _spanning_tree(distances_from: Callable[[int], Floats], cores: Floats) -> tuple[Ints, Floats]:
-    """Prim's tree under mutual reachability. Many edges tie there, and the shorter one wins."""
-    n = len(cores)
-    parents, lengths = np.zeros(n, np.int64), np.zeros(n)
-    keys = np.full(n, np.iinfo(np.int64).max)  # each row's best edge to the tree so far
-    outside = np.ones(n, dtype=bool)
-    unit = cores.max() or 1
-    row = 0
-    for _ in range(n - 1):
-        outside[row], keys[row] = False, np.iinfo(np.int64).max
-        distances = distances_from(row)
-        reach = np.maximum(distances, np.maximum(cores, cores[row]))
-        # One integer sorts by reach first and by distance second.
-        offers = _rounded(reach / unit) << 32 | _rounded(distances / unit)
-        better = np.flatnonzero((offers < keys) & outside)
-        keys[better], parents[better], lengths[better] = offers[better], row, reach[better]
-        row = int(keys.argmin())
+def _spanning_trees(
+    distances_from: Callable[[Ints], Floats], cores: Floats, places: Ints
+) -> tuple[Ints, Floats]:
+    """Prim's trees under mutual reachability, grown side by side: each row's parent and edge."""
+    parents = np.full(places.shape, -1, np.int64)
+    lengths = np.full(places.shape, np.inf)
+    outside = np.ones(places.shape, dtype=bool)
+    newest = places.argmin(axis=1)
+    for _ in range(len(cores) - 1):
+        _grow(distances_from(newest), cores, places, newest, outside, parents, lengths)
     return parents, lengths
 
 
-def _rounded(values: Floats) -> Ints:
-    """Integers in the same order, coarse enough that rescaling the data cannot undo a tie."""
-    return values.astype(np.float32).view(np.int32).astype(np.int64)
+@kernel
+def _grow(
+    distances: Floats,
+    cores: Floats,
+    places: Ints,
+    newest: Ints,
+    outside: Flags,
+    parents: Ints,
+    lengths: Floats,
+) -> None:
+    """Each tree's newest row offers its edges, and the nearest row outside becomes the newest."""
+    below = 1 - _ROUNDING  # so that rescaling the data cannot undo a tie
+    for tree in range(len(newest)):
+        added = newest[tree]
+        outside[tree, added] = False
+        shortest, first_place = np.inf, len(cores)
+        for row in range(len(cores)):
+            if not outside[tree, row]:
+                continue
+            reach = max(distances[tree, row], cores[row], cores[added])
+            if reach < below * lengths[tree, row]:
+                lengths[tree, row], parents[tree, row] = reach, added
+            length = lengths[tree, row]
+            if below * length > shortest:
+                continue
+            if length < below * shortest or places[tree, row] < first_place:
+                shortest, first_place, newest[tree] = length, places[tree, row], row

@@ -45,8 +45,12 @@ class Workers:
     ) -> list[Outcome]:
         """Run through joblib: for model fits, which may go to whichever back end is active."""
         from joblib import Parallel, delayed
+        from joblib.parallel import get_active_backend
 
-        parallel = Parallel(self.n_jobs or -1, prefer="threads", return_as="generator")
+        # "multiprocessing" can neither stream outcomes nor pickle closures, so threads stand in.
+        active, _ = get_active_backend(prefer="threads")
+        backend = None if active.supports_return_generator else "threading"
+        parallel = Parallel(self.n_jobs or -1, backend, prefer="threads", return_as="generator")
         with fitting():
             outcomes = parallel(delayed(_quietly)(work, task) for task in tasks)
             return list(self.track(outcomes, len(tasks), title))

@@ -8,12 +8,15 @@ from typing import Any
 
 from clustersense import _defaults as defaults
 from clustersense._data.checks import as_points, share
+from clustersense._data.dataset import Dataset
 from clustersense._data.labels import partition_rows, strict_codes
 from clustersense._data.sources import open_source
 from clustersense._load import load
 from clustersense._stats.measures import Metric
 from clustersense._stats.neighbours import complete
+from clustersense._utils.arrays import Ints, Points
 from clustersense._utils.errors import InputError
+from clustersense._utils.pipelines import final_input
 from clustersense._utils.types import DataLike, MatrixLike, RowLabels
 from clustersense.metrics._geometry_scores import silhouette_score
 from clustersense.metrics._jsd import Profile, Scoring, charged_for_noise, hybrid
@@ -66,11 +69,13 @@ def jsd_score(
     codes, k = strict_codes(labels, "labels")
     if k < 2:
         raise InputError(f"Number of labels is {k}. This score needs at least 2 clusters.")
+    return Profile.of(_load_whole(X, codes), bins, test=False).score(scoring)
+
+
+def _load_whole(X: DataLike, codes: Ints | None) -> Dataset:
+    """Every column of a table counts, even one that the verbs would set aside as an identifier."""
     source = open_source(X)
-    # Every column of a table counts, even one that the verbs would set aside as an identifier.
-    features = None if source.frame is None else source.names
-    dataset = load(source, codes, features=features)
-    return Profile.of(dataset, bins, test=False).score(scoring)
+    return load(source, codes, features=None if source.frame is None else source.names)
 
 
 def hybrid_score(
@@ -130,7 +135,9 @@ def hybrid_scorer(alpha: float = defaults.ALPHA) -> Callable[..., float]:
     """`hybrid_score` as the `scoring=` of `GridSearchCV`.
 
     For a pipeline, the silhouette is taken where its last step clusters, and the JSD on X itself.
-    Noise is charged for as in `clustersense.tune`.
+    X may hold categories and gaps. If the clusterer itself is given those, the silhouette is taken
+    in the space that `clustersense.evaluate` would use. Noise is charged for as in
+    `clustersense.tune`.
 
     Parameters
     ----------
@@ -162,13 +169,21 @@ def _score_estimator(alpha: float, estimator: Any, X: MatrixLike, y: object = No
     if not 1 < partition.k < partition.n_clustered:
         return -1.0
 
-    has_transformers = len(getattr(estimator, "steps", ())) > 1
-    points = as_points(estimator[:-1].transform(X) if has_transformers else X)
+    points = _as_points(final_input(estimator, X))
     # Noise joins its nearest cluster, so that leaving out the hard rows cannot raise a score.
     completed = complete(points, codes)
     silhouette = charged_for_noise(silhouette_score(points, completed), codes)
     jsd = charged_for_noise(jsd_score(X, completed), codes)
     return hybrid(silhouette, jsd, alpha)
+
+
+def _as_points(data: DataLike) -> Points:
+    """Numbers stay as they are. A table with categories or gaps is prepared as the verbs do it."""
+    try:
+        return as_points(data)
+    except InputError:
+        dataset = _load_whole(data, None)
+        return dataset.space.points(dataset.rows)
 
 
 def _predict(estimator: Any, X: MatrixLike) -> Any:

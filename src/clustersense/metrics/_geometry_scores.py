@@ -177,6 +177,9 @@ def dbcv_score(
 ) -> float:
     """Density-based validity, which is fair to any shape (Moulavi and others 2014).
 
+    The authors' code and R's `dbscan::dbcv` give a value that depends on the order of the rows.
+    This is its median over nine fixed shuffles, and the same in whatever order the rows come.
+
     Parameters
     ----------
     X : array, sparse array or table

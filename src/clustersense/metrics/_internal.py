@@ -32,12 +32,12 @@ def dunn(distances: RowDistances) -> float:
 def dbcv(density: Density) -> float:
     """Moulavi and others (2014): is each cluster denser inside than towards the others?
 
-    Rows in no cluster, and rows alone in theirs, count as 0.
+    Rows in no cluster, and rows alone in theirs, count as 0. It is the median over the shuffles.
     """
     widest = np.maximum(density.separation, density.sparseness)
     validity = (density.separation - density.sparseness) / np.where(widest > 0, widest, 1)
     weights = np.where(density.sizes > 1, density.sizes, 0)
-    return float(weights @ validity / density.n_rows)
+    return float(np.median(validity @ weights) / density.n_rows)
 
 
 def inertia(moments: Moments) -> float:

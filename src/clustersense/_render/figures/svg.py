@@ -1,24 +1,42 @@
-"""Figures as SVG, for a page or a notebook."""
+"""Figures in our own style, whatever the user's settings, and as SVG for a page or a notebook."""
 
 import io
 import re
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 
-# SVG options can only be set globally.
-_SAVING = threading.Lock()
-_SVG_OPTIONS: Any = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "clustersense",
-    "text.parse_math": False,
-}
+# Matplotlib's settings are global, so one thread at a time swaps them.
+_SETTINGS = threading.RLock()
+_SVG_OPTIONS = {"svg.fonttype": "none", "svg.hashsalt": "clustersense"}
+_OF_THE_SESSION = ("backend", "interactive")
+_OF_THE_FILE = ("savefig.", "svg.", "pdf.", "ps.", "pgf.")
+
+
+@contextmanager
+def own_style(*, for_page: bool = False) -> Iterator[None]:
+    """Matplotlib's defaults for a while. Users who save a figure keep their settings for files."""
+    kept = _OF_THE_SESSION if for_page else _OF_THE_SESSION + _OF_THE_FILE
+    stock = matplotlib.rcParamsDefault
+    settings: Any = {name: stock[name] for name in stock if not name.startswith(kept)}
+    settings["text.parse_math"] = False  # a column's name may hold dollar signs
+    if for_page:
+        settings |= _SVG_OPTIONS
+    with _SETTINGS, matplotlib.rc_context(settings):
+        yield
 
 
 class NotebookFigure(Figure):
+    def draw(self, renderer: RendererBase) -> None:
+        with own_style():  # ticks and fonts are settled only now
+            super().draw(renderer)
+
     def _repr_svg_(self) -> str:
         return _save_svg(self)
 
@@ -34,7 +52,7 @@ def to_svg(figure: Figure) -> str:
 
 def _save_svg(figure: Figure) -> str:
     text = io.StringIO()
-    with _SAVING, matplotlib.rc_context(_SVG_OPTIONS), warnings.catch_warnings():
+    with own_style(for_page=True), warnings.catch_warnings():
         # The browser draws the text, with its own fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(

@@ -60,7 +60,7 @@ def outcomes(explanation: Explanation) -> Group:
     method = note(
         "The clustering did not see these columns, so a difference is evidence that the segments matter. "
         "Ranges are 95% intervals. An effect of 0.2 is small, and 0.8 large. "
-        "The tests allow for the number of comparisons, and compare amounts by their ranks."
+        "The tests allow for the number of comparisons."
     )
     return section("Do they differ in outcomes?", *blocks, method)
 
@@ -88,8 +88,14 @@ def _outcome_cells(outcome: Outcome) -> list[Cell]:
         Cell(figure(outcome.value), interval, value=outcome.value),
         Cell(figure(outcome.others), value=outcome.others),
         score_cell(outcome.effect_size),
-        Cell("yes" if outcome.differs else "no", words.p_value(outcome.p_value)),
+        _verdict_cell(outcome),
     ]
+
+
+def _verdict_cell(outcome: Outcome) -> Cell:
+    if not outcome.has_data:
+        return Cell("no data")
+    return Cell("yes" if outcome.differs else "no", words.p_value(outcome.p_value))
 
 
 def _rules(explanation: Explanation) -> Group:
