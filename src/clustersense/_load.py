@@ -102,9 +102,8 @@ def load_anywhere(
     if file := _space_file(options.get("space")):
         remote = replace(remote, source=replace(remote.source, other_inputs=(file,)))
     options["space"] = space if remote.space is None else remote.space
-    sample = _read_table(
-        remote.source, _set_aside(remote.source, labels, reference, [], options), options
-    )
+    aside = _set_aside(remote.source, labels, reference, [], options)
+    sample = _read_table(remote.source, aside, options)
     return replace(remote.extend(sample), labels_given=labels is not None)
 
 
@@ -137,13 +136,11 @@ def _read_table(source: Source, aside: Mapping[str, str], options: Options) -> D
     given |= dict.fromkeys(index, "identifier")
 
     reading = read_features(source, [name for name in names if name not in aside], given, wanted)
-    worded = [source.name(name) for name in as_list(options.get("text"))]
-    quoted = [source.name(name) for name in as_list(options.get("identify_by"))]
+    worded = _columns(source, options.get("text"))
+    quoted = _columns(source, options.get("identify_by"))
     texts = {name: as_text(source.plain(name)) for name in quoted + worded}
     table = _with_terms(reading.table, {name: texts[name] for name in worded})
-    outcomes = read_outcomes(
-        source, [source.name(name) for name in as_list(options.get("outcomes"))], given
-    )
+    outcomes = read_outcomes(source, _columns(source, options.get("outcomes")), given)
     in_space = reading.table.names if chosen is None else reading.table.select(chosen).names
     space_kind, embedding = _space_of(source, options.get("space", "auto"), table, in_space)
     dataset = Dataset(
@@ -190,12 +187,16 @@ def as_list(names: Any) -> list[Any]:
     return [names] if isinstance(names, str) or not np.iterable(names) else list(names)
 
 
+def _columns(source: Source, names: Any) -> list[str]:
+    return [source.name(name) for name in as_list(names)]
+
+
 def _chosen_features(
     source: Source, features: Names, aside: Mapping[str, str]
 ) -> tuple[str, ...] | None:
     if features is None:
         return None
-    chosen = tuple(source.name(name) for name in as_list(features))
+    chosen = tuple(_columns(source, features))
     if not chosen:
         raise InputError(Option("features"), " is empty. Name the columns that the clusterer saw.")
     for name in chosen:

@@ -15,10 +15,11 @@ RISING = 1000 + np.cumsum(RNG.integers(1, 3, ROWS))
 GIVEN = ["Anna", "Piotr", "Mei", "Ngozi", "Carlos", "Sarah", "Tarquin", "Omar", "John"]
 FAMILY = ["Okafor", "Müller", "O'Neill", "Tanaka", "van Dijk"]
 NAMES = [f"{given} {family}" for given in GIVEN for family in FAMILY]
+UNCOMMON_NAMES = [f"Xq{chr(97 + n % 26)} Zv{chr(97 + n // 26)}" for n in range(45)]
 PERSONAL = {
     "buyer": NAMES,
     "col_7": NAMES,
-    "name": [f"Xq{chr(97 + n % 26)} Zv{chr(97 + n // 26)}" for n in range(45)],
+    "name": UNCOMMON_NAMES,
     "col_8": [f"{family}, {given}" for given in GIVEN for family in FAMILY],
     "LastName": FAMILY * 9,
     "contact": [f"person{n}@example.org" for n in range(45)],
@@ -29,6 +30,9 @@ PERSONAL = {
     "col_5": 4_155_550_000 + RNG.choice(10**6, 45),
     "col_6": 4_000_000_000_000_000 + RNG.choice(10**14, 45),
     "phone": 5_550_000 + RNG.choice(10**4, 45),
+    "contact_3": ["a@x.org", "b@x.org; c@x.org", "none", "unknown", "declined"] * 9,
+    "col_9": ["(415) 555-0101", "(415) 555-0102", "+44 20 7946 0958"] * 15,
+    **dict.fromkeys(["assigned_to", "ship_to_name", "What is your name?"], UNCOMMON_NAMES),
     "SSN": 100_000_000 + RNG.choice(8 * 10**8, 45),
 }
 ORDINARY = {
@@ -40,6 +44,9 @@ ORDINARY = {
     "city": ["San Jose", "New York", "Los Angeles", "Santa Ana", "Fort Worth"] * 9,
     "created": 1_700_000_000 + RNG.choice(10**7, 45),
     "revenue": RNG.choice(10**9, 45),
+    **dict.fromkeys(["cell_count", "mobile_revenue", "credit_card_limit"], RISING[:45] * 4001),
+    "market_cap": RISING[:45] * 4_000_001,
+    "user_agent": [f"Mozilla Firefox {chr(97 + n % 20)}" for n in range(45)],
     "income_band": [f"{n}0000-{n}9999" for n in range(1, 16)] * 3,
 }
 
@@ -62,6 +69,10 @@ def test_serial_numbers_are_known_by_their_values_in_any_order():
         == role("laufende Zahl", RNG.permutation(RISING))
         == "identifier"
     )
+
+
+def test_a_run_of_years_is_no_serial_number():
+    assert role("year", 1700 + np.arange(ROWS)) == "number"
 
 
 @pytest.mark.parametrize("name", ["income", "paid", "Number of visits"])

@@ -1,7 +1,5 @@
 """A source's column becomes a feature of a given kind."""
 
-from typing import Literal
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,8 +9,8 @@ from clustersense._data.ordinals import declared_order, given_order
 from clustersense._data.sources import Source
 from clustersense._data.table import Column, Kind
 from clustersense._io.cells import is_text, null_where
-from clustersense._io.clock import is_clock, seconds
-from clustersense._io.stored import as_text, decoded
+from clustersense._io.clock import is_clock, local_seconds, seconds
+from clustersense._io.stored import as_text, decoded, sorted_levels
 from clustersense._utils.arrays import Array
 from clustersense._utils.errors import InputError
 
@@ -28,7 +26,7 @@ def read_column(source: Source, name: str, kind: str, zone: str | None = None) -
     return _level_column(name, level_cells(source, name), is_ordinal=kind == "ordinal")
 
 
-def _forced(source: Source, name: str, kind: Literal["number", "date"]) -> pa.ChunkedArray:
+def _forced(source: Source, name: str, kind: str) -> pa.ChunkedArray:
     cells = source.table.forced(name, kind).cells if source.table else source.plain(name)
     if kind == "date" and not pa.types.is_timestamp(cells.type):
         raise InputError(f"Column {name!r} holds {cells.type}, not dates.")
@@ -54,16 +52,13 @@ def _number_column(name: str, cells: pa.ChunkedArray) -> Column:
 
 
 def _date_column(name: str, cells: pa.ChunkedArray, zone: str | None) -> Column:
-    if not cells.type.tz:
-        return Column(name, "date", numbers_of(seconds(cells)))
-    zone = zone or cells.type.tz
+    zone = (zone or cells.type.tz) if cells.type.tz else None
     try:
-        local = pc.local_timestamp(cells.cast(pa.timestamp(cells.type.unit, zone)))
+        return Column(name, "date", numbers_of(local_seconds(cells, zone)), zone=zone)
     except pa.ArrowInvalid:
         raise InputError(
             f"Column {name!r} needs the time zone {zone!r}, which is not known here."
         ) from None
-    return Column(name, "date", numbers_of(seconds(local)), zone=zone)
 
 
 def level_cells(source: Source, name: str) -> pa.ChunkedArray:
@@ -77,14 +72,10 @@ def level_cells(source: Source, name: str) -> pa.ChunkedArray:
     if not is_text(written):
         return typed
     # "$5" and "1.10" are not the levels 5 and 1.1.
-    is_plain = (
-        pa.types.is_integer(typed.type)
-        and not pc.any(
-            pc.not_equal(
-                as_text(typed).cast(written.type), pc.replace_substring_regex(written, r"\.0$", "")
-            )
-        ).as_py()
-    )
+    if not pa.types.is_integer(typed.type):
+        return written
+    spelt = pc.replace_substring_regex(written, r"\.0$", "")
+    is_plain = pc.all(pc.equal(typed.cast(written.type), spelt)).as_py()
     return typed if is_plain else written
 
 
@@ -107,9 +98,8 @@ def _level_column(name: str, cells: pa.ChunkedArray, *, is_ordinal: bool) -> Col
         check_values(numbers_of(cells)[:, None], [name], gaps=True)
     elif not (pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type)):
         cells = as_text(cells)
-    distinct = cells.unique().drop_null().sort()
+    codes, distinct = sorted_levels(cells)
     levels = distinct.to_pylist()
-    codes = pc.index_in(cells, value_set=distinct).fill_null(-1).to_numpy()
     if not is_ordinal:
         return Column(name, "category", codes, tuple(levels))
     order = order or given_order(name, levels)

@@ -13,7 +13,8 @@ from clustersense._utils.arrays import Array
 _PEOPLE = (
     r"(cust(omer)?|client|user|member|patient|person|employee|staff|student|subject|respondent|participant"
     r"|buyer|seller|owner|contact|agent|rep|salesperson|manager|author|driver|guest|donor|doctor|teacher"
-    r"|recipient|sender|passenger|(card|account|policy) ?holder|subscriber|applicant|player)"
+    r"|recipient|sender|passenger|(card|account|policy) ?holder|subscriber|applicant|player"
+    r"|physician|nurse|assignee|kunde)"
 )
 _THINGS = (
     r"(acc(oun)?t|case|order|invoice|record|response|household"
@@ -26,16 +27,26 @@ _SERIAL = re.compile(
     rf"unnamed \d+|index|row ?names?|row|index level \d+|{_PEOPLE}|case|record|(.* )?(no|nr|num|number|key|ref|#)"
     rf"|.*({_PEOPLE}|{_THINGS})(no|nr|num|number|key)|id .*"
 )
+# The last word says what a column holds: "mobile number" is a phone's, and "mobile revenue" is not.
 _CONTACT = re.compile(
-    r"\b((tele|cell|mobile)?phone|mobile|cell|tel|fax|msisdn|whatsapp|ssn|sin|nino|nin|bsn|cpf|pesel|aadhaar|tin"
-    r"|passport|iban|pan|nhs)(number|no|num)?\b|social ?sec|national ?(id|ins|n)|tax ?(id|n)|card ?(n|#)|credit ?card"
+    r"(\b((tele|cell|mobile)?phone|mobile|cell|tel|fax|msisdn|whatsapp|ssn|sin|nino|nin|bsn|cpf|pesel|aadhaar|tin"
+    r"|passport|iban|pan|nhs)|social ?sec\w*|national ?(id\w*|ins\w*|(?=n))|(tax|card) ?(?=id|n|#)|credit ?card)"
+    r"( ?(number|no|nr|num|id|#|\d+|home|work|mobile|primary|raw))*$"
+)
+_QUANTITY = re.compile(
+    r"\b(amount|balance|budget|cost|income|price|profit|revenue|sales|spend|turnover|value|assets|cap|gdp"
+    r"|usd|eur|total|count|population|volume|size|bytes|year|age|rank|score)s?( \d+)?$"
 )
 _PERSON_NAME = re.compile(
-    rf"(.* )?((first|last|given|family|middle|full|sur|fore|maiden|nick|f|l|vor|nach|{_PEOPLE}) ?names?)( \d+)?"
+    rf"(.* )?((first|last|given|family|middle|full|sur|fore|maiden|nick|f|l|vor|nach|your|{_PEOPLE}) ?names?)( \d+)?"
 )
-_MAYBE_PERSON = re.compile(rf"names?|(.* )?({_PEOPLE}|by)")
+_MAYBE_PERSON = re.compile(
+    rf"names?|nom|nome|nombre|naam|who|(?!user agent)(.* )?({_PEOPLE}|by|(assigned|ship|bill|sold) to)"
+    r"|(.* )?(to|billing|shipping|display|legal|real|preferred) name"
+)
+_EMAIL = re.compile(r"[^@\s]@[^@\s]+\.[^\W\d]{2}")
 _WRITTEN = re.compile(
-    r"(.*<)?[^@\s]+@[^@\s]+\.\w{2,}>?"  # e-mail
+    r"\(\d{3}\) ?\d{3}[- ]\d{4}|\+\d{1,3}([ -]\d{2,5}){3,5}"  # phones, in forms that nothing else has
     r"|\d{3}[- ]\d\d[- ]\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|[A-Z]{2} ?(\d\d ?){3}[A-D]"  # US, Brazil, UK
     r"|[A-Z]{2}\d\d( ?[A-Z\d]{4}){3,7}( ?[A-Z\d]{1,3})?"  # IBAN
     r"|([\dXx*]{4}[- ]?){3}\d{3,4}|\d{4}[- ]\d{6}[- ]\d{5}"  # cards
@@ -57,8 +68,10 @@ def is_serial_name(name: str) -> bool:
     return bool(_SERIAL.fullmatch(_words(name)))
 
 
-def are_serial_numbers(distinct: Array) -> bool:
+def are_serial_numbers(name: str, distinct: Array) -> bool:
     """Whole numbers, none repeated, so close together that measurements would have repeated."""
+    if _QUANTITY.search(_words(name)):
+        return False
     steps = np.diff(distinct)
     if len(distinct) < defaults.LEAST_SERIAL_ROWS or steps.min() > 1:
         return False  # wider steps are a design, such as doses
@@ -70,6 +83,9 @@ def is_personal(name: str, levels: list[str]) -> bool:
     """Whether some of a column's distinct values are people's names, addresses or numbers."""
     heading = _words(name)
     if _most(levels, _WRITTEN) or _PERSON_NAME.fullmatch(heading):
+        return True
+    addresses = [bool(_EMAIL.search(level[:200])) for level in levels]
+    if np.mean(addresses) >= defaults.KNOWN_NAMES_SHARE:  # the rest may be "none" or "unknown"
         return True
     digits = np.array([sum(map(str.isdigit, level)) for level in levels])
     if _CONTACT.search(heading) and np.mean(digits >= 6) >= defaults.PERSONAL_SHARE:
@@ -86,6 +102,8 @@ def are_personal_numbers(name: str, distinct: Array, *, is_feature: bool) -> boo
     if _CONTACT.search(_words(name)):  # unlike an amount, they are all about as long
         return usual >= 7 and np.mean(np.abs(lengths - usual) <= 2) >= 0.9
     if is_feature or len(distinct) < defaults.LEAST_PEOPLE or usual < 10:
+        return False
+    if _QUANTITY.search(_words(name)):
         return False
     leading = distinct.astype(np.float64) / 10.0 ** (lengths - 1)
     are_times = usual in (10, 13, 16, 19) and leading.max() < 2.2  # since 1970, in s to ns

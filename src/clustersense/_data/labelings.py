@@ -35,10 +35,8 @@ def load_labelings(
     if index is not None and other_index is not None and not index.equals(other_index):
         check_length("b", len(other_index), len(index), of="a")
         b = reorder(b, index, "b")
-    first, second = (
-        Labeling(*partition_rows(a, noise, "a")),
-        Labeling(*partition_rows(b, noise, "b")),
-    )
+    first = Labeling(*partition_rows(a, noise, "a"))
+    second = Labeling(*partition_rows(b, noise, "b"))
     check_length("b", len(second.codes), len(first.codes), of="a")
     if len(first.codes) == 0:
         raise InputError("The labelings have no rows.")
@@ -124,12 +122,8 @@ def _stored_index(raw: RawTable) -> Any:
     assert raw.schema is not None
     if not (raw.schema.pandas_metadata or {}).get("index_columns"):
         return None
-    return (
-        pa.Table.from_arrays(raw.columns, schema=raw.schema)
-        .select(sorted(raw.index))
-        .to_pandas()
-        .index
-    )
+    table = pa.Table.from_arrays(raw.columns, schema=raw.schema)
+    return table.select(sorted(raw.index)).to_pandas().index
 
 
 def reorder(values: Any, index: Any, argument: str) -> Any:
@@ -144,10 +138,8 @@ def reorder(values: Any, index: Any, argument: str) -> Any:
 
 
 def pandas_index(values: Any) -> Any:
-    is_pandas = nw.dependencies.is_pandas_series(values) or nw.dependencies.is_pandas_dataframe(
-        values
-    )
-    return values.index if is_pandas else None
+    pandas = nw.dependencies.get_pandas()
+    return values.index if pandas and isinstance(values, pandas.Series | pandas.DataFrame) else None
 
 
 def _is_default(index: Any) -> bool:

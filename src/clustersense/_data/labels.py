@@ -9,12 +9,11 @@ from typing import Any, TypeAlias
 import narwhals as nw
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from clustersense._data.ordinals import natural_key, scale_order
 from clustersense._data.sources import is_gap
 from clustersense._io.cells import is_text
-from clustersense._io.stored import as_text, decoded
+from clustersense._io.stored import as_text, decoded, sorted_levels
 from clustersense._utils.arrays import Array, Ints, read_only
 from clustersense._utils.errors import InputError
 
@@ -113,8 +112,7 @@ def encode(values: Any, argument: str) -> tuple[Ints, list[Label]]:
 
 def _encode(values: Any, argument: str) -> tuple[Ints, list[Label]]:
     if isinstance(values, pa.ChunkedArray):
-        levels = values.unique().drop_null().sort()
-        codes = pc.index_in(values, value_set=levels).fill_null(-1).to_numpy()
+        codes, levels = sorted_levels(values)
         return codes.astype(np.int64), levels.to_pylist()
     if isinstance(values, np.ndarray) and values.dtype.kind in "iubf":
         return _encode_numbers(values, argument)
@@ -130,9 +128,8 @@ def own_order(values: Any) -> list[Label]:
         if not getattr(values.type, "ordered", False):
             return []
         chunks = getattr(values, "chunks", [values])
-        return list(
-            dict.fromkeys(level for chunk in chunks for level in chunk.dictionary.to_pylist())
-        )
+        levels = (level for chunk in chunks for level in chunk.dictionary.to_pylist())
+        return list(dict.fromkeys(levels))
     kind = getattr(values, "dtype", None)
     return list(kind.categories) if getattr(kind, "ordered", False) else []  # type: ignore[union-attr]
 
@@ -171,16 +168,11 @@ def _from_series(series: nw.Series[Any]) -> Any:
     if series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
         return series.to_numpy()
     if series.dtype in (nw.String, nw.Categorical, nw.Enum):
-        try:
-            cells = series.to_arrow()
-        except (
-            pa.ArrowException,
-            UnicodeError,
-        ):  # pandas calls a column text after seeing only its first rows
-            return series.to_list()
-        cells = decoded(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells]))
-        if is_text(cells) or pa.types.is_string_view(cells.type):
-            return as_text(cells)
+        # Narwhals calls a column of pandas text after seeing only its first rows.
+        with suppress(pa.ArrowException, UnicodeError):
+            cells = decoded(pa.chunked_array([series.to_arrow()]))
+            if is_text(cells) or pa.types.is_string_view(cells.type):
+                return as_text(cells)
     return series.to_list()
 
 

@@ -1,7 +1,7 @@
 """The order of levels: declared by the table, or known from the words of a rating scale."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -80,12 +80,7 @@ def scale_order(levels: Sequence[Any]) -> list[str] | None:
     answers = [level for level in levels if not _NO_ANSWER.fullmatch(_words(level))]
     if len(answers) < 3:
         return None
-    readings: list[Callable[[list[str]], list[float] | None]] = [
-        _by_numbers,
-        _by_list,
-        _by_strength,
-    ]
-    for reading in readings:
+    for reading in (_by_numbers, _by_list, _by_strength):
         scores = reading(answers)
         if scores is not None and len(set(scores)) == len(scores):
             return [level for _, level in sorted(zip(scores, answers, strict=True))]
@@ -161,10 +156,8 @@ def _strength_and_pole(word: str) -> tuple[float, str]:
 
 
 def _lower_pole(shorter: str, longer: str) -> str | None:
-    if (
-        re.fullmatch(rf"(un|in|im|ir|dis){re.escape(shorter)}", longer)
-        or _OPPOSITES.get(longer) == shorter
-    ):
+    is_negation = re.fullmatch(rf"(un|in|im|ir|dis){re.escape(shorter)}", longer)
+    if is_negation or _OPPOSITES.get(longer) == shorter:
         return longer
     return shorter if _OPPOSITES.get(shorter) == longer else None
 
@@ -178,15 +171,12 @@ def _by_numbers(levels: list[str]) -> list[float] | None:
     own = {level: re.findall(_INTEGER, level) for level in worded}
     if all(len(found) == 1 for found in own.values()):
         places = {level: _integer(found[0]) for level, found in own.items()}
-    elif (
-        len(worded) == 2
-        and (ends := _by_list(worded) or _by_strength(worded))
-        and ends[0] != ends[1]
-    ):
+    else:
+        ends = (_by_list(worded) or _by_strength(worded)) if len(worded) == 2 else None
+        if not ends or ends[0] == ends[1]:
+            return None
         low, high = worded if ends[0] < ends[1] else worded[::-1]
         places = {low: bare[0] - 1, high: bare[-1] + 1}
-    else:
-        return None
     scores = [places[level] if level in places else _integer(level) for level in levels]
     is_a_run = all(after - before <= 3 for before, after in pairwise(sorted(scores)))
     return list(map(float, scores)) if is_a_run else None

@@ -4,7 +4,6 @@ Roles are decided here and nowhere else, on the typed table, so every source giv
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -34,13 +33,12 @@ class Guess(NamedTuple):
     notices: tuple[Notice, ...] = ()
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """The features of a source, and the role of every column that was looked at."""
 
     table: Table
     roles: dict[str, str]
-    notices: list[Notice] = field(default_factory=list)
+    notices: Sequence[Notice] = ()
 
 
 def check_roles(roles: Mapping[str, str] | None) -> Mapping[str, str]:
@@ -131,9 +129,7 @@ def _role(source: Source, name: str, given: Mapping[str, str], *, is_feature: bo
         return guess_role(source, name, is_feature=is_feature)
     role = given[name]
     if source.table and role in ("number", "date"):
-        return Guess(
-            role, source.table.forced(name, "date" if role == "date" else "number").notices
-        )
+        return Guess(role, source.table.forced(name, role).notices)
     return Guess(role)
 
 
@@ -178,13 +174,12 @@ def _role_of_numbers(name: str, cells: pa.ChunkedArray, is_feature: bool) -> str
     # Whole numbers that differ only past the digits that a float keeps can only be codes.
     is_code |= is_past_floats and len(np.unique(distinct.astype(np.float64))) < 0.9 * len(distinct)
     if is_code:
-        is_identifier = len(distinct) == len(present) or _is_mostly_distinct(
-            len(distinct), len(present)
-        )
+        n_distinct, n_present = len(distinct), len(present)
+        is_identifier = n_distinct == n_present or _is_mostly_distinct(n_distinct, n_present)
         return "identifier" if is_identifier and not is_feature else "category"
     if is_feature or len(distinct) < defaults.SERIAL_SHARE * len(present):
         return "number"
-    is_serial = identifiers.is_serial_name(name) or identifiers.are_serial_numbers(distinct)
+    is_serial = identifiers.is_serial_name(name) or identifiers.are_serial_numbers(name, distinct)
     return "identifier" if is_serial else "number"
 
 
@@ -239,6 +234,5 @@ def _about_no_answers(name: str, has_some: bool) -> tuple[Notice, ...]:
 
 def _unreadable(name: str) -> Notice:
     fact = f"Column {name!r} looks like numbers or dates, but some cells are doubtful, so it was read as text."
-    return Notice(
-        Topic.COLUMNS, fact, ("Convert it first, or settle its role with ", Option("roles"), ".")
-    )
+    advice = ("Convert it first, or settle its role with ", Option("roles"), ".")
+    return Notice(Topic.COLUMNS, fact, advice)

@@ -16,7 +16,6 @@ from clustersense._data.checks import as_matrix, is_array_like
 from clustersense._data.remote import is_remote
 from clustersense._io import DataFile, TypedTable, read_file
 from clustersense._io.parquet import from_arrow
-from clustersense._io.stored import as_dictionary
 from clustersense._io.streams import check_width
 from clustersense._io.typed import Typed
 from clustersense._utils.arrays import Array, Points
@@ -53,11 +52,8 @@ class Source:
     @property
     def index_columns(self) -> list[str]:
         """The columns of a file that pandas or R wrote its index in."""
-        return (
-            [self.names[position] for position in sorted(self.table.raw.index)]
-            if self.table
-            else []
-        )
+        positions = sorted(self.table.raw.index) if self.table else []
+        return [self.names[position] for position in positions]
 
     def name(self, column: object) -> str:
         """The column that the user means: by name or, in an array, by position."""
@@ -85,8 +81,7 @@ class Source:
             return self.frame.get_column(name).to_native()
         if self.table and not self.table.declares_types:
             cells = self.typed(name).cells
-            is_simple = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
-            if is_simple or pa.types.is_boolean(cells.type) or pa.types.is_timestamp(cells.type):
+            if not pa.types.is_duration(cells.type):  # 10:30 names a cluster as it is written
                 return cells
         return self.plain(name)
 
@@ -131,11 +126,11 @@ def _from_memory(data: Any, options: DataFile) -> Source:
         data = {key: [row.get(key) for row in data] for key in keys}
 
     if isinstance(data, Mapping):
-        return replace(_from_frame(_table_from_lists(data), options), library=None)
+        return replace(_from_frame(_as_table(data), options), library=None)
     if nw.dependencies.is_into_dataframe(data):
         return _from_frame(data, options)
     if hasattr(type(data), "__arrow_c_stream__"):  # a record batch, or a DuckDB relation
-        return _from_frame(_table_from_stream(data), options)
+        return _from_frame(_as_table(data), options)
     if not is_array_like(data):
         raise InputError(
             f"The data must be a table, an array or a file path; got {type(data).__name__}."
@@ -158,7 +153,9 @@ def _from_frame(data: Any, options: DataFile) -> Source:
     if is_arrow:
         raw = from_arrow(data)
     else:
-        columns = [_to_arrow(frame.get_column(name)) for name in names]
+        columns = [
+            _to_arrow(data[name] if is_pandas else frame[name].to_native()) for name in names
+        ]
         raw = replace(from_arrow(pa.table({})), header=names, columns=columns, schema=None)
     library: Any = frame.implementation.value
     table = TypedTable(raw, options)
@@ -166,25 +163,18 @@ def _from_frame(data: Any, options: DataFile) -> Source:
     return Source(tuple(names), len(frame), table, frame=frame, index=index, library=library)
 
 
-def _to_arrow(series: nw.Series[Any]) -> pa.ChunkedArray:
-    native = series.to_native()
-    if series.dtype in (nw.Int128, nw.UInt128, nw.Object) and not nw.dependencies.is_pandas_series(
-        native
-    ):
+def _to_arrow(column: Any) -> pa.ChunkedArray:
+    """A column of pandas, Polars or Arrow."""
+    if nw.dependencies.is_pandas_series(column):
+        return arrow_from_objects(_with_named_levels(column))
+    series = nw.from_native(column, series_only=True)
+    if series.dtype in (nw.Int128, nw.UInt128, nw.Object):
         return arrow_from_objects(series.to_list())
-    if nw.dependencies.is_pandas_series(native):
-        native = _with_named_levels(native)
-    try:
-        cells = pa.array(native) if nw.dependencies.is_pandas_series(native) else series.to_arrow()
-    except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
-        return arrow_from_objects(series.to_list())
-    cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
-    if nw.dependencies.is_polars_series(native) and isinstance(series.dtype, nw.Enum):
+    if isinstance(series.dtype, nw.Enum):  # only later versions of Polars export it as ordered
         levels = pa.array(series.dtype.categories, pa.large_string())
-        return as_dictionary(
-            _to_arrow(series.cast(nw.String)).cast(levels.type), levels, ordered=True
-        )
-    return cells
+        codes = column.to_physical().to_arrow().cast(pa.int32())
+        return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, levels, ordered=True)])
+    return pa.chunked_array([series.to_arrow()])
 
 
 def _with_named_levels(column: Any) -> Any:
@@ -209,20 +199,16 @@ def _mixed_columns(data: Any) -> dict[str, Array]:
     return {f"x{position}": cells for position, cells in enumerate(np.atleast_2d(array.T))}
 
 
-def _table_from_lists(columns: Mapping[Any, Any]) -> pa.Table:
+def _as_table(data: Any) -> pa.Table:
+    """From columns by name, or from Arrow's stream interface."""
     try:
-        return pa.table({str(name): arrow_from_objects(cells) for name, cells in columns.items()})
+        if not isinstance(data, Mapping):
+            return pa.table(data)
+        return pa.table({str(name): arrow_from_objects(cells) for name, cells in data.items()})
     except (pa.ArrowException, TypeError, UnicodeError) as error:
-        raise InputError(f"Each column must be a list, all of one length: {error}.") from None
-
-
-def _table_from_stream(data: Any) -> pa.Table:
-    try:
-        return pa.table(data)
-    except (pa.ArrowException, TypeError) as error:
-        raise InputError(
-            f"This {type(data).__name__} cannot be read as a table: {error}."
-        ) from None
+        rule = "Each column must be a list, all of one length"
+        fact = rule if isinstance(data, Mapping) else f"This {type(data).__name__} is no table"
+        raise InputError(f"{fact}: {error}.") from None
 
 
 def arrow_from_objects(values: Any) -> pa.ChunkedArray:
@@ -230,6 +216,8 @@ def arrow_from_objects(values: Any) -> pa.ChunkedArray:
     try:
         cells = pa.array(values, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
+        if hasattr(values, "to_list"):  # Arrow may know the cells, though not their container
+            return arrow_from_objects(values.to_list())
         texts = (None if is_gap(cell) else str(cell) for cell in values)
         cells = pa.array(
             [text and text.encode(errors="backslashreplace").decode() for text in texts], "str"

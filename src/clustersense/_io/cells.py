@@ -18,8 +18,6 @@ MISSING_WORDS = (
     *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv"),
 )
 
-SAMPLE_ROWS = 100
-
 
 @dataclass(frozen=True)
 class RawTable:
@@ -123,4 +121,4 @@ class Record(NamedTuple):
 
     @property
     def filled(self) -> int:
-        return sum(1 for cell in self.cells if cell.strip())
+        return len(list(filter(str.strip, self.cells)))

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustersense._io.cells import count, matches
+from clustersense._io.dates import offset_minutes
 
 _TIME = (
     r"(?P<sign>[-+]?)(?P<hour>\d{1,7}):(?P<minute>[0-5]\d)"
@@ -25,9 +26,17 @@ def seconds(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     per_second = int(_PER_SECOND[cells.type.unit])
     whole = pc.divide(ticks, per_second)  # apart, so that every unit rounds alike
     rest = pc.subtract(ticks, pc.multiply(whole, per_second))
-    return pc.add(
-        whole.cast(pa.float64(), safe=False), pc.divide(rest.cast(pa.float64()), per_second)
-    )
+    fraction = pc.divide(rest.cast(pa.float64()), per_second)
+    return pc.add(whole.cast(pa.float64(), safe=False), fraction)
+
+
+def local_seconds(stamps: pa.ChunkedArray, zone: str | None) -> pa.ChunkedArray:
+    """Since 1970, as the clocks of that zone count them."""
+    if zone is None:
+        return seconds(stamps)
+    if zone.startswith(("+", "-")):  # older versions of Arrow know only zones with a name
+        return pc.add(seconds(stamps), 60 * offset_minutes(zone))
+    return seconds(pc.local_timestamp(stamps.cast(pa.timestamp(stamps.type.unit, zone))))
 
 
 def may_be_ratios(text: pa.ChunkedArray) -> bool:
@@ -39,15 +48,12 @@ def may_be_ratios(text: pa.ChunkedArray) -> bool:
 def parse_clock(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Durations, with null for what is none. A time of day is the duration since midnight."""
     parts = pc.extract_regex(pc.utf8_lower(text), f"^{CLOCK}$").combine_chunks()
+    found = {field.name: pc.struct_field(parts, field.name).fill_null("") for field in parts.type}
     day, hour, minute, second = (
-        np.asarray(
-            pc.ascii_lpad(pc.struct_field(parts, name).fill_null(""), 1, "0").cast(pa.float64())
-        )
+        np.asarray(pc.ascii_lpad(found[name], 1, "0").cast(pa.float64()))
         for name in ("day", "hour", "minute", "second")
     )
-    sign, half = (
-        np.asarray(pc.struct_field(parts, name).fill_null("")) for name in ("sign", "half")
-    )
+    sign, half = np.asarray(found["sign"]), np.asarray(found["half"])
     hour = np.where(half == "", hour, hour % 12 + 12 * (half == "pm"))
     total = 86_400 * day + np.where(sign == "-", -1, 1) * (3600 * hour + 60 * minute + second)
     micro = np.round(total * 1e6).astype(np.int64)

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from clustersense._io.cells import count, glimpse, matches
 
 TIMESTAMP = pa.timestamp("us")
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = rf"({'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = rf"({'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
 _DAY = r"(\d\d?)(?:st|nd|rd|th|\.)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 _TIME = (
@@ -104,7 +104,7 @@ def _integers(text: pa.Array) -> NDArray[np.int64]:
 def _days(parts: pa.Array) -> tuple[NDArray[np.datetime64], NDArray[np.bool_]]:
     year, day = (_integers(pc.struct_field(parts, name)) for name in ("year", "day"))
     year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)  # as POSIX does
-    month_names = [*_MONTHS, *(f"{n:0{width}}" for width in (1, 2) for n in range(1, 13))]
+    month_names = [*MONTHS, *(f"{n:0{width}}" for width in (1, 2) for n in range(1, 13))]
     position = pc.index_in(pc.struct_field(parts, "month"), pa.array(month_names))
     known = np.asarray(position.fill_null(-1))
     months = ((year - 1970) * 12 + known % 12).astype("datetime64[M]")
@@ -141,14 +141,13 @@ def in_own_zone(stamps: pa.ChunkedArray, text: pa.ChunkedArray) -> pa.ChunkedArr
     written = pc.struct_field(pc.extract_regex(text, _OFFSET), "offset")
     known = pc.and_(written.is_valid(), stamps.is_valid())
     spellings = written.filter(known).combine_chunks().dictionary_encode()
-    minutes = np.array([_minutes(one) for one in spellings.dictionary.to_pylist()], dtype=np.int64)
+    minutes = np.array(list(map(offset_minutes, spellings.dictionary.to_pylist())), np.int64)
     instants = stamps.filter(known).cast(pa.int64()).to_numpy() // 10**6
-    return stamps.cast(
-        pa.timestamp("us", _zone_with(instants, minutes[spellings.indices.to_numpy()]))
-    )
+    zone = _zone_with(instants, minutes[spellings.indices.to_numpy()])
+    return stamps.cast(pa.timestamp("us", zone))
 
 
-def _minutes(offset: str) -> int:
+def offset_minutes(offset: str) -> int:
     parts = re.search(r"([-+])(\d\d?):?(\d\d)?$", offset)
     return int(f"{parts[1]}1") * (60 * int(parts[2]) + int(parts[3] or 0)) if parts else 0
 

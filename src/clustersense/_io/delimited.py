@@ -12,9 +12,9 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
-from clustersense._io.cells import SAMPLE_ROWS, RawTable, Record
+from clustersense._io.cells import RawTable, Record
 from clustersense._io.data_file import DataFile, option
-from clustersense._io.layout import NO_ROWS, find_header, lacks_index_name
+from clustersense._io.layout import NO_ROWS, SAMPLE_ROWS, find_header, lacks_index_name
 from clustersense._io.numbers import is_number
 from clustersense._io.streams import check_width, decode
 from clustersense._utils.errors import InputError
@@ -64,13 +64,8 @@ def read_delimited(raw: bytes, file: DataFile) -> RawTable:
     columns = columns or _parse(_evened(body, delimiter, names, first_line), ",", len(names))
     if columns is None:
         raise InputError("A row is too long to read. Are the line ends missing?")
-    return RawTable(
-        names,
-        columns,
-        locate,
-        _ORIGINS.get(delimiter, "text"),
-        about_encoding + notices + name_notices,
-    )
+    notices = about_encoding + notices + name_notices
+    return RawTable(names, columns, locate, _ORIGINS.get(delimiter, "text"), notices)
 
 
 def _without_footer(text: str, rows: int) -> str:

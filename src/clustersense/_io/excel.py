@@ -10,18 +10,10 @@ from typing import TYPE_CHECKING, Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustersense._io.cells import (
-    SAMPLE_ROWS,
-    RawTable,
-    Record,
-    count,
-    matches,
-    null_where,
-    trimmed,
-)
+from clustersense._io.cells import RawTable, Record, count, matches, null_where, trimmed
 from clustersense._io.clock import clock_text
 from clustersense._io.data_file import DataFile, option
-from clustersense._io.layout import NO_ROWS, find_header
+from clustersense._io.layout import NO_ROWS, SAMPLE_ROWS, find_header
 from clustersense._io.numbers import NUMBER
 from clustersense._io.streams import check_unpacked_size, check_width
 from clustersense._utils.errors import InputError, unknown_name
@@ -122,9 +114,8 @@ def _read_grid(book: "ExcelReader", sheet: str, file: DataFile) -> tuple[pa.Tabl
 def _holds_durations(text: pa.Array) -> bool:
     """Excel counts days from 1900, so a duration or a time of day reads as a date soon after."""
     moments = text.filter(matches(text, _MOMENT))
-    return len(moments) > 0 and bool(
-        pc.min(moments).as_py() < "1901" and pc.max(moments).as_py() < "1950"
-    )
+    span = pc.min_max(moments).as_py()
+    return len(moments) > 0 and bool(span["min"] < "1901" and span["max"] < "1950")
 
 
 def _full_text(text: pa.Array, numbers: pa.Array) -> pa.Array:

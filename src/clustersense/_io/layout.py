@@ -2,8 +2,9 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,7 @@ from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
 
 NO_ROWS = "The file has no rows of data."
+SAMPLE_ROWS = 100  # the header is looked for among these
 
 _INDEX_NAME = r"|Unnamed: 0|__index_level_0__"  # as pandas and R leave it
 
@@ -93,25 +95,25 @@ def _is_title(row: Record, below: Record, used: set[int]) -> bool:
 
 def _measured_columns(rows: list[Record]) -> set[int]:
     """The columns that hold mostly numbers or dates."""
-    columns = range(max(len(row.cells) for row in rows))
-    cells = ([_cell(row, column) for row in rows[-10:]] for column in columns)
-    return {
-        column
-        for column, values in zip(columns, cells, strict=True)
-        if sum(map(_is_value, values)) > sum(map(_is_word, values))
-    }
+    columns = zip_longest(*(row.cells for row in rows[-10:]), fillvalue="")
+    return {position for position, cells in enumerate(columns) if _lead_of_values(cells) > 0}
+
+
+def _lead_of_values(cells: Iterable[str]) -> int:
+    """How many more of the cells are numbers or dates than are words."""
+    present = (cell for cell in cells if cell and cell.lower() not in MISSING_WORDS)
+    return sum(1 if _is_value(cell) else -1 for cell in present)
 
 
 def _names_values(row: Record, measured: set[int]) -> bool:
     """Whether the row has words where the rows below have numbers."""
-    cells = [_cell(row, column) for column in measured]
-    return sum(map(_is_word, cells)) > sum(map(_is_value, cells))
+    return _lead_of_values(_cell(row, column) for column in measured) < 0
 
 
 def _is_data(header: Record, body: list[Record], measured: set[int]) -> bool:
     if len(header.cells) < len(body[0].cells) or (not header.cells[0] and body[0].cells[0]):
         return False  # the corner above an index column
-    if any(_is_word(_cell(header, column)) for column in measured):
+    if any(_names_values(header, {column}) for column in measured):
         return False
     names = [_cell(header, column) for column in sorted(measured)]
     if any(map(_is_value, names)):
@@ -131,10 +133,6 @@ def _cell(row: Record, column: int) -> str:
 
 def _is_value(cell: str) -> bool:
     return is_number(cell) or is_date(cell)
-
-
-def _is_word(cell: str) -> bool:
-    return bool(cell) and cell.lower() not in MISSING_WORDS and not _is_value(cell)
 
 
 def is_axis(names: list[str], below: list[str]) -> bool:

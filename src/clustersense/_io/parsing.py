@@ -9,12 +9,7 @@ import pyarrow.compute as pc
 
 from clustersense import _defaults as defaults
 from clustersense._io import clock, dates, numbers
-from clustersense._io.cells import (
-    TextColumn,
-    count,
-    filled,
-    matches,
-)
+from clustersense._io.cells import TextColumn, count, filled, matches
 from clustersense._io.data_file import DataFile, option
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Part, Topic
@@ -197,9 +192,8 @@ def _as_numbers(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray
 def _as_dates(column: TextColumn, conventions: Conventions, *, terse: bool) -> pa.ChunkedArray:
     parsed = dates.iso_dates(column.values)
     if parsed is None:
-        parsed = dates.parse_dates(
-            column.values, day_first=conventions.day_first(column), terse=terse
-        )
+        day_first = conventions.day_first(column)
+        parsed = dates.parse_dates(column.values, day_first=day_first, terse=terse)
     return dates.in_own_zone(parsed, column.values)
 
 
@@ -219,11 +213,8 @@ def stray_error(column: TextColumn, strays: pa.ChunkedArray, kind: str) -> Input
         ".",
     ]
     if not column.is_forced:
-        parts += [
-            " If the column holds categories, pass ",
-            Option("roles", {column.name: "category"}),
-            ".",
-        ]
+        as_category = Option("roles", {column.name: "category"})
+        parts += [" If the column holds categories, pass ", as_category, "."]
     return InputError(*parts)
 
 
@@ -247,15 +238,11 @@ def note_units(column: TextColumn) -> None:
     if not count(pc.match_substring_regex(column.sample[:1], pattern)):
         return
     units = pc.struct_field(pc.extract_regex(column.values, pattern), "unit")
-    if (
-        filled(units) == filled(column.values)
-        and _distinct(units) == 1
-        and not _repeats(column.values)
-    ):
+    has_one_unit = filled(units) == filled(column.values) and _distinct(units) == 1
+    if has_one_unit and not _repeats(column.values):
         fact = f"Column {column.name!r} has a unit in every cell, so it was read as text."
-        column.notices.append(
-            Notice(Topic.FILE, fact, ("For numbers, move the unit to the column's name.",))
-        )
+        advice = ("For numbers, move the unit to the column's name.",)
+        column.notices.append(Notice(Topic.FILE, fact, advice))
 
 
 def _are_bands(values: pa.ChunkedArray, words: pa.ChunkedArray) -> bool:

@@ -5,18 +5,11 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from clustersense._io import layout
 from clustersense._io.cells import RawTable
 from clustersense._io.data_file import DataFile
 from clustersense._io.delimited import read_delimited
 from clustersense._io.excel import read_excel
-from clustersense._io.layout import (
-    NO_ROWS,
-    check_last_label,
-    check_last_sums,
-    with_names,
-    without_blanks,
-    without_questions,
-)
 from clustersense._io.parquet import from_arrow, read_parquet
 from clustersense._io.streams import read_bytes
 from clustersense._io.typed import TypedTable
@@ -31,11 +24,11 @@ def read_file(file: DataFile) -> TypedTable:
     try:
         raw = _read_raw(path, file)
         if not raw.columns or not len(raw.columns[0]):
-            raise InputError(NO_ROWS)
-        table = TypedTable(replace(with_names(raw), title=title), file)
+            raise InputError(layout.NO_ROWS)
+        table = TypedTable(replace(layout.with_names(raw), title=title), file)
         if not table.declares_types and file.footer_rows is None:
-            check_last_label(raw)
-            check_last_sums(raw, [table.typed(name).cells for name in table.raw.header])
+            layout.check_last_label(raw)
+            layout.check_last_sums(raw, [table.typed(name).cells for name in table.raw.header])
     except InputError as error:
         raise InputError(f"{title}: ", *error.parts) from error.__cause__
     return table
@@ -47,9 +40,9 @@ def _read_raw(path: str, file: DataFile) -> RawTable:
     if not content:
         raise InputError("The file is empty.")
     if content.startswith(_WORKBOOK_MAGIC) or path.lower().endswith((".xlsx", ".xlsm", ".ods")):
-        return without_blanks(without_questions(read_excel(content, file)))
+        return layout.without_blanks(layout.without_questions(read_excel(content, file)))
     if file.sheet is not None:
         raise InputError("Only an Excel workbook has sheets. Leave the sheet option out.")
     if content.startswith(b"PAR1\x15") or path.lower().endswith(".parquet"):
         return from_arrow(read_parquet(pa.BufferReader(content)))
-    return without_blanks(without_questions(read_delimited(content, file)))
+    return layout.without_blanks(layout.without_questions(read_delimited(content, file)))

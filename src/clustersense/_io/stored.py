@@ -14,25 +14,26 @@ import pyarrow.compute as pc
 
 from clustersense._io.cells import is_text, trimmed
 from clustersense._io.clock import clock_text
+from clustersense._io.dates import MONTHS
+from clustersense._utils.arrays import Array
 
-_MONTHS = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"]
 _WEEK_ENDS = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"]
 _PERIOD_MONTHS = {"Y": 12, "A": 12, "Q": 3, "M": 1}
 _PERIOD_SECONDS = {"D": 86_400, "h": 3600, "H": 3600, "min": 60, "T": 60, "s": 1, "S": 1}
 
 
-def simplified(
-    cells: pa.ChunkedArray, declared: Mapping[str, Any] | None = None
-) -> pa.ChunkedArray:
+def simplified(cells: pa.ChunkedArray, declared: Mapping[str, Any]) -> pa.ChunkedArray:
     """`declared` is what pandas noted of the column in a Parquet file."""
-    kind, declared = cells.type, declared or {}
+    kind = cells.type
     if (starts := _period_starts(cells, period_frequency(kind, declared))) is not None:
         return starts
     if pa.types.is_dictionary(kind):
         return _category(cells, kind.ordered)
     if declared.get("pandas_type") == "categorical":  # Parquet keeps only text as a dictionary
         ordered = bool((declared.get("metadata") or {}).get("ordered"))
-        return _category(as_dictionary(cells, cells.unique().drop_null().sort()), ordered)
+        codes, levels = sorted_levels(cells)
+        coded = pa.DictionaryArray.from_arrays(codes, levels, mask=codes < 0)
+        return _category(pa.chunked_array([coded]), ordered)
     if is_text(cells) or pa.types.is_string_view(kind) or isinstance(kind, pa.BaseExtensionType):
         return trimmed(as_text(cells))
     if pa.types.is_decimal(kind):
@@ -73,26 +74,26 @@ def decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """A dictionary's values, row by row. Anything else passes through."""
     if not pa.types.is_dictionary(cells.type):
         return cells
-    parts = []
-    for chunk in cells.chunks or [cells.combine_chunks()]:
-        values = chunk.dictionary
-        if pa.types.is_string_view(values.type) or pa.types.is_string(values.type):
-            values = values.cast(pa.large_string())
-        parts.append(values.take(chunk.indices))
-    return pa.chunked_array(parts)
+    kind = cells.type.value_type
+    if pa.types.is_string_view(kind) or pa.types.is_string(kind):
+        kind = pa.large_string()
+    return pa.chunked_array(
+        [chunk.dictionary.cast(kind).take(chunk.indices) for chunk in cells.chunks], kind
+    )
 
 
-def as_dictionary(
-    cells: pa.ChunkedArray, levels: pa.Array, ordered: bool = False
-) -> pa.ChunkedArray:
-    codes = pc.index_in(cells, value_set=levels).combine_chunks()
-    return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, levels, ordered=ordered)])
+def sorted_levels(cells: pa.ChunkedArray) -> tuple[Array, pa.Array]:
+    """Each cell's position among the sorted levels (−1 for a gap), and those levels."""
+    coded = cells.dictionary_encode().combine_chunks()
+    order = pc.sort_indices(coded.dictionary).to_numpy()
+    places = np.append(np.argsort(order), -1).astype(np.int32)
+    return places[coded.indices.fill_null(-1).to_numpy()], coded.dictionary.take(order)
 
 
 def _category(cells: pa.ChunkedArray, ordered: bool) -> pa.ChunkedArray:
     """One dictionary for all chunks, in the declared order, with its levels simplified too."""
     chunks = cells.chunks or [cells.combine_chunks()]
-    own = [simplified(pa.chunked_array([chunk.dictionary])).combine_chunks() for chunk in chunks]
+    own = [simplified(pa.chunked_array([one.dictionary]), {}).combine_chunks() for one in chunks]
     longest_first = sorted(own, key=len, reverse=True)  # a chunk may list only some levels
     levels = pa.chunked_array(longest_first).unique().drop_null()
     codes = [
@@ -132,7 +133,7 @@ def _period_starts(cells: pa.ChunkedArray, frequency: str | None) -> pa.ChunkedA
     numbers = getattr(numbers, "storage", numbers)
     ordinals = numbers.fill_null(0).to_numpy()
     if unit in _PERIOD_MONTHS:
-        months = ordinals * _PERIOD_MONTHS[unit] + _MONTHS.index(end or "DEC") - 11
+        months = ordinals * _PERIOD_MONTHS[unit] + MONTHS.index(end.lower() or "dec") - 11
         starts = months.astype("M8[M]")
     elif unit == "W":
         starts = (7 * ordinals - 10 + _WEEK_ENDS.index(end or "SUN")).astype("M8[D]")

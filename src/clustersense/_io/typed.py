@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -53,7 +53,7 @@ class TypedTable:
             self._typed[name] = self._infer(name)
         return self._typed[name]
 
-    def forced(self, name: str, kind: Literal["number", "date"]) -> Typed:
+    def forced(self, name: str, kind: str) -> Typed:
         """As `typed`, but any text must be of this kind."""
         known = self._typed.get(name)
         if known and not pa.types.is_dictionary(known.cells.type) and _suits(known.cells, kind):
@@ -61,7 +61,7 @@ class TypedTable:
         cells = decoded(self.plain(name))
         if _suits(cells, kind):
             return Typed(cells)
-        column = self._text_column(name, as_text(cells), is_forced=True)
+        column = replace(self._text_column(name, as_text(cells)), is_forced=True)
         try:
             return Typed(force(column, kind, self._conventions), tuple(column.notices))
         except InputError as error:
@@ -84,11 +84,9 @@ class TypedTable:
             return Typed(cells, problem=self.raw.blame(error))
         return Typed(cells if parsed is None else parsed, tuple(column.notices))
 
-    def _text_column(
-        self, name: str, text: pa.ChunkedArray, *, is_forced: bool = False
-    ) -> TextColumn:
+    def _text_column(self, name: str, text: pa.ChunkedArray) -> TextColumn:
         is_exact = self._positions[name] in self.raw.exact
-        return TextColumn(name, text, self.raw.locate, self.file.missing, is_exact, is_forced)
+        return TextColumn(name, text, self.raw.locate, self.file.missing, is_exact)
 
     def _text_columns(self) -> Iterator[TextColumn]:
         for name in self.raw.header:
@@ -96,5 +94,5 @@ class TypedTable:
                 yield self._text_column(name, self.plain(name))
 
 
-def _suits(cells: pa.ChunkedArray, kind: Literal["number", "date"]) -> bool:
+def _suits(cells: pa.ChunkedArray, kind: str) -> bool:
     return not is_text(cells) and pa.types.is_timestamp(cells.type) == (kind == "date")

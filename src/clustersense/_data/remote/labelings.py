@@ -17,7 +17,7 @@ from clustersense._data.labels import (
     partition_from_counts,
     sort_labels,
 )
-from clustersense._data.remote import is_remote
+from clustersense._data.remote.pairing import partition_alike
 from clustersense._data.remote.parts import Part, Parts
 from clustersense._data.sources import open_source
 from clustersense._utils.arrays import Ints
@@ -70,9 +70,8 @@ class RemoteLabeling:
             totals.update(tally.counts)
         if totals.total() == 0:
             raise InputError("The data has no rows.")
-        labels = sort_labels(
-            totals.keys() - {None}, max((tally.order for tally in tallies), key=len)
-        )
+        order = max((tally.order for tally in tallies), key=len)
+        labels = sort_labels(totals.keys() - {None}, order)
         sizes = np.array([totals[label] for label in labels], dtype=np.int64)
         partition, renumber = partition_from_counts(labels, sizes, totals[None], noise)
         return cls(reader, partition, dict(zip([*labels, None], renumber.tolist(), strict=True)))
@@ -99,13 +98,12 @@ def open_labelings(
         name: given for name, given in labelings.items() if given is not None and not is_name(given)
     }
     everything = {**inputs, **own_inputs}
-    parts = Parts.of(dict(sorted(everything.items(), key=lambda entry: not is_remote(entry[1]))))
+    parts = Parts(partition_alike(everything))
     readers = [
         LabelReader(name, given if is_name(given) else None) for name, given in labelings.items()
     ]
-    counts = list(
-        zip(*parts.each(lambda part: [reader.count(part) for reader in readers]), strict=True)
-    )
+    by_part = parts.each(lambda part: [reader.count(part) for reader in readers])
+    counts = list(zip(*by_part, strict=True))
     opened = [
         RemoteLabeling.of(reader, own, noise) for reader, own in zip(readers, counts, strict=True)
     ]

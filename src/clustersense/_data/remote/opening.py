@@ -50,7 +50,7 @@ class RemoteTable:
     codes: Ints
     parts: Parts
     labels: RemoteLabeling
-    reference: RemoteLabeling | None
+    reference: RemoteLabeling | None = None
 
     def extend(self, sample: Dataset) -> Dataset:
         """The dataset of all the rows, from that of the sample."""
@@ -59,13 +59,10 @@ class RemoteTable:
         fields = {column.name: Field.of(column) for column in columns}
         fields |= self._fields_beyond_the_sample(fields, sample.roles)
         ordered = [fields[name] for name in source.names if name in fields]
-        features = Schema(
-            tuple(field for field in ordered if sample.roles[field.name] != "outcome"),
-            source.names if source.is_matrix else None,
-        )
-        outcomes = Schema(
-            tuple(field for field in ordered if sample.roles[field.name] == "outcome")
-        )
+        is_outcome = {name for name, role in sample.roles.items() if role == "outcome"}
+        array_names = source.names if source.is_matrix else None
+        features = Schema(tuple(one for one in ordered if one.name not in is_outcome), array_names)
+        outcomes = Schema(tuple(one for one in ordered if one.name in is_outcome))
         options = source.table.settled_options() if source.table else NO_FILE
         return replace(
             sample,
@@ -94,10 +91,9 @@ class RemoteTable:
         if not names:
             return {}
         array_names = self.source.names if self.source.is_matrix else None
+        distinct = self.parts.total(partial(_distinct, names, array_names), _unite)
         found = {}
-        for name, values in self.parts.total(
-            partial(_distinct, names, array_names), _unite
-        ).items():
+        for name, values in distinct.items():
             whole = open_source(values)
             guess = guess_role(whole, name, is_feature=True).role
             role = fields[name].kind if name in fields else guess
@@ -124,9 +120,7 @@ def open_remote(
         library=None,
         notices=(_DELTA,) if folder and (folder / "_delta_log").is_dir() else (),
     )
-    return RemoteTable(
-        source, draw.space, draw.positions, draw.codes, parts, labels, next(iter(reference), None)
-    )
+    return RemoteTable(source, draw.space, draw.positions, draw.codes, parts, labels, *reference)
 
 
 def _width(part: Part) -> int:

@@ -16,14 +16,14 @@ from dask.utils import key_split
 
 from clustersense._data.checks import check_length
 from clustersense._data.labelings import align, pandas_index
-from clustersense._data.remote import as_folder, is_dask
+from clustersense._data.remote import as_folder, is_dask, is_remote
 from clustersense._data.remote.folders import row_groups
 from clustersense._utils.errors import InputError
 
 
 def partition_alike(inputs: Mapping[str, Any]) -> dict[str, Sequence[Any]]:
-    """For each input, its delayed partitions. The first input is remote."""
-    (first, data), *_ = inputs.items()
+    """For each input, its delayed partitions, cut as those of the first remote one are."""
+    first, data = next(entry for entry in inputs.items() if is_remote(entry[1]))
     together = {name: given for name, given in inputs.items() if _are_co_aligned(data, given)}
     parts = _split_together(together or {first: data})
     apart = {name: given for name, given in inputs.items() if name not in parts}
@@ -78,11 +78,11 @@ def _unbundle(bundle: Any, position: int) -> Any:
 def _cut(
     data: Any, parts: Sequence[Any], lengths: Sequence[int], other: Any, argument: str
 ) -> Sequence[Any]:
+    _check_order(data, argument)
+    _check_order(other, argument)
     if _is_table(other):
-        _check_order(other, argument)
         other = other.compute()
     index = pandas_index(other)
-    _check_order(data, argument)
     if _is_table(data) and index is not None:
         first, *rest = dask.compute(*(part.index for part in parts))
         other = align(other, first.append(rest), argument)
@@ -92,7 +92,6 @@ def _cut(
             "Pass a pandas Series with that index, or use from_pandas(sort=False)."
         )
     if is_dask(other):
-        _check_order(other, argument)
         array = other.copy().compute_chunk_sizes()
         check_length(argument, len(array), sum(lengths))
         return _partitions(array.rechunk({0: tuple(lengths)}))

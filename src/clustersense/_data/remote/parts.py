@@ -3,12 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import dask
 import pyarrow as pa
-
-from clustersense._data.remote.pairing import partition_alike
 
 _FAN_IN = 8
 
@@ -19,11 +17,6 @@ Part = Mapping[str, Any]  # one partition of each input, by the argument's name
 @dataclass(frozen=True)
 class Parts:
     delayed: Mapping[str, Sequence[Any]]
-
-    @classmethod
-    def of(cls, inputs: Mapping[str, Any]) -> Self:
-        """The first input is remote. The others are cut to match it."""
-        return cls(partition_alike(inputs))
 
     def __len__(self) -> int:
         return len(next(iter(self.delayed.values())))
