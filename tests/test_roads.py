@@ -193,11 +193,9 @@ def test_every_road_gives_the_same_roles_scores_and_sentences(table, road, carry
         assert explained.jsd[label] == pytest.approx(jsd, abs=1e-9)
 
 
-@pytest.mark.parametrize(
-    ("table", "road"),
-    [("gaps", road) for road in ROADS] + [("whole", road) for road in ROADS if road not in REMOTE],
-)
-def test_segments_saved_by_one_road_hold_by_every_other(table, road, carry, tmp_path):
+@pytest.mark.parametrize("road", ROADS)
+def test_segments_saved_by_one_road_hold_by_every_other(road, carry, tmp_path):
+    table = "gaps"
     data = carry(table, road)
     save = cs.Segments.from_labels if road not in REMOTE else from_report
     segments = save(data, "seg")

@@ -187,8 +187,6 @@ def _guess_from_levels(source: Source, name: str, is_feature: bool) -> Guess:
     cells, notices, problem = source.typed(name)
     present = decoded(cells).drop_null()
     distinct = present.unique()
-    if not len(distinct):
-        return Guess("constant")
     some = glimpse(distinct).to_pylist()
     if is_text(distinct) and identifiers.is_personal(name, some):
         return _personal(name, is_feature)

@@ -25,8 +25,8 @@ _PERIOD_SECONDS = {"D": 86_400, "h": 3600, "H": 3600, "min": 60, "T": 60, "s": 1
 def simplified(cells: pa.ChunkedArray, declared: Mapping[str, Any]) -> pa.ChunkedArray:
     """`declared` is what pandas noted of the column in a Parquet file."""
     kind = cells.type
-    if (starts := _period_starts(cells, period_frequency(kind, declared))) is not None:
-        return starts
+    if frequency := period_frequency(kind, declared):
+        return _period_starts(cells, frequency)
     if pa.types.is_dictionary(kind):
         return _category(cells, kind.ordered)
     if declared.get("pandas_type") == "categorical":  # Parquet keeps only text as a dictionary
@@ -124,10 +124,8 @@ def period_frequency(kind: pa.DataType, declared: Mapping[str, Any]) -> str | No
     return name[len("period[") : -1] if name.startswith("period[") else None
 
 
-def _period_starts(cells: pa.ChunkedArray, frequency: str | None) -> pa.ChunkedArray | None:
+def _period_starts(cells: pa.ChunkedArray, frequency: str) -> pa.ChunkedArray:
     """pandas counts periods from the one that holds 1 January 1970."""
-    if frequency is None:
-        return None
     unit, _, end = frequency.lstrip("0123456789").partition("-")
     numbers = cells.combine_chunks()
     numbers = getattr(numbers, "storage", numbers)

@@ -56,7 +56,7 @@ def _split_together(tables: Mapping[str, Any]) -> dict[str, Sequence[Any]]:
     joined = first.map_partitions(_bundle, *others, meta=("parts", object), enforce_metadata=False)
     bundles = joined.to_delayed()
     return {
-        name: [dask.delayed(_unbundle)(bundle, position) for bundle in bundles]
+        name: [bundle.iloc[0][position] for bundle in bundles]
         for position, name in enumerate(tables)
     }
 
@@ -69,10 +69,6 @@ def _bundle(*partitions: Any) -> Any:
             "The data and its labels have different rows. Filter the table first, then take both from it."
         )
     return pd.Series([partitions])
-
-
-def _unbundle(bundle: Any, position: int) -> Any:
-    return bundle.iloc[0][position]
 
 
 def _cut(
