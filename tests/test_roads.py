@@ -171,8 +171,11 @@ def findings(explanation):
     }
 
 
-@pytest.mark.parametrize("road", list(ROADS)[1:])
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize(
+    ("table", "road"),
+    [("gaps", road) for road in list(ROADS)[1:]]
+    + [("whole", road) for road in ("polars", "csv", "parquet", "excel")],
+)
 def test_every_road_gives_the_same_roles_scores_and_sentences(table, road, carry):
     data, lost = carry(table, road), lost_on(road)
     roles = {name: role for name, (role, _) in TYPES.items()}

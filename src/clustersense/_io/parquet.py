@@ -11,6 +11,7 @@ from clustersense._io.streams import check_unpacked_size, check_width
 from clustersense._utils.errors import InputError
 
 _DASK_INDEX = "__null_dask_index__"
+_BYTES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
 def read_parquet(source: Any, row_groups: Sequence[int] | None = None) -> pa.Table:
@@ -21,7 +22,7 @@ def read_parquet(source: Any, row_groups: Sequence[int] | None = None) -> pa.Tab
         schema = pq.read_schema(source)
         check_width(len(schema))
         # Text is read packed and measured first: a small dictionary can unpack to gigabytes.
-        packed = [field.name for field in schema if _is_bytes(field.type)]
+        packed = [field.name for field in schema if field.type in _BYTES]
         # Spark's timestamps reach the year 9999, which nanoseconds do not.
         file = pq.ParquetFile(source, read_dictionary=packed, coerce_int96_timestamp_unit="us")
         numbers = range(file.num_row_groups) if row_groups is None else row_groups
@@ -35,19 +36,15 @@ def read_parquet(source: Any, row_groups: Sequence[int] | None = None) -> pa.Tab
         raise InputError(f"The Parquet file is damaged or cut short ({error}).") from error
 
 
-def _is_bytes(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
-
-
 def _unpacked(table: pa.Table, schema: pa.Schema) -> pa.Table:
     size = 0
     for column in table.columns:
-        if pa.types.is_dictionary(column.type) and _is_bytes(column.type.value_type):
+        if pa.types.is_dictionary(column.type) and column.type.value_type in _BYTES:
             lengths = (pc.binary_length(c.dictionary).take(c.indices) for c in column.chunks)
             size += sum(pc.sum(own).as_py() or 0 for own in lengths)
     check_unpacked_size(size)
     for position, field in enumerate(schema):
-        if _is_bytes(field.type):
+        if field.type in _BYTES:
             table = table.set_column(position, field, table.column(position).cast(field.type))
     return table
 

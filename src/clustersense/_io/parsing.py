@@ -101,7 +101,7 @@ def force(column: TextColumn, kind: str, conventions: Conventions) -> pa.Chunked
     """The column as numbers or dates, or an error for the first cell that is not one."""
     if kind == "date":
         return _complete(column, _as_dates(column, conventions, terse=True), kind)
-    if _is_clock(column):
+    if 2 * count(matches(column.sample, clock.CLOCK)) > len(column.sample):
         return _complete(column, clock.parse_clock(column.values), "time")
     return _complete(column, _as_numbers(column, conventions), kind)
 
@@ -129,10 +129,6 @@ def _all_match(column: TextColumn, pattern: str) -> bool:
     if count(matches(column.sample, pattern)) < len(column.sample):
         return False
     return count(matches(column.values, pattern)) == filled(column.values)
-
-
-def _is_clock(column: TextColumn) -> bool:
-    return 2 * count(matches(column.sample, clock.CLOCK)) > len(column.sample)
 
 
 def _infer_numbers(column: TextColumn, conventions: Conventions) -> pa.ChunkedArray | None:
