@@ -139,7 +139,11 @@ def _read_table(source: Source, aside: Mapping[str, str], options: Options) -> D
     worded = _columns(source, options.get("text"))
     quoted = _columns(source, options.get("identify_by"))
     texts = {name: as_text(source.plain(name)) for name in quoted + worded}
-    table = _with_terms(reading.table, {name: texts[name] for name in worded})
+    table = reading.table
+    if worded and table.sparse:
+        raise InputError("text= names columns of a table, and a sparse matrix has no text.")
+    if worded:
+        table = replace(table, sparse=read_terms({name: texts[name] for name in worded}))
     outcomes = read_outcomes(source, _columns(source, options.get("outcomes")), given)
     in_space = reading.table.names if chosen is None else reading.table.select(chosen).names
     space_kind, embedding = _space_of(source, options.get("space", "auto"), table, in_space)
@@ -161,12 +165,6 @@ def _read_table(source: Source, aside: Mapping[str, str], options: Options) -> D
     if not in_space and embedding is None:
         raise no_usable_feature(dataset.set_aside)
     return dataset
-
-
-def _with_terms(table: Table, texts: Mapping[str, Any]) -> Table:
-    if texts and table.sparse:
-        raise InputError("text= names columns of a table, and a sparse matrix has no text.")
-    return replace(table, sparse=read_terms(texts)) if texts else table
 
 
 def _space_of(
@@ -206,9 +204,8 @@ def _chosen_features(
 
 
 def _space_file(space: Any) -> Path | None:
-    is_file = isinstance(space, os.PathLike) or (
-        isinstance(space, str) and space.lower().endswith(".npy")
-    )
+    names_file = isinstance(space, str) and space.lower().endswith(".npy")
+    is_file = names_file or isinstance(space, os.PathLike)
     return Path(space).expanduser().absolute() if is_file else None
 
 

@@ -133,17 +133,12 @@ def _by_strength(levels: list[str]) -> list[float] | None:
     parts = {word: _strength_and_pole(word) for word in words if not _MIDDLE.fullmatch(word)}
     poles = sorted({pole for _, pole in parts.values()} - {""}, key=len)
     if len(poles) == 1:
-        has_middle = len(parts) < len(words)
-        return [_one_sided(parts[word][0], has_middle) if word in parts else 0 for word in words]
+        # "Neutral" lies above "Not important", and below every degree of "Important".
+        return [parts[word][0] if word in parts else 0.75 for word in words]
     if len(poles) != 2 or (low := _lower_pole(*poles)) is None:
         return None
     signs = {word: -1 if pole == low else 1 for word, (_, pole) in parts.items()}
     return [signs[word] * parts[word][0] if word in parts else 0 for word in words]
-
-
-def _one_sided(strength: float, has_middle: bool) -> float:
-    """ "Neutral" lies above "Not important", and below every degree of "Important"."""
-    return strength - 1 if has_middle and strength < 1 else strength
 
 
 def _strength_and_pole(word: str) -> tuple[float, str]:

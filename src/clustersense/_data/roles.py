@@ -193,7 +193,7 @@ def _guess_from_levels(source: Source, name: str, is_feature: bool) -> Guess:
     if len(declared_order(cells) or ()) > 2:
         return Guess("ordinal")
     if order := scale_order(some):
-        return Guess("ordinal", _about_no_answers(name, len(order) < len(some)))
+        return Guess("ordinal", (_about_no_answers(name),) if len(order) < len(some) else ())
     if not is_text(distinct):
         return Guess("category")
     role = "category" if is_feature else _role_of_text(name, distinct, len(present))
@@ -224,10 +224,10 @@ def _personal(name: str, is_feature: bool) -> Guess:
     return Guess("identifier", (Notice(Topic.COLUMNS, fact, advice),) if is_feature else ())
 
 
-def _about_no_answers(name: str, has_some: bool) -> tuple[Notice, ...]:
+def _about_no_answers(name: str) -> Notice:
     fact = f"In the rating {name!r}, answers that are no step of the scale count as missing."
     advice = ("To keep them as levels, pass ", Option("roles", {name: "category"}), ".")
-    return (Notice(Topic.COLUMNS, fact, advice),) if has_some else ()
+    return Notice(Topic.COLUMNS, fact, advice)
 
 
 def _unreadable(name: str) -> Notice:

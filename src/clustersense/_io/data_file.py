@@ -9,6 +9,8 @@ from typing import Literal
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Option
 
+_DELIMITERS = set(map(chr, range(1, 128))) - set('"\r\n')
+
 
 @dataclass(frozen=True)
 class DataFile:
@@ -66,7 +68,7 @@ class DataFile:
             object.__setattr__(self, "delimiter", "\t")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
-        if self.delimiter is not None and not _can_delimit(self.delimiter):
+        if self.delimiter is not None and self.delimiter not in _DELIMITERS:
             raise InputError(f"The delimiter must be one character or 'tab': {self.delimiter!r}.")
         if self.encoding is not None:
             object.__setattr__(self, "encoding", _codec(self.encoding))
@@ -83,10 +85,6 @@ def _codec(encoding: str) -> str:
             f"There is no encoding {encoding!r}. Try one such as 'cp1251' or 'shift_jis'."
         ) from None
     return codecs.lookup(encoding).name.removesuffix("-sig")
-
-
-def _can_delimit(text: str) -> bool:
-    return len(text) == 1 and text.isascii() and text not in '"\r\n\0'
 
 
 def option(name: str, value: object = ...) -> Option:
