@@ -1,7 +1,8 @@
 """Fit the networks behind `segment` on generated problems, and write ranking_model.json.
 
-    python -m benchmarks.fit_ranking             fit, score and write: half an hour on two cores
-    python -m benchmarks.fit_ranking --rescore   keep the weights, and renew their held-out scores
+    python -m benchmarks.fit_ranking                 fit, score and write: over an hour on two cores
+    python -m benchmarks.fit_ranking --choice-only   keep the first three networks: a quarter of that
+    python -m benchmarks.fit_ranking --rescore       keep the weights, and renew their held-out scores
 
 Refit after any change to the smoothing, the pool or the features.
 """
@@ -9,30 +10,34 @@ Refit after any change to the smoothing, the pool or the features.
 import argparse
 import json
 import platform
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from joblib import Memory, Parallel, delayed
+from joblib import Memory
 from sklearn.metrics import roc_auc_score
 
-from benchmarks import problems
 from benchmarks.networks import fit_network, listwise, logistic
+from benchmarks.ranking_examples import (
+    ChoiceExample,
+    Example,
+    make_choice_example,
+    make_example,
+    make_examples,
+)
 from benchmarks.ranking_probe import probe_features
 from clustersense import _defaults as defaults
 from clustersense._clustering import ranking
 from clustersense._clustering.features import (
     CandidateMeasures,
     Features,
-    PoolMeasures,
-    measure_pool,
 )
 from clustersense._clustering.pool import pool_methods
 from clustersense._clustering.ranking import NETWORKS, Network, RankingModel, take_rows
-from clustersense._clustering.search import GroupSearch
-from clustersense._load import load
 from clustersense._stats.crosstab import cross_table
 from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.threads import fitting
@@ -40,13 +45,10 @@ from clustersense.metrics._pairs import adjusted_rand
 
 COMMAND = "python -m benchmarks.fit_ranking"
 MODEL_PATH = Path(ranking.__file__).with_name(ranking.MODEL_FILE)
-GENERATORS = {
-    "grouped": problems.grouped,
-    "structureless": problems.structureless,
-    "unequal": problems.unequal,
-}
 PROBLEMS = {"grouped": 1500, "structureless": 900, "unequal": 300}  # their seeds count from 0
-HELD_OUT = {"grouped": 60, "structureless": 40}
+CHOICE_PROBLEMS = {"grouped": 380, "unequal": 50, "realistic": 600}  # unseen by the other networks
+FIRST_CHOICE_SEED = 10_000
+HELD_OUT = {"grouped": 60, "structureless": 40, "realistic": 60}
 FIRST_HELD_OUT_SEED = 100_000
 
 _FOLDS = 5
@@ -69,36 +71,6 @@ _ABOUT = [
 
 
 # --- Examples ---
-
-
-class Example(NamedTuple):
-    """A generated problem's pool, with the truth about it."""
-
-    truth: Ints
-    pool: PoolMeasures
-    aris: Floats  # per candidate, leaving out the problem's background noise
-
-    @property
-    def has_groups(self) -> bool:
-        return bool(self.truth.max() > 0)
-
-
-def make_example(kind: str, problem_seed: int, seed: int) -> Example:
-    problem = GENERATORS[kind](problem_seed)
-    search = GroupSearch(load(problem.data, seed=seed, n_jobs=1))
-    with fitting():
-        sample = search.sample
-        pool = measure_pool(sample.points, sample.graph, search.propose().proposals)
-    truth = problem.truth[sample.positions]
-    aris = [adjusted_rand(cross_table(truth, proposal.codes)) for proposal in pool.proposals]
-    return Example(truth, pool, np.array(aris))
-
-
-def make_examples(
-    make: Callable[[str, int, int], Example], counts: Mapping[str, int], first: int, seed: int
-) -> list[Example]:
-    tasks = [(kind, first + number) for kind, count in counts.items() for number in range(count)]
-    return Parallel(-1)(delayed(make)(kind, problem_seed, seed) for kind, problem_seed in tasks)
 
 
 def border_truth(truth: Ints, codes: Ints, candidate: CandidateMeasures) -> Floats:
@@ -172,8 +144,18 @@ def fit_structure(
     return fit(sets), np.sort(unseen)
 
 
+def fit_choice(examples: Sequence[ChoiceExample], seed: int) -> Network:
+    sets = [(one.features, one.aris - _WRONG_K_PENALTY * one.k_errors) for one in examples]
+    return fit_network(sets, listwise, seed, units=24, copies=5, steps=3000, decay=5e-3)
+
+
 def fit_model(examples: Sequence[Example], seed: int) -> RankingModel:
-    methods = pool_methods()
+    """Its `choice` is still to be fitted, on what the others make of further problems."""
+    methods = tuple(
+        method
+        for method in pool_methods()
+        if any(method in p.methods for e in examples for p in e.pool.proposals)
+    )
     border = fit_border(examples, seed)
     features = []
     for example in examples:
@@ -181,7 +163,7 @@ def fit_model(examples: Sequence[Example], seed: int) -> RankingModel:
         features.append(example.pool.candidate_features(odds, methods))
     candidate = fit_candidate(examples, features, seed)
     structure, without_groups = fit_structure(examples, features, candidate, seed)
-    return RankingModel(methods, border, candidate, structure, without_groups)
+    return RankingModel(methods, border, candidate, structure, candidate, without_groups)
 
 
 # --- Scoring ---
@@ -208,6 +190,24 @@ def held_out_scores(model: RankingModel, examples: Sequence[Example]) -> dict[st
     return {name: round(float(score), 3) for name, score in scores.items()}
 
 
+def choice_scores(
+    model: RankingModel, examples: Sequence[ChoiceExample], kind: str
+) -> dict[str, float]:
+    picks = {
+        "the chosen labels": [model.choice(one.features).argmax() for one in examples],
+        "the candidate network's choice": [
+            one.features["merit_shortfall"].argmin() for one in examples
+        ],
+        "the best labels in the pool": [one.aris.argmax() for one in examples],
+    }
+    return {
+        f"{kind}: mean ARI of {name}": round(
+            float(np.mean([one.aris[at] for one, at in zip(examples, own, strict=True)])), 3
+        )
+        for name, own in picks.items()
+    }
+
+
 # --- The file ---
 
 
@@ -215,12 +215,12 @@ def library_versions() -> dict[str, str]:
     return {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
 
 
-def as_stored(model: RankingModel, fit: Mapping[str, Any]) -> dict[str, Any]:
+def as_stored(model: RankingModel, provenance: Mapping[str, Any]) -> dict[str, Any]:
     """What people read comes first, and the weights last."""
     networks = {name: getattr(model, name) for name in NETWORKS}
     stored = {
         "about": _ABOUT,
-        "provenance": {"fit": fit},
+        "provenance": dict(provenance),
         "methods": list(model.methods),
         "features": {name: list(network.features) for name, network in networks.items()},
         "probe": {},
@@ -255,8 +255,13 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         COMMAND, description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--rescore", action="store_true", help="only renew the held-out scores")
+    parser.add_argument("--choice-only", action="store_true", help="fit only the last network")
     parser.add_argument("--seed", type=int, default=0, help="of the samples, pools and networks")
-    for flag, counts in (("--problems", PROBLEMS), ("--held-out", HELD_OUT)):
+    for flag, counts in (
+        ("--problems", PROBLEMS),
+        ("--choice-problems", CHOICE_PROBLEMS),
+        ("--held-out", HELD_OUT),
+    ):
         parser.add_argument(
             flag,
             type=int,
@@ -265,7 +270,10 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
             metavar=tuple(kind.upper() for kind in counts),
             help="how many of each kind (default: %(default)s)",
         )
-    parser.add_argument("--cache", help="a folder that keeps the pools; empty it if they change")
+    parser.add_argument(
+        "--cache",
+        help="a folder that keeps the pools; empty it if they, or the first networks, change",
+    )
     parser.add_argument("--output", type=Path, default=MODEL_PATH, help="the file to write")
     return parser.parse_args(arguments)
 
@@ -280,24 +288,52 @@ def _record(flags: str, seed: int, counts: Mapping[str, int], first: int) -> dic
     }
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    options = _parse(arguments)
-    make = Memory(options.cache, verbose=0).cache(make_example)
-    if options.rescore:
-        stored = ranking.stored_model()  # with its probe as it was, so that drift still shows
-    else:
+def _fit(options: argparse.Namespace, memory: Memory) -> dict[str, Any]:
+    model, provenance = ranking.fitted_model(), {"fit": ranking.stored_model()["provenance"]["fit"]}
+    if not options.choice_only:
         counts = dict(zip(PROBLEMS, options.problems, strict=True))
-        examples = make_examples(make, counts, 0, options.seed)
+        examples = make_examples(memory.cache(make_example), counts, 0, options.seed)
         with fitting():
             model = fit_model(examples, options.seed)
-        stored = as_stored(model, _record("--problems", options.seed, counts, 0))
-
-    counts = dict(zip(HELD_OUT, options.held_out, strict=True))
-    examples = make_examples(make, counts, FIRST_HELD_OUT_SEED, options.seed)
+        provenance["fit"] = _record("--problems", options.seed, counts, 0)
+    counts = dict(zip(CHOICE_PROBLEMS, options.choice_problems, strict=True))
+    make = partial(memory.cache(make_choice_example, ignore=["model"]), model)
+    choices = make_examples(make, counts, FIRST_CHOICE_SEED, options.seed)
     with fitting():
-        scores = held_out_scores(RankingModel.from_dict(stored), examples)
-    record = _record("--rescore --held-out", options.seed, counts, FIRST_HELD_OUT_SEED)
-    stored["provenance"]["held_out"] = {**record, "scores": scores}
+        model = replace(model, choice=fit_choice(choices, options.seed))
+    provenance["choice_fit"] = _record(
+        "--choice-only --choice-problems", options.seed, counts, FIRST_CHOICE_SEED
+    )
+    return as_stored(model, provenance)
+
+
+def _score(model: RankingModel, options: argparse.Namespace, memory: Memory) -> dict[str, Any]:
+    counts = dict(zip(HELD_OUT, options.held_out, strict=True))
+    smoothed = {kind: counts[kind] for kind in ("grouped", "structureless")}
+    examples = make_examples(
+        memory.cache(make_example), smoothed, FIRST_HELD_OUT_SEED, options.seed
+    )
+    with fitting():
+        scores = held_out_scores(model, examples)
+    make = partial(memory.cache(make_choice_example, ignore=["model"]), model)
+    for kind in ("grouped", "realistic"):
+        scores |= choice_scores(
+            model,
+            make_examples(make, {kind: counts[kind]}, FIRST_HELD_OUT_SEED, options.seed),
+            kind,
+        )
+    return {
+        **_record("--rescore --held-out", options.seed, counts, FIRST_HELD_OUT_SEED),
+        "scores": scores,
+    }
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options = _parse(arguments)
+    memory = Memory(options.cache, verbose=0)
+    # A rescoring keeps the probe as it was, so that drift still shows.
+    stored = ranking.stored_model() if options.rescore else _fit(options, memory)
+    stored["provenance"]["held_out"] = _score(RankingModel.from_dict(stored), options, memory)
     options.output.write_text(as_text(stored) + "\n", encoding="utf-8")
     print(as_text(stored["provenance"]))
 

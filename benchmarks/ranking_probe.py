@@ -6,10 +6,10 @@ fitted here, so a new version of scikit-learn changes nothing.
 
 import numpy as np
 
-from clustersense._clustering.axes import unit_scale
 from clustersense._clustering.features import Features, PoolMeasures, measure_pool
 from clustersense._clustering.pool import Proposal, by_size
-from clustersense._clustering.ranking import RankingModel
+from clustersense._clustering.ranking import RankingModel, features_for_choice
+from clustersense._spaces.axes import unit_scale
 from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Floats
 
@@ -51,4 +51,11 @@ def probe_features(model: RankingModel) -> dict[str, Features]:
         name: np.concatenate([own[name] for own in by_candidate]) for name in by_candidate[0]
     }
     odds = [model.border(features) for features in by_candidate]
-    return {"border": borders, "candidate": pool.candidate_features(odds, model.methods)}
+    points, _ = probe_candidates()
+    answers = np.column_stack([points, points[:, 0] > np.median(points[:, 0])])
+    _, choice = features_for_choice(pool, model, points - points.mean(axis=0), answers)
+    return {
+        "border": borders,
+        "candidate": pool.candidate_features(odds, model.methods),
+        "choice": choice,
+    }

@@ -44,10 +44,14 @@ PEERS: dict[str, Callable[[Floats], Ints]] = {
 }
 
 
-def all_labels(data: Any) -> list[Ints]:
-    """Peers get a mixed table in the standard space."""
+def standard_points(data: Any) -> Floats:
+    """How peers get a mixed table."""
     dataset = load(data)
-    points = dataset.space.points(dataset.rows)
+    return dataset.space.points(dataset.rows)
+
+
+def all_labels(data: Any) -> list[Ints]:
+    points = standard_points(data)
     return [cs.segment(data, n_jobs=1).labels, *(peer(points) for peer in PEERS.values())]
 
 

@@ -9,6 +9,7 @@ from joblib import Parallel, delayed
 
 import clustersense as cs
 from benchmarks import tables
+from benchmarks.problems import artefacts
 from benchmarks.timing import print_table
 
 TRIALS = int(sys.argv[1]) if __name__ == "__main__" and sys.argv[1:] else 200
@@ -35,6 +36,7 @@ def trials(trial: Callable[[int], object]) -> list:
 
 def detection() -> Iterator[tuple[str, str]]:
     makers = {f"none: {kind}": partial(tables.structureless, kind) for kind in tables.STRUCTURELESS}
+    makers |= {f"none: {kind}": partial(artefacts.one_cloud, kind) for kind in artefacts.KINDS}
     makers |= {
         "2 to 10 separated blobs": blobs,
         "two, in one column of five": tables.one_column_split,

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.problems import blobs, clouds, records, shapes, uneven
+from benchmarks.problems import blobs, clouds, records, shapes, surveys, things, uneven
 from clustersense._utils.arrays import Ints
 
 FAMILIES = {
@@ -35,6 +35,14 @@ def unequal(seed: int) -> Problem:
     rng = np.random.default_rng([seed, 3])
     make = uneven.near_and_far if rng.random() < 0.6 else uneven.tight_and_diffuse
     return Problem(make.__name__.replace("_", " "), *make(rng, int(90 * 9 ** rng.random())))
+
+
+def realistic(seed: int) -> Problem:
+    """Like the tables that people bring: answers to questions, or classes that overlap."""
+    rng = np.random.default_rng([seed, 4])
+    makers = [surveys.types, surveys.overlapping, things.formulas, things.bent, things.on_a_grid]
+    make = makers[rng.choice(len(makers), p=[0.25, 0.2, 0.22, 0.22, 0.11])]
+    return Problem(make.__name__, *make(rng, int(120 * 25 ** rng.random())))
 
 
 def structureless(seed: int) -> Problem:

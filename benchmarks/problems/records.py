@@ -9,7 +9,9 @@ from benchmarks.tables import MESSY_KINDS, Rng, messy_column
 from clustersense._utils.arrays import Floats, Ints
 
 
-def latent_classes(rng: Rng, n: int, width: int, k: int) -> tuple[Floats, Ints]:
+def latent_classes(
+    rng: Rng, n: int, width: int, k: int, spacing: tuple[float, float] = (2.4, 7)
+) -> tuple[Floats, Ints]:
     """Classes in a few factors, some with sub-types, seen through correlated noisy columns."""
     factors = int(min(width, rng.integers(2, 4 + k + width // 8)))
     truth = np.repeat(np.arange(k), sizes(rng, n, k))
@@ -17,7 +19,7 @@ def latent_classes(rng: Rng, n: int, width: int, k: int) -> tuple[Floats, Ints]:
     if rng.random() < 0.25:  # stages along one line
         centres = 0.35 * centres + np.outer(np.arange(k), rng.normal(size=factors))
     gaps = np.linalg.norm(centres[:, None] - centres, axis=2) + np.diag(np.full(k, np.inf))
-    centres *= log_uniform(rng, 2.4, 7) / np.median(gaps.min(axis=1))
+    centres *= log_uniform(rng, *spacing) / np.median(gaps.min(axis=1))
     hidden = (
         np.vstack([_one_class(rng, count, factors) for count in np.bincount(truth)])
         + centres[truth]

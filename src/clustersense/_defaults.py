@@ -72,6 +72,33 @@ LEAST_NAMED_ROWS = 5  # a rarer level or word is never named. Taste: one so rare
 MOST_SLOTS = 25  # rarer levels share one coordinate. Taste: a postcode must not add a thousand
 SKEWED = 1.0  # the skewness above which "log" takes a logarithm: the usual "highly skewed"
 
+# --- The prepared space. All are taste, tried on benchmarks/problems ---
+
+PREPARED_ROWS = 20_000  # its scales are fitted to these
+SENTINEL_DISTANCE = 0.5  # how far out a code lies, in ranges of the other values: 9 beside 1 to 5
+SENTINEL_DISTANCE_FROM_FLAG = 5  # the same, if there are two other values: 7 beside 1 and 2
+SENTINEL_MOST_SHARE = 0.25  # of the rows, for a code such as 9 or 99. Taste
+WILD_SHARE = 0.025  # at each end of a column, the rows that do not count for its bulk
+WILD_LEAST_ROWS = 20  # with fewer, every value counts
+WILD_MARGIN = 0.75  # the fences lie this many widths of the bulk beyond it
+TAIL_TRIMMED_SHARE = 0.005  # left out at each end, so that one wild value makes no long tail
+LOG_SHIFTS = (1.0, 0.25, 0.05)  # in medians, mildest first
+SYMMETRIC = 0.6  # a skewness that needs no stronger logarithm
+WIDEST_STEP = 3.0  # between neighbouring values, or two levels, in standard deviations
+GAP_PREDICTION_COORDINATES = 300  # in a wider space a gap stays at the mean, and matters little
+GAP_PREDICTION_RIDGE = 0.05  # beside variances of about 1
+CLEANED_COLUMNS_TOLD = 300  # so many columns are searched for a notice about odd values
+DERIVED_MOST_COLUMNS = 120  # every pair is compared
+DERIVED_LEAST_ROWS = 30  # with fewer, one column follows from another by chance
+DERIVED_LEAST_TELLING_ROWS = 10  # the same, for the rows off a column's commonest value
+DERIVED_ROWS_PER_VALUE = 5  # the same, per level of a look-up or per term of a sum
+DERIVED_SLIPS = 0.01  # the share of rows that may lie in the wrong band, after rounding
+DERIVED_MOST_GAPS = 0.2  # a column with more is not tried as a term of a sum
+DERIVED_RESIDUAL = 1e-7  # the share of variance that an exact sum may leave, after rounding
+CLEARLY_RELATED_CHANCE = 1e-5  # a relation that no search among noise turns up
+LEAST_RELATED_COLUMNS = 3  # with fewer of those and no valley, unrelated columns stay
+IMPLAUSIBLE_TWINS = 0.2  # repeated rows are copies if chance gives a row fewer twins than this
+
 # --- Scores: how many rows each one takes ---
 
 # Above this the silhouette is estimated and Dunn is left out. Taste: all pairs take seconds.
@@ -292,6 +319,19 @@ PEAK_MOST_LINKS = 12  # along which a row climbs. Taste: longer links jump over 
 DENSE_AXES = 50  # that stand for sparse points. Taste: a usual size for reduced text
 EXACT_SVD_COLUMNS = 300  # wider tables get a randomised SVD. Taste: the exact one grows slow
 
+LATENT_CLASS_MOST_ROWS = 20_000  # taste: as for the Gaussian mixture
+LATENT_CLASS_STARTS = 6  # in a quick fit. benchmarks/latent_classes measures a careful one
+LATENT_CLASS_TRIAL_STEPS = 15  # taste: short runs from many starts, then long ones from the best
+LATENT_CLASS_STARTS_PER_FINALIST = 6  # taste
+LATENT_CLASS_STEPS = 1000  # as StepMix
+LATENT_CLASS_TOLERANCE = 1e-7  # the gain in log-likelihood per row at which EM stops. Taste
+LATENT_CLASS_QUICK_TOLERANCE = 1e-4  # the same, where only the labels matter. Taste
+LATENT_CLASS_LEAST_VARIANCE = 0.02  # of a column's own. Taste: a class a seventh as wide as it
+LEIDEN_MOST_ROWS = 10_000  # taste: a search for the resolution takes seconds
+LEIDEN_NEIGHBOURS = 15  # as scanpy
+LEIDEN_LOG_RESOLUTIONS = (-8.0, 6.0)  # powers of 2. Taste: from one community to hundreds
+LEIDEN_BISECTIONS = 9  # taste: the resolution is then known within 2%
+
 # --- The pool of candidates. The ranking is fitted to it: refit after changing any of these ---
 
 POOL_MOST_CLUSTERS = 64  # taste: 3,000 rows then still give each cluster about 50
@@ -299,6 +339,8 @@ POOL_ROWS_PER_CLUSTER = 8  # limits k in a small table. Taste: fewer rows show n
 POOL_NEIGHBOURS = 30  # in the graph: as many as the widest smoothing of density peaks takes
 
 # Each job tries every k from 2 to this. Taste: the cheaper the fit, the further it goes.
+POOL_LEAST_LEVEL_SHARE = 0.25  # of the columns, for latent classes to be tried. Taste
+POOL_MOST_LEVEL_SHARE = 0.75  # of the columns, for graphs of neighbours to be tried. Taste
 POOL_MOST_K = 10  # for a family that sets none
 POOL_WARD_MOST_K = 12
 POOL_KMEANS_MOST_K = 8  # with random restarts
@@ -335,7 +377,6 @@ SMOOTHED_LEAST_AXES = 3  # allowed however few the rows. Taste: room for a shape
 SMOOTHED_ROWS_PER_AXIS = 8  # taste: with fewer, any split looks clean
 MOST_MEASURED_COLUMNS = 1000  # wider or sparse tables are first reduced. Taste: each takes a scan
 MEASURED_AXES = 30  # that they are reduced to. Taste: somewhat more than are kept in the end
-GAP_FILLING_AXES = 10  # in which a row with a gap finds its neighbours. Taste: a quick search
 GAP_FILLING_NEIGHBOURS = 20  # taste: one of them nearly always has a value
 
 RATING_SCALE_VALUES = 7  # up to here only ranks are kept. Taste: the longest usual rating scale
@@ -364,6 +405,7 @@ RELATED_LEAST_ROWS = 40  # with fewer every column is kept. Taste: the test woul
 RELATED_MOST_COLUMNS = 300  # and with more. Taste: the pairs grow with their square
 RELATED_ROWS_PER_CELL = 25  # of the grid of two columns. Taste: ample for a chi-squared test
 RELATED_GRID_CELLS = (3, 6)  # along its side, least and most. Taste: a bend needs three
+LONE_VALLEY_CHANCE = 0.03  # over all columns, if none is related to another. Taste
 INFORMATIVE_VALLEY_CHANCE = 0.3  # a likelier valley keeps no column. Taste: dropping costs more
 
 VALLEY_LEAST_VALUES = 12  # taste: a valley and its two sides take four each
@@ -393,6 +435,11 @@ TIGHTNESS_AXES = 20  # the axes that each table is clustered on. Taste: for spee
 TIGHTNESS_KS = (2, 3, 5, 8)  # taste: a few values that span the usual range
 TIGHTNESS_ROWS_PER_CLUSTER = 4  # taste: with fewer, inertia is mostly noise
 TIGHTNESS_LEAST_REFERENCES = 3  # taste: the fewest that give a usable standard deviation
+TIGHTNESS_LEVEL_SHARE = 0.5  # from this share of columns of levels, ties are kept. Taste
+TIGHTNESS_LEAST_ITEMS = 4  # taste: fewer columns of levels cannot tell classes from a trait
+TIGHTNESS_MARGIN_FOR_LEVELS = (
+    0.08  # in log variance explained: what traits reach in benchmarks/problems
+)
 TIGHTNESS_MARGIN = 0.05  # in log inertia. Taste: no real table is exactly a copula
 
 # --- Choosing k ---
@@ -424,6 +471,37 @@ VERDICT_VALLEY_DIP = 0.8  # density at a border over that of its lower peak. Tas
 VERDICT_VALLEY_SCORE = 1.5  # that dip's depth in standard errors. Taste: groups are known by then
 VERDICT_BORDER_PROBABILITY = 0.8  # by the ranking model, of a real border. Taste: four to one
 
+LOPSIDED_SHARE = 0.9  # one cluster this large makes a labeling of little use. Taste
+OVERLAPPING_SILHOUETTE = 0.25  # below this Kaufman and Rousseeuw see no substantial structure
+MERGES_SHOWN = 8  # taste: `report.groups` has them all
+
+# --- Segments that come back ---
+
+HALVED_ROWS = 6000  # taste: halves of 3,000, as many as the search itself sees
+HALVINGS = 4  # taste: the mean ARI is then good to about 0.05
+COMES_BACK_ARI = 0.6  # between two halves' segments. Taste: about four rows in five agree
+HOPELESS_ARI = 0.3  # taste: after one halving this low, three more would hardly reach the above
+DESCRIBED_BY_CENTRES = 0.9  # the share of rows that the nearest centre must get right. Taste
+ONE_COLUMN_ERRORS = 0.05  # of the rows outside the largest cluster, for one column to decide. Taste
+ONE_COLUMN_EXPLAINED = 0.1  # of the other columns' variance, below which it is in disguise. Taste
+SETTLED_ROWS_SHARE = 0.03  # the saved model may change so many labels, to agree on all. Taste
+TYPICAL_LOG_ODDS = 4.0  # the confidence, 98%, of a row that is typical of its segment. Taste
+
+# --- Cuts through a continuum ---
+
+CUT_KS = range(3, 9)  # taste: two is one contrast, and more than eight is too many to act on
+CUT_LEAST_SHARE = 0.05  # taste: a smaller cut is not worth a plan of its own
+CUT_REPRODUCIBILITY_MARGIN = 0.05  # as much as its own sampling error, so as good as the best
+CUT_ROWS = 20_000  # taste: centres are then within about 2% of a standard deviation
+CUT_START_ROWS = 4000  # benchmarks/reproducibility measures what these three give between seeds
+CUT_STARTS = 24
+CUT_FINALISTS = 4
+CUT_STEPS = 300  # as scikit-learn
+CUT_REFIT_RESTARTS = (
+    5  # for a half or a resample. Taste: a third of the time, for much the same fit
+)
+SURE_BORDERS = 0.7  # their mean chance of being real, for a given k to follow them. Taste
+
 # --- Finding natural segments ---
 
 RUNNERS_UP = 3  # taste: as many alternatives as a reader compares
@@ -437,20 +515,19 @@ LABELLING_NEIGHBOURS = 5  # vote on the label of a row outside the sample. As sc
 # --- Tuning ---
 
 TUNE_ROWS = 5000  # taste: every candidate gets an exact silhouette on them
-TUNE_POOL_AXES = 50  # the axes that the built-in pool is fitted on. Taste: for speed
 TUNE_SIZE_MARGIN = 3  # standard errors. Taste: min_size then holds in the whole table too
 
 # --- The report's checks. They take less effort than the verbs, so that a report takes seconds ---
 
+REPORT_LEAST_TOP_K = 10  # taste: the sweep over k goes at least this far
+REPORT_KS_BEYOND = 1.35  # and to this many times the labels' own k. Taste
+REPORT_FULL_SWEEP_K = 14  # taste: every k up to here
+REPORT_K_STEP = 1.25  # from there on, each k is this many times the last. Taste
 REPORT_SWEEP_ROWS = 2000  # taste: a tenth of choose_k's
 REPORT_GAP_REFERENCES = 6  # taste: the gap is one vote of seven
 REPORT_SWEEP_RESAMPLES = 6  # taste: so is stability
 REPORT_STABILITY_RESAMPLES = 20  # taste: enough to tell stable from dissolving
 REPORT_MOST_CLUSTERS = 64  # with more, k and stability are not checked. Taste: too slow
-REPORT_FULL_SWEEP_K = 10  # up to this k, every smaller one is tried. Taste: for speed
-REPORT_LEAST_TOP_K = 8  # such a sweep reaches at least this. Taste: the usual range of segments
-REPORT_KS_BEYOND = 2  # and this far past the labels' k. Taste: enough to show a peak
-REPORT_KS_AROUND = 4  # for a larger k, the values tried on each side. Taste: as many fits in all
 
 # --- Saved segments ---
 

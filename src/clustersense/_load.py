@@ -29,7 +29,7 @@ from clustersense._data.table import Table
 from clustersense._data.terms import read_terms, term_space
 from clustersense._io import read_embedding
 from clustersense._io.stored import as_text
-from clustersense._spaces import GIVEN, NAMED_SPACES, RAW, STANDARD, TERMS
+from clustersense._spaces import GIVEN, NAMED_SPACES, PREPARED, RAW, STANDARD, TERMS
 from clustersense._utils.arrays import Points, read_only
 from clustersense._utils.errors import InputError, unknown_name
 from clustersense._utils.notices import Option
@@ -105,6 +105,13 @@ def load_anywhere(
     aside = _set_aside(remote.source, labels, reference, [], options)
     sample = _read_table(remote.source, aside, options)
     return replace(remote.extend(sample), labels_given=labels is not None)
+
+
+def to_search(dataset: Dataset, space: Any) -> Dataset:
+    """The dataset in which to look for segments. For a table, "auto" then means the prepared space."""
+    if isinstance(space, str) and space == "auto" and dataset.space_kind is STANDARD:
+        dataset = replace(dataset, space_kind=PREPARED)
+    return dataset.for_search()
 
 
 def _set_aside(

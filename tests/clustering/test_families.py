@@ -54,7 +54,7 @@ def test_a_new_family_works_by_name_and_in_the_pool(add_family, blobs):
     add_family("birch_tree", Algorithm(birch))
     assert len(cs.stability(points, "Birch tree", k=3, resamples=3).sizes) == 3
     assert cs.tune(points, "birch_tree", k=[2, 3, 4]).best.name == "birch_tree, k = 3"
-    winner = GroupSearch(load(points)).ranking.proposals[0]
+    winner = GroupSearch(load(points)).ranking().proposals[0]
     assert winner.methods[-1] == "birch_tree"
     assert adjusted_rand_score(truth, cs.segment(points).labels) == 1
 
@@ -63,7 +63,7 @@ def test_a_new_family_that_finds_its_own_k_is_fitted_once(add_family, blobs):
     points, _ = blobs
     halves = Algorithm(lambda points, seed, restarts: lambda k: np.arange(len(points)) % 2)
     add_family("halves", halves, takes_k=False)
-    proposals = GroupSearch(load(points)).propose().proposals
+    proposals = GroupSearch(load(points)).candidates().proposals
     assert [p.methods for p in proposals if "halves" in p.methods] == [("halves",)]
 
 
@@ -73,7 +73,7 @@ def test_a_new_family_is_refitted_if_it_made_the_labels(add_family, blobs):
     dataset = load(points, stripes(points, 0, 0)(3))
     assert best_family(dataset).ari < 0.5
     add_family("stripes", Algorithm(stripes))
-    clusterer, ari = best_family(dataset)
+    clusterer, ari, _ = best_family(dataset)
     assert (clusterer.name, ari) == ("stripes", 1)
 
 

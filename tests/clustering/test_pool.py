@@ -2,18 +2,17 @@ import numpy as np
 import pytest
 
 import clustersense as cs
-from clustersense._clustering.axes import unit_scale
 from clustersense._clustering.families import FAMILIES, Family, kmeans
 from clustersense._clustering.families.base import Algorithm, Job
 from clustersense._clustering.pool import FailedFit, Pool, by_size, failure_notices, pool_jobs
-from clustersense._stats.neighbours import Graph
+from clustersense._spaces.axes import unit_scale
 from clustersense._utils.notices import Topic
 from clustersense._utils.workers import Workers
 
 
 def propose(points, least_rows=5, wanted=None, n_jobs=1):
     points = unit_scale(points)
-    return Pool(points, Graph.of(points, 30), 0, least_rows, wanted).propose(Workers(n_jobs))
+    return Pool(points, 0, least_rows, wanted).propose(Workers(n_jobs))
 
 
 @pytest.fixture
@@ -49,7 +48,7 @@ def test_groups_that_every_method_finds_are_proposed_once(blobs):
     points, truth = blobs
     proposals, failures = propose(points)
     (right,) = [p for p in proposals if np.array_equal(p.codes, truth)]
-    assert set(right.methods) == {job.method for job in pool_jobs()}
+    assert set(right.methods) == {job.method for job in pool_jobs() if not job.takes_table}
     assert right.methods[0] == "Gaussian mixture"
     assert not failures
 
@@ -147,7 +146,7 @@ def test_each_verb_tells_of_failed_fits_once(verb, arguments):
 def test_tune_lists_each_failed_fit_as_rejected(blobs):
     tuning = cs.tune(blobs[0], k=[2, 3])
     assert tuning.k == 3
-    assert dict(tuning.rejected) == {
+    assert {name: why for name, why in tuning.rejected.items() if "failed" in why} == {
         "fussy, k = 2": "failed: RuntimeError: no luck",
         "fussy, k = 3": "failed: RuntimeError: no luck",
     }

@@ -27,7 +27,7 @@ def ranked(points, proposals):
 
 @pytest.mark.parametrize("network", NETWORKS)
 def test_the_features_are_those_that_the_weights_were_fitted_to(network):
-    level = "border" if network == "border" else "candidate"
+    level = "candidate" if network == "structure" else network
     features, stored = probe_features(fitted_model())[level], stored_model()
     assert list(features) == stored["features"][network], REFIT
     assert len(stored["weights"][network]["hidden"]) == len(features) + 1
@@ -51,7 +51,12 @@ def test_the_model_says_where_it_comes_from():
         fit["first_problem_seed"] + max(fit["problems"].values()) < held_out["first_problem_seed"]
     )
     assert "scikit-learn" in held_out["versions"]
-    assert len(held_out["scores"]) == 4
+    assert "border AUC" in held_out["scores"]
+    choice = provenance["choice_fit"]
+    assert (
+        choice["first_problem_seed"] + max(choice["problems"].values())
+        < held_out["first_problem_seed"]
+    )
 
 
 def test_the_script_writes_the_model_as_it_is_stored():
@@ -126,7 +131,7 @@ def test_familiar_features_match_scikit_learn():
     points, proposals = probe_candidates()
     pool = probe_pool()
     agreement, _ = compare_candidates(proposals)
-    for at, (_, codes) in enumerate(proposals):
+    for at, (_, codes, _) in enumerate(proposals):
         ari = adjusted_rand_score(proposals[0].codes[:700], codes[:700])
         assert agreement[0, at] == pytest.approx(ari, abs=1e-6)
         assert pool.silhouettes[at] == pytest.approx(

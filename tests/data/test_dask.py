@@ -86,7 +86,8 @@ def test_a_folder_of_parquet_files_from_the_command_line(table, client, run, tmp
     code, out, _ = run(
         "report", "parts", "--labels", "segment", "--json", "--scheduler", client.scheduler.address
     )
-    report, expected = json.loads(out), cs.evaluate(labelled, "segment")
+    report = json.loads(out)
+    expected = cs.evaluate(labelled, "segment", features=report["features"])
     assert (code, report["n_rows"]) == (0, len(labelled))
     assert report["evaluation"]["scores"]["inertia"] == pytest.approx(
         expected.scores["inertia"], rel=1e-9

@@ -79,8 +79,8 @@ def test_the_whole_sentence():
         }
     )
     assert cs.explain(data, np.repeat(["B", "C"], sizes)).sentences["B"] == (
-        "B (612 rows, 20%) is distinct because of low Recency (median 4 against 62) "
-        "and high Frequency (14 against 3), in no clear order."
+        "B (612 rows, 20%) is distinct because of high Frequency (median 14 against 3) "
+        "and low Recency (4 against 62), in no clear order."
     )
 
 

@@ -18,7 +18,8 @@ REFIT = Notice(Topic.STABILITY, "Not assessed.", ("Pass ", Option("clusterer"), 
 
 @pytest.fixture(scope="module")
 def report():
-    made = cs.report(make_customers(200), "segment", quote_rows=True)
+    table = make_customers(200)[["recency", "frequency", "spend", "segment"]]
+    made = cs.report(table, "segment", quote_rows=True)
     return replace(made, notices=(NOTICE,), trust=replace(made.trust, refit_notice=REFIT))
 
 

@@ -40,3 +40,26 @@ def customers(n=120, seed=0):
 
 def column(*values):
     return np.array(values, dtype=float)[:, None]
+
+
+def survey(n=450, items=12, k=3, *, seed=0):
+    """Answers and types: each of k types gives its own usual answer to an item four times in five."""
+    rng = np.random.default_rng(seed)
+    types = np.arange(n) % k
+    usual = rng.integers(3, size=(k, items))
+    answers = np.where(rng.random((n, items)) < 0.8, usual[types], rng.integers(3, size=(n, items)))
+    return pd.DataFrame(np.array(["red", "green", "blue"])[answers]).add_prefix("q"), types
+
+
+def cloud(n=400, columns=4, seed=0):
+    """Correlated measurements with no groups in them."""
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(rng.normal(size=(n, columns)) + rng.normal(size=(n, 1))).add_prefix("x")
+
+
+def triangle(n=240):
+    """Points and labels: three unit Gaussians in the plane, far apart along both columns."""
+    labels = np.arange(n) % 3
+    return np.array([[0, 0], [20, 6], [8, 18]])[labels] + np.random.default_rng(0).normal(
+        size=(n, 2)
+    ), labels

@@ -4,8 +4,8 @@ from scipy import stats
 
 import clustersense as cs
 from benchmarks import tables
-from clustersense._clustering.smoothing import normal_scores
-from clustersense._clustering.valleys import valley_chance
+from clustersense._spaces.smoothing import normal_scores
+from clustersense._spaces.valleys import valley_chance
 from clustersense._validate.copula import Copula
 
 

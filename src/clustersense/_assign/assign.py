@@ -4,7 +4,7 @@ from __future__ import annotations  # so that help() shows the names of types, n
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from clustersense import _defaults as defaults
 from clustersense._assign.column_notices import about_columns
 from clustersense._assign.drift import SizeChange, drift_sentence, feature_drift, size_changes
-from clustersense._assign.segments import HasSegments, Segments, shifted
+from clustersense._assign.segments import HasSegments, Segments
 from clustersense._data.labels import Label, Partition, row_labels
 from clustersense._data.rows import Rows
 from clustersense._data.sources import Source
@@ -21,19 +21,15 @@ from clustersense._load import read_space
 from clustersense._results.result import Result, keyed, records, to_json
 from clustersense._spaces import GIVEN
 from clustersense._utils import words
-from clustersense._utils.arrays import Array, Flags, Ints, Points, read_only, spans
+from clustersense._utils.arrays import Array, Flags, Floats, Points, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic
-from clustersense._utils.threads import fitting
 from clustersense._utils.types import (
     DataLike,
     PathLike,
     SpaceLike,
 )
 from clustersense._utils.workers import Workers
-
-_BLOCK_ROWS = 8192
-_FARTHEST = 1e150  # beyond it, squared distances overflow
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -43,6 +39,8 @@ class Assignment(Result):
     labels: Array
     fits: Flags
     """False for a row that lies far from every segment. It still gets the nearest one's label."""
+    confidence: Floats
+    """Per row, from 0 to 1: how surely it belongs to its segment."""
     drift: Mapping[Label, Mapping[str, float]]
     """The JSD of each feature, now against before. NaN for a segment with no rows."""
     drifted: Mapping[Label, tuple[Difference, ...]]
@@ -65,6 +63,7 @@ class Assignment(Result):
             "space": self.space,
             "labels": self.labels,
             "fits": self.fits,
+            "confidence": self.confidence,
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
@@ -113,7 +112,7 @@ def assign(
     source = segments.schema.open(data)
     table = segments.schema.read(source, required=segments.space.columns)
     rows = Rows(table, np.zeros(table.n_rows, dtype=np.int64), _embedding(segments, source, space))
-    codes, fits = _classify(segments, rows, Workers(n_jobs, progress))
+    codes, fits, confidence = segments.classify(rows, Workers(n_jobs, progress))
 
     labels = segments.labels
     counts = np.bincount(codes, minlength=len(labels))
@@ -122,6 +121,7 @@ def assign(
     return Assignment(
         labels=row_labels(codes, Partition(labels, counts)),
         fits=read_only(fits),
+        confidence=read_only(confidence),
         drift=keyed(labels, (keyed(drift.features, own) for own in drift.jsd.tolist())),
         drifted=keyed(labels, drift.differences),
         sizes=keyed(labels, sizes),
@@ -137,6 +137,17 @@ def assign(
         ),
         library=source.library,
     )
+
+
+def label_rows_of(segments: Segments, data: DataLike, workers: Workers) -> Array:
+    """The labels of `assign`, without its measures of drift."""
+    needed = tuple(
+        field for field in segments.schema.fields if field.name in set(segments.space.columns)
+    )
+    schema = replace(segments.schema, fields=needed)
+    table = schema.read(schema.open(data), required=segments.space.columns)
+    codes = segments.classify(Rows(table, np.zeros(table.n_rows, dtype=np.int64)), workers).codes
+    return np.asarray(np.array(segments.labels)[codes])
 
 
 def as_segments(segmentation: object) -> Segments:
@@ -172,22 +183,6 @@ def _embedding(segments: Segments, source: Source, space: SpaceLike | None) -> P
             ".",
         )
     return embedding
-
-
-def _classify(segments: Segments, rows: Rows, workers: Workers) -> tuple[Ints, Flags]:
-    """Each row's segment, and whether it lies where the original rows did."""
-
-    def classify(block: slice) -> tuple[Ints, Flags]:
-        with np.errstate(over="ignore"):
-            points = shifted(segments.space.points(rows.take(block)), segments.origin)
-        if not abs(points).max() < _FARTHEST:
-            raise InputError("Some rows lie too far out on these segments' scales to be measured.")
-        with fitting():
-            return segments.classifier.predict(points), segments.support.holds(points)
-
-    by_block = workers.map(classify, spans(len(rows), _BLOCK_ROWS), "Assigning rows")
-    codes, fits = zip(*by_block, strict=True)
-    return np.concatenate(codes), np.concatenate(fits)
 
 
 def _about_misfits(segments: Segments, fits: Flags) -> Iterator[Notice]:

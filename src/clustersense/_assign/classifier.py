@@ -29,6 +29,28 @@ class Classifier:
         scores = points @ self.weights.T + self.offsets
         return np.asarray(self.clusters[scores.argmax(axis=1)])
 
+    def by_cluster(self, points: Points, k: int) -> Floats:
+        """Row × cluster: the score of the cluster's best unit."""
+        order = np.argsort(self.clusters, kind="stable")
+        present, starts = np.unique(self.clusters[order], return_index=True)
+        scores = np.full((points.shape[0], k), -np.inf)
+        scores[:, present] = np.maximum.reduceat(
+            points @ self.weights[order].T + self.offsets[order], starts, axis=1
+        )
+        return scores
+
+    def typical_leads(self, support: "Support") -> Floats:
+        """Per cluster, how far its score is ahead of the next one's at its anchors."""
+        k = len(support.reach)
+        scores, anchors = self.by_cluster(support.anchors, k), np.arange(len(support.anchors))
+        own = scores[anchors, support.clusters]
+        scores[anchors, support.clusters] = -np.inf
+        leads = np.nan_to_num(np.abs(own - scores.max(axis=1)), posinf=1)
+        return np.asarray(
+            np.bincount(support.clusters, leads, k)
+            / np.maximum(np.bincount(support.clusters, minlength=k), 1)
+        )
+
 
 @dataclass(frozen=True)
 class Support:
@@ -49,9 +71,13 @@ class Support:
         rounding = 1e-6 * np.abs(anchors).max()  # so that a row on its anchor always fits
         return cls(anchors, clusters, reach + rounding)
 
-    def holds(self, points: Points) -> Flags:
+    def remoteness(self, points: Points) -> Floats:
+        """Each row's distance to the nearest anchor, in that cluster's reach. Up to 1, it fits."""
         nearest, distances = pairwise_distances_argmin_min(points, self.anchors)
-        return np.asarray(distances <= self.reach[self.clusters[nearest]])
+        return np.asarray(distances / np.maximum(self.reach[self.clusters[nearest]], 1e-300))
+
+    def holds(self, points: Points) -> Flags:
+        return self.remoteness(points) <= 1
 
 
 def _reach(distances: Floats, owners: Ints, k: int) -> Floats:
@@ -79,6 +105,9 @@ def fit_classifier(points: Points, codes: Ints, informative: Flags) -> tuple[Cla
     if not held_out.any():
         return best(points, codes), np.nan
 
+    centres = best(points, codes)
+    if (centres.predict(points) == codes).all():  # the labels are k-means', or as good as
+        learners = learners[:1]
     best_agreement = -1.0
     for learner in learners:
         model = learner(points[~held_out], codes[~held_out])

@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 from clustersense._data.columns import KINDS
 from clustersense._data.schema import Field
 from clustersense._spaces import GIVEN
+from clustersense._spaces.prepared import PreparedSpace
 from clustersense._spaces.scaled import ScaledSpace
-from clustersense._spaces.scales import CategoryScale, Scale
+from clustersense._spaces.scales import CategoryScale, PreparedScale, Scale
 from clustersense._utils.arrays import Floats
 
 if TYPE_CHECKING:
@@ -40,6 +41,13 @@ def _checks(segments: "StoredSegments") -> Iterator[Check]:
     yield all(isinstance(name, str) for name in names), "a column's name is not text"
     for field in fields.values():
         yield from _about_field(field)
+    if isinstance(segments.space, PreparedSpace):
+        widths = {scale.name: scale.width for scale in segments.space.scales}
+        for name, weights in segments.space.gap_weights.items():
+            yield (
+                weights.shape == (sum(widths.values()), widths.get(name)),
+                f"the gaps of {name!r} cannot be filled",
+            )
     if isinstance(segments.space, ScaledSpace):
         yield _are_distinct(segments.space.columns), "a column is scaled twice"
         for scale in segments.space.scales:
@@ -87,6 +95,8 @@ def _scale_is_sound(scale: Scale, field: Field) -> bool:
             and np.all(scale.slots < len(scale.shares))
             and 0 < scale.weight < math.inf
         )
+    if isinstance(scale, PreparedScale) and not scale.lowest < scale.highest:
+        return False
     numbers = [scale.mean, scale.centre, scale.unit, scale.lowest, scale.log_shift or 0.0]
     has_logarithm = scale.log_shift is None or scale.lowest + scale.log_shift > 0
     is_finite = all(map(math.isfinite, numbers))

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 
 from clustersense import _defaults as defaults
 from clustersense._assign import storage
@@ -20,6 +21,7 @@ from clustersense._assign.unlisted import without_rare_levels
 from clustersense._data.checks import as_path
 from clustersense._data.labelings import require_labels
 from clustersense._data.labels import Label
+from clustersense._data.rows import Rows
 from clustersense._data.sample import Sample
 from clustersense._data.schema import Field, Schema
 from clustersense._data.space import Space
@@ -28,7 +30,7 @@ from clustersense._load import load
 from clustersense._spaces import TERMS
 from clustersense._stats.bins import Bins, FeatureBins
 from clustersense._utils import words
-from clustersense._utils.arrays import Flags, Floats, Ints, Points
+from clustersense._utils.arrays import Flags, Floats, Ints, Points, spans
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic
 from clustersense._utils.threads import fitting
@@ -40,7 +42,17 @@ from clustersense._utils.types import (
     Roles,
     SpaceLike,
 )
+from clustersense._utils.workers import Workers
 from clustersense.metrics._jsd import Profile
+
+_BLOCK_ROWS = 8192
+_FARTHEST = 1e150  # beyond it, squared distances overflow
+
+
+class Classified(NamedTuple):
+    codes: Ints
+    fits: Flags
+    confidence: Floats
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,11 +114,11 @@ class Segments(StoredSegments):
         ignore : str or list of str, optional
             Columns to leave out altogether.
         roles : dict, optional
-            By column: "number", "category", "date", "identifier" or "text".
+            By column: "number", "ordinal", "category", "date", "identifier" or "text".
         feature_names : list of str, optional
             Names for an array's columns, which are otherwise x0, x1, …
         space : str or array, default "auto"
-            Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+            Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
         noise : label, default "auto"
             The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
         seed : int, default 0
@@ -215,16 +227,45 @@ class Segments(StoredSegments):
         segments = words.count(len(self.labels), "segment")
         return f"{segments}, by {self.method}, which reproduces {words.percent(self.agreement)} of the original labels."
 
+    def classify(self, rows: Rows, workers: Workers, given: Ints | None = None) -> Classified:
+        """Each row's segment, by position. The confidence is in that one, or in the `given` one."""
+        leads = self.classifier.typical_leads(self.support)
+
+        def classify(block: slice) -> Classified:
+            with np.errstate(over="ignore"):
+                points = shifted(self.space.points(rows.take(block)), self.origin)
+            if not abs(points).max() < _FARTHEST:
+                raise InputError(
+                    "Some rows lie too far out on these segments' scales to be measured."
+                )
+            with fitting():
+                scores = self.classifier.by_cluster(points, len(self.labels))
+                remoteness = self.support.remoteness(points)
+            codes = scores.argmax(axis=1)
+            odds = (scores - scores.max(axis=1, keepdims=True)) / np.maximum(
+                leads[codes, None], 1e-150
+            )
+            chances = softmax(defaults.TYPICAL_LOG_ODDS * odds, axis=1)
+            asked = codes if given is None else given[block]
+            confidence = np.where(asked >= 0, chances[np.arange(len(asked)), asked], 0)
+            # Far from every segment, a row surely belongs to none.
+            return Classified(codes, remoteness <= 1, confidence / remoteness.clip(1, 1e100) ** 2)
+
+        by_block = workers.map(classify, spans(len(rows), _BLOCK_ROWS), "Assigning rows")
+        return Classified(*map(np.concatenate, zip(*by_block, strict=True)))
+
 
 class HasSegments:
     """For results that found or were given labels."""
 
     sample: Sample
+    model: Segments | None = None  # if the labels were settled with one
 
     @cached_property
     def segments(self) -> Segments:
         """The segmentation in a form that can be saved, and given to `assign`."""
-        return fit_segments(self.sample)
+        _check_can_be_saved(self.sample)
+        return self.model or fit_model(self.sample)
 
 
 def shifted(points: Points, origin: Floats) -> Points:
@@ -233,13 +274,21 @@ def shifted(points: Points, origin: Floats) -> Points:
 
 
 def fit_segments(sample: Sample) -> Segments:
-    dataset = sample.dataset
-    if dataset.space_kind == TERMS:
+    _check_can_be_saved(sample)
+    return fit_model(sample)
+
+
+def _check_can_be_saved(sample: Sample) -> None:
+    if sample.dataset.space_kind == TERMS:
         raise InputError(
             "Segments that rest on text alone cannot be saved. Pass an embedding of the text as ",
             Option("space"),
             ".",
         )
+
+
+def fit_model(sample: Sample) -> Segments:
+    dataset = sample.dataset
     profile, k = Profile.of(dataset), dataset.partition.k
     tracked = _tracked_features(profile)
     names = {*dataset.space.columns, *(profile.bins.names[at] for at in tracked)}

@@ -14,10 +14,11 @@ from clustersense._data.labels import Label
 from clustersense._data.schema import Field, Schema
 from clustersense._data.space import Space
 from clustersense._results.result import to_json
-from clustersense._spaces import GIVEN, NAMED_SPACES
+from clustersense._spaces import GIVEN, NAMED_SPACES, PREPARED
 from clustersense._spaces.given import GivenSpace
+from clustersense._spaces.prepared import PreparedSpace
 from clustersense._spaces.scaled import ScaledSpace
-from clustersense._spaces.scales import CategoryScale, NumberScale, Scale
+from clustersense._spaces.scales import CategoryScale, NumberScale, PreparedScale, Scale
 from clustersense._stats.bins import Bins, FeatureBins
 from clustersense._utils.arrays import Array, Floats, Ints
 from clustersense._utils.errors import InputError
@@ -95,6 +96,11 @@ def _to_dict(segments: StoredSegments) -> dict[str, Any]:
             "name": segments.space.kind.name,
             "origin": segments.origin,
             "scales": [_scale_to_dict(scale) for scale in _scales_of(segments.space)],
+            **(
+                {"gap_weights": segments.space.gap_weights}
+                if isinstance(segments.space, PreparedSpace)
+                else {}
+            ),
         },
         "classifier": {
             "weights": classifier.weights,
@@ -133,6 +139,11 @@ def _scale_to_dict(scale: Scale) -> dict[str, Any]:
         "unit": scale.unit,
         "log_shift": scale.log_shift,
         "lowest": scale.lowest,
+        **(
+            {"highest": scale.highest, "sentinels": scale.sentinels}
+            if isinstance(scale, PreparedScale)
+            else {}
+        ),
     }
 
 
@@ -247,6 +258,9 @@ def _space_from_dict(stored: dict[str, Any]) -> Space:
     if stored["name"] == GIVEN.name:
         return GivenSpace(GIVEN)
     scales = tuple(map(_scale_from_dict, stored["scales"]))
+    if "gap_weights" in stored:
+        weights = {name: _floats(own) for name, own in stored["gap_weights"].items()}
+        return PreparedSpace(PREPARED, scales, {}, weights)
     return ScaledSpace(NAMED_SPACES[stored["name"]], scales, {})
 
 
@@ -259,13 +273,20 @@ def _scale_from_dict(stored: dict[str, Any]) -> Scale:
             float(stored["weight"]),
         )
     log_shift = stored["log_shift"]
-    return NumberScale(
+    scale = NumberScale(
         name=stored["name"],
         mean=float(stored["mean"]),
         centre=float(stored["centre"]),
         unit=float(stored["unit"]),
         log_shift=None if log_shift is None else float(log_shift),
         lowest=float(stored["lowest"]),
+    )
+    if "highest" not in stored:
+        return scale
+    return PreparedScale(
+        **vars(scale),
+        highest=float(stored["highest"]),
+        sentinels=tuple(_floats(stored["sentinels"]).tolist()),
     )
 
 

@@ -31,6 +31,7 @@ from clustersense._cli.options import (
     Common,
     Describing,
     Reading,
+    k_values,
     labels_from,
     noise_label,
 )
@@ -68,6 +69,10 @@ def report(
     key: Key = None,
     labels_column: LabelsColumn = None,
     reference: Reference = None,
+    k: Annotated[
+        str | None,
+        Parameter(alias="-k", help="Without labels: how many segments to find, such as 4 or 3-6."),
+    ] = None,
     clusterer: Family = None,
     output: Page = None,
     title: Annotated[str | None, Parameter(help="The report's heading.")] = None,
@@ -90,6 +95,7 @@ def report(
         reading.of(file),
         labels_from(labels, key, labels_column),
         reference=reference,
+        k=k_values(k) if k else None,
         clusterer=clusterer,
         metric=metric,
         exact=exact,

@@ -49,7 +49,7 @@ class Common:
     role: tuple[str, ...] = ()
     """COLUMN=ROLE, where ROLE is number, ordinal, category, date, identifier or text."""
     space: str = "auto"
-    """Where distances are taken: standard (the default), raw, log, gower, or a .npy file."""
+    """Where distances are taken: standard, prepared, raw, log, gower, or a .npy file."""
     noise: str = "auto"
     """The label of rows in no cluster, or "none". By default it is -1."""
     seed: int = 0

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._stats.jit import kernel
 from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Flags, Floats, Ints
+from clustersense._utils.jit import kernel
 
 # These define features of the ranking, which must be refitted if they change.
 _PARTNERS = 3  # the most-linked neighbours with which a cluster has a border

@@ -1,7 +1,8 @@
 """One face for a built-in family and for any scikit-learn-style estimator, and fitting it."""
 
+import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -9,21 +10,22 @@ import numpy as np
 from sklearn.base import clone
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.axes import dense
 from clustersense._clustering.families import FAMILIES, Family, named_families
 from clustersense._clustering.families.base import Cut, Prepare
+from clustersense._clustering.labelling import extend
 from clustersense._data.checks import whole_number
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, partition_rows
-from clustersense._stats.neighbours import nearest_rows
-from clustersense._utils.arrays import Ints, Points, spans
+from clustersense._data.rows import Rows
+from clustersense._data.space import Space
+from clustersense._spaces.axes import dense
+from clustersense._utils.arrays import Ints, Points
 from clustersense._utils.errors import InputError, unknown_name
 from clustersense._utils.notices import Option
 from clustersense._utils.pipelines import final_step
 from clustersense._utils.threads import fitting
 
 _K_PARAMETERS = ("n_clusters", "n_components", "k")
-_BLOCK_ROWS = 16_384
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,22 @@ class Clusterer:
     takes_k: bool = True
     most_rows: int | None = None  # it is fitted on a sample of a larger table
     estimator: Any = None
+    encode: Callable[[Space, Rows], Points] | None = (
+        None  # if it does not cluster the space's points
+    )
+
+    def inputs(self, space: Space, rows: Rows) -> Points:
+        """What it clusters, with one row for each of these."""
+        return self.encode(space, rows) if self.encode else space.points(rows)
 
     @property
     def needs_k(self) -> bool:
         """A built-in family must be told its k. An estimator carries its own."""
-        return self.takes_k and self.estimator is None
+        has_none = (
+            isinstance(self.estimator, FunctionClusterer)
+            and getattr(self.estimator, "k", 0) is None
+        )
+        return self.takes_k and (self.estimator is None or has_none)
 
     def sweep(
         self,
@@ -82,15 +95,17 @@ def _attempt(cut: Callable[[Any], Any], k: int | None, n_rows: int, noise: Label
 
 
 def as_clusterer(clusterer: Any, *, needs_k: bool = False) -> Clusterer:
-    """From a family's name, an estimator, or None for k-means."""
+    """From a family's name, an estimator, a function from points to labels, or None for k-means."""
     if clusterer is None or isinstance(clusterer, str):
         chosen = built_in(_family_named(clusterer or "kmeans"))
     elif _is_estimator(clusterer):
         chosen = _from_estimator(clone(clusterer, safe=False))
+    elif callable(clusterer) and not isinstance(clusterer, type):
+        chosen = _from_estimator(FunctionClusterer.of(clusterer))
     else:
         names = ", ".join(family.name for family in named_families())
         raise InputError(
-            f"clusterer must be an estimator, such as KMeans(4), or one of {names}; got {clusterer!r}."
+            f"clusterer must be an estimator, such as KMeans(4), a function, or one of {names}; got {clusterer!r}."
         )
     if needs_k and not chosen.takes_k:
         raise InputError(
@@ -103,9 +118,27 @@ def as_clusterer(clusterer: Any, *, needs_k: bool = False) -> Clusterer:
 
 
 def built_in(family: Family) -> Clusterer:
-    prepare = family.load().prepare
+    algorithm = family.load()
+    prepare = algorithm.prepare
     assert prepare, "a family that has no prepare must be registered as pool_only"
-    return Clusterer(family.title, partial(_on_dense, prepare), family.takes_k, family.most_rows)
+    return Clusterer(
+        family.title,
+        partial(_on_dense, prepare),
+        family.takes_k,
+        family.most_rows,
+        encode=algorithm.encode,
+    )
+
+
+def with_restarts(clusterer: Clusterer, restarts: int) -> Clusterer:
+    """It makes at least so many, even in a quick refit."""
+    return replace(clusterer, prepare=partial(_restarting, clusterer.prepare, restarts))
+
+
+def _restarting(
+    prepare: Callable[..., Cut], least: int, points: Points, seed: int, restarts: int
+) -> Cut:
+    return prepare(points, seed, max(least, restarts))
 
 
 def _on_dense(prepare: Prepare, points: Points, seed: int, restarts: int) -> Cut:
@@ -130,6 +163,47 @@ KMEANS = built_in(FAMILIES["kmeans"])
 # --- A user's estimator ---
 
 
+class FunctionClusterer:
+    """A function from points to labels, as an estimator. One that needs a k takes it second."""
+
+    k: int | None
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    @classmethod
+    def of(cls, function: Callable[..., Any]) -> "FunctionClusterer":
+        estimator = cls(function)
+        second = cls._second_parameter(function)
+        if second and (second.name in _K_PARAMETERS or second.default is second.empty):
+            estimator.k = None if second.default is second.empty else second.default
+        return estimator
+
+    @staticmethod
+    def _second_parameter(function: Callable[..., Any]) -> inspect.Parameter | None:
+        try:
+            parameters = list(inspect.signature(function).parameters.values())[1:2]
+        except (TypeError, ValueError):  # compiled code may not tell
+            return None
+        return next(
+            (one for one in parameters if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)),
+            None,
+        )
+
+    @property
+    def name(self) -> str:
+        return getattr(self.function, "__name__", "a function").replace("<lambda>", "a function")
+
+    def fit_predict(self, points: Points) -> Any:
+        if not hasattr(self, "k"):
+            return self.function(points)
+        second = self._second_parameter(self.function)
+        assert second is not None
+        if second.kind is second.KEYWORD_ONLY:
+            return self.function(points, **{second.name: self.k})
+        return self.function(points, self.k)
+
+
 def _is_estimator(candidate: Any) -> bool:
     can_fit = hasattr(candidate, "fit_predict") or hasattr(candidate, "fit")
     return can_fit and not isinstance(candidate, type)
@@ -139,7 +213,8 @@ def _from_estimator(estimator: Any) -> Clusterer:
     _, final = final_step(estimator)
     prepare = partial(_prepare_estimator, estimator)
     takes_k = k_parameter(estimator) is not None
-    return Clusterer(type(final).__name__, prepare, takes_k, estimator=estimator)
+    name = final.name if isinstance(final, FunctionClusterer) else type(final).__name__
+    return Clusterer(name, prepare, takes_k, estimator=estimator)
 
 
 def _parameters(estimator: Any) -> dict[str, Any]:
@@ -202,22 +277,12 @@ def fit_dataset(dataset: Dataset, clusterer: Clusterer, k: int | None) -> Ints:
         raise InputError(f"{clusterer.name} finds its own number of clusters, so it takes no k.")
     if k is not None and whole_number("k", k, 1) > n_rows:
         raise InputError(Option("k", int(k)), f" is more than the {n_rows:,} rows.")
-    points = dataset.space.points(dataset.sample(clusterer.most_rows or n_rows))
+    positions = dataset.sample_positions(clusterer.most_rows or n_rows)
+    inputs = clusterer.inputs(dataset.space, dataset.rows.take(positions))
     with fitting():
-        codes = clusterer.fit(points, k, dataset.random_state, defaults.RESTARTS)
+        codes = clusterer.fit(inputs, k, dataset.random_state, defaults.RESTARTS)
     if isinstance(codes, Failure):
         raise InputError(f"{clusterer.name} failed on this data: {codes.reason}")
     if len(codes) == n_rows:
         return codes
-    return codes[nearest_in_sample(dataset, points)]
-
-
-def nearest_in_sample(dataset: Dataset, sample: Points) -> Ints:
-    """For every row, the nearest of the sampled points."""
-
-    def nearest(block: slice) -> Ints:
-        with fitting():
-            return nearest_rows(sample, dataset.space.points(dataset.rows.take(block)))
-
-    blocks = spans(len(dataset.rows), _BLOCK_ROWS)
-    return np.concatenate(list(dataset.workers.map(nearest, blocks, "Labelling rows")))
+    return extend(dataset, positions, [codes])[0]

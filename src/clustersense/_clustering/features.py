@@ -15,10 +15,10 @@ from scipy.special import expit
 from clustersense._clustering.borders import Borders, Gaussians, find_borders, fit_gaussians
 from clustersense._clustering.pool import Proposal
 from clustersense._stats.distances import shared_row_distances
-from clustersense._stats.jit import kernel
 from clustersense._stats.measures import Measure
 from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Flags, Floats, Ints
+from clustersense._utils.jit import kernel
 from clustersense.metrics._internal import silhouettes
 
 Features: TypeAlias = dict[str, Floats]  # by name: a value for each border, or for each candidate
@@ -81,7 +81,7 @@ class PoolMeasures:
 def measure_pool(points: Floats, graph: Graph, proposals: Sequence[Proposal]) -> PoolMeasures:
     table = table_features(points, graph)
     candidates = [measure_candidate(points, graph, table, p.codes) for p in proposals]
-    return PoolMeasures(proposals, candidates, table, _sample_silhouettes(points, proposals))
+    return PoolMeasures(proposals, candidates, table, sample_silhouettes(points, proposals))
 
 
 def measure_candidate(
@@ -209,7 +209,7 @@ def _mixture_fit(deviations: Floats, covariances: Floats, shares: Floats) -> tup
     return float(np.mean(likeliest + np.log(total))), float(np.mean(1 / total))
 
 
-def _sample_silhouettes(points: Floats, proposals: Sequence[Proposal]) -> Floats:
+def sample_silhouettes(points: Floats, proposals: Sequence[Proposal]) -> Floats:
     rows = slice(_COMPARED_ROWS)
     partitions = [np.unique(proposal.codes[rows], return_inverse=True)[1] for proposal in proposals]
     distances = shared_row_distances(points[rows], partitions, Measure())

@@ -8,10 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.clusterers import Failure
+from clustersense._clustering.clusterers import Clusterer, Failure
 from clustersense._clustering.families import FAMILIES, Family
-from clustersense._clustering.families.base import Fits, Job, PoolInput, Prepare, fits_at
-from clustersense._stats.neighbours import Graph, complete
+from clustersense._clustering.families.base import Cut, Fits, Job, PoolInput, Prepare, fits_at
+from clustersense._clustering.families.latent_class import encode, holds_levels
+from clustersense._data.rows import Rows
+from clustersense._data.space import Space
+from clustersense._spaces.axes import main_axes
+from clustersense._stats.neighbours import complete
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.notices import Notice, Topic
@@ -21,10 +25,30 @@ from clustersense._utils.workers import Workers
 class Proposal(NamedTuple):
     methods: tuple[str, ...]  # all that gave exactly these clusters
     codes: Ints  # largest cluster first, and no noise
+    recipe: tuple[Job, int | None] | None = None  # the first job that gave them, and its k
 
     @property
     def k(self) -> int:
         return int(self.codes.max()) + 1
+
+    @property
+    def clusterer(self) -> Clusterer:
+        """The very job that gave these clusters, to run again on other rows."""
+        assert self.recipe is not None
+        job, k = self.recipe
+        inputs = encode if job.takes_table else _pool_points
+        return Clusterer(
+            job.method, partial(_rerun, job, k), False, defaults.SMOOTHED_ROWS, encode=inputs
+        )
+
+
+def _pool_points(space: Space, rows: Rows) -> Floats:
+    return main_axes(space.points(rows))
+
+
+def _rerun(job: Job, k: int | None, inputs: Floats, seed: int, restarts: int) -> Cut:
+    fit = job.plan(PoolInput(inputs, seed, None if k is None else [k], inputs))[k]
+    return lambda _: Pool(np.nan_to_num(inputs), seed, defaults.SEGMENT_MIN_SIZE).tidy(fit())
 
 
 class FailedFit(NamedTuple):
@@ -47,42 +71,48 @@ class Candidates(NamedTuple):
 @dataclass(frozen=True)
 class Pool:
     points: Floats  # at unit scale
-    graph: Graph
     seed: int
     least_rows: int
     """A smaller cluster is dissolved into its neighbours."""
     wanted: Sequence[int] | None = None
     """The values of k to try; by default, each family's own."""
+    answers: Floats | None = None
+    """The same rows' columns, for the families that take the table."""
 
     def propose(self, workers: Workers) -> Candidates:
         """Every different clustering that the families find, in the order of their jobs."""
         jobs = pool_jobs()
-        run = partial(self._run, PoolInput(self.points, self.graph, self.seed, self.wanted))
+        if (
+            self.answers is not None
+            and holds_levels(self.answers).mean() > defaults.POOL_MOST_LEVEL_SHARE
+        ):
+            jobs = [job for job in jobs if not job.needs_measurements]
+        run = partial(self._run, PoolInput(self.points, self.seed, self.wanted, self.answers))
         outcomes = workers.map_fits(run, jobs, "Trying clusterings")
         found: dict[bytes, Proposal] = {}
         failures: list[FailedFit] = []
         for job, (clusterings, failed) in zip(jobs, outcomes, strict=True):
             failures += failed
-            for codes in clusterings:
-                earlier = found.get(codes.tobytes(), Proposal((), codes))
-                found[codes.tobytes()] = Proposal((*earlier.methods, job.method), codes)
+            for k, codes in clusterings.items():
+                earlier = found.get(codes.tobytes(), Proposal((), codes, (job, k)))
+                found[codes.tobytes()] = earlier._replace(methods=(*earlier.methods, job.method))
         return Candidates([proposal for proposal in found.values() if proposal.k > 1], failures)
 
-    def _run(self, given: PoolInput, job: Job) -> tuple[list[Ints], list[FailedFit]]:
+    def _run(self, given: PoolInput, job: Job) -> tuple[dict[int | None, Ints], list[FailedFit]]:
         """On degenerate rows a library may raise anything. That costs only the fit that raised."""
         try:
             fits = job.plan(given)
         except Exception as error:
-            return [], [FailedFit(job.method, None, Failure.of(error).reason)]
-        clusterings, failures = [], []
+            return {}, [FailedFit(job.method, None, Failure.of(error).reason)]
+        clusterings, failures = {}, []
         for k, fit in fits.items():
             try:
-                clusterings.append(self._tidy(fit()))
+                clusterings[k] = self.tidy(fit())
             except Exception as error:
                 failures.append(FailedFit(job.method, k, Failure.of(error).reason))
         return clusterings, failures
 
-    def _tidy(self, labels: Ints) -> Ints:
+    def tidy(self, labels: Ints) -> Ints:
         """Noise, and the rows of small clusters, join the nearest row of a large one."""
         is_large = np.bincount(labels + 1)[labels + 1] >= self.least_rows
         kept = np.where(is_large, labels, -1)

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.smoothing import SmoothedSample
 from clustersense._data.dataset import Dataset
 from clustersense._data.sampling import random_state
 from clustersense._utils.arrays import Floats, Ints, Points
@@ -32,16 +31,6 @@ def project(dataset: Dataset) -> Projection:
         jitter = np.random.default_rng(dataset.seed).uniform(size=(len(components), 2))
         components = np.column_stack([components, jitter])[:, :2]
     return Projection(components, sample.codes, share)
-
-
-def project_smoothed(sample: SmoothedSample, codes: Ints) -> Projection:
-    """The smoothed sample lies along its principal axes already."""
-    shown = slice(defaults.PROJECTED_ROWS)
-    points = sample.points[shown]
-    flat = np.column_stack([points, np.arange(len(points))])[:, :2]  # a line is spread out by row
-    variances = sample.points.var(axis=0)
-    share = float(variances[:2].sum() / (variances.sum() or 1))
-    return Projection(flat, codes[shown], share)
 
 
 def _principal_components(points: Points, seed: int) -> tuple[Floats, float]:

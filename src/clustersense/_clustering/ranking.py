@@ -1,4 +1,4 @@
-"""Ranking the pool with three small fitted networks.
+"""Ranking the pool with four small fitted networks.
 
 `ranking_model.json` holds their weights, under a head that says how they were fitted, how well they
 do and which features they take. `benchmarks/fit_ranking.py` writes it.
@@ -14,13 +14,14 @@ from typing import Any, Self
 import numpy as np
 
 from clustersense import _defaults as defaults
+from clustersense._clustering.choice import choice_features
 from clustersense._clustering.features import Features, PoolMeasures, measure_pool
 from clustersense._clustering.pool import Candidates, FailedFit, Proposal
-from clustersense._clustering.smoothing import SmoothedSample
+from clustersense._clustering.smoothed import SmoothedSample
 from clustersense._utils.arrays import Floats, Ints
 
 MODEL_FILE = "ranking_model.json"
-NETWORKS = ("border", "candidate", "structure")
+NETWORKS = ("border", "candidate", "structure", "choice")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,10 @@ class RankingModel:
     border: Network  # the log-odds that a border lies between two true groups
     candidate: Network  # higher for a candidate that is closer to the true groups
     structure: Network  # the log-odds that a finalist comes from a table with groups
-    without_groups: Floats  # sorted: that, for generated tables with none, which it had not seen
+    choice: Network  # as `candidate`, for the labels themselves, and knowing more of real tables
+    without_groups: (
+        Floats  # sorted: `structure`, for generated tables with none, which it had not seen
+    )
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
@@ -115,6 +119,36 @@ def rank_measured(
         chance=model.chance(structure_odds),
         failures=failures,
     )
+
+
+def choose(
+    sample: SmoothedSample, candidates: Candidates, points: Floats, answers: Floats
+) -> Ranking:
+    """For candidates that were made from the rows as they are. Their borders are judged in `sample`."""
+    if not candidates.proposals:
+        return Ranking([], np.empty(0), [], 1.0, candidates.failures)
+    model = fitted_model()
+    pool = measure_pool(sample.points, sample.graph, candidates.proposals)
+    odds, features = features_for_choice(pool, model, points, answers)
+    merits = model.choice(features)
+    order = np.argsort(-merits, kind="stable")
+    # The chance is calibrated for the smoothed sample's own pool alone.
+    return Ranking(
+        [pool.proposals[at] for at in order],
+        merits[order],
+        [odds[at] for at in order],
+        np.nan,
+        candidates.failures,
+    )
+
+
+def features_for_choice(
+    pool: PoolMeasures, model: RankingModel, points: Floats, answers: Floats
+) -> tuple[list[Floats], Features]:
+    """Also each candidate's border odds."""
+    odds = [model.border(candidate.border_features) for candidate in pool.candidates]
+    earlier = pool.candidate_features(odds, model.methods)
+    return odds, choice_features(pool, earlier, model.candidate(earlier), points, answers)
 
 
 def take_rows(features: Features, rows: Ints) -> Features:

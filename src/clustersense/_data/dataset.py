@@ -53,6 +53,8 @@ class Dataset:
     remote: Remote | None = None  # if set, `rows` is only a sample, with every cluster in it
     row_numbers: Ints | None = None  # where in the remote table those rows are
 
+    fitted_space: Space | None = None  # if it must not be fitted again, as to a subset
+
     @property
     def has_all_rows(self) -> bool:
         return len(self.rows) == self.partition.n_rows
@@ -81,7 +83,7 @@ class Dataset:
 
     @cached_property
     def space(self) -> Space:
-        return self.space_kind.fit(self.space_kind, self)
+        return self.fitted_space or self.space_kind.fit(self.space_kind, self)
 
     def sample(self, size: int, *, clustered: bool = False) -> Rows:
         """About `size` rows, with every cluster among them."""
@@ -94,8 +96,15 @@ class Dataset:
         members = np.flatnonzero(codes >= 0)
         return members[stratified_rows(codes[members], size, self.seed)]
 
+    def for_search(self) -> Self:
+        """With the space in which segments are looked for, fitted once and kept from then on."""
+        if self.fitted_space or not self.space_kind.has_columns:
+            return self
+        kind = replace(self.space_kind, selects_columns=True)
+        return replace(self, fitted_space=kind.fit(kind, self))
+
     @cached_property
-    def _content_key(self) -> Floats:
+    def content_key(self) -> Floats:
         table = self.rows.table.select(self.seen if self.space_kind.has_columns else ())
         matrix = table.sparse and table.sparse.matrix
         if not self.space_kind.has_columns:
@@ -104,7 +113,7 @@ class Dataset:
 
     def shuffled_positions(self, size: int, seed: int | None = None) -> Ints:
         """At most `size` random rows. The order of rows and columns, and their units, change nothing."""
-        return shuffle_by_content(self._content_key, self.seed if seed is None else seed)[:size]
+        return shuffle_by_content(self.content_key, self.seed if seed is None else seed)[:size]
 
     def subset(self, positions: Ints) -> Self:
         """Some rows, which hold every cluster, as a dataset of their own."""
@@ -114,7 +123,9 @@ class Dataset:
         return replace(self, rows=rows, partition=partition, remote=None, row_numbers=None)
 
     def in_space(self, kind: SpaceKind, embedding: Points) -> Self:
-        return replace(self, rows=replace(self.rows, embedding=embedding), space_kind=kind)
+        return replace(
+            self, rows=replace(self.rows, embedding=embedding), space_kind=kind, fitted_space=None
+        )
 
     def at_hand(self) -> Self:
         """A remote table's sample as the whole dataset, for work that labels every row."""
@@ -131,7 +142,9 @@ class Dataset:
         return replace(self, rows=replace(self.rows, codes=codes), partition=partition)
 
     def with_features(self, features: tuple[str, ...]) -> Self:
-        return replace(self, rows=replace(self.rows, embedding=None), features=features)
+        return replace(
+            self, rows=replace(self.rows, embedding=None), features=features, fitted_space=None
+        )
 
 
 def no_usable_feature(reasons: Mapping[str, str]) -> InputError:

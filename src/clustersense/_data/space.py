@@ -47,6 +47,7 @@ class SpaceKind:
     fit: Callable[["SpaceKind", "Dataset"], Space]
     own_metric: str | None = None  # None: Euclidean, or whichever metric the user asks for
     has_columns: bool = True
+    selects_columns: bool = False  # it leaves out derived and unrelated ones
     keeps_units: bool = False  # so that one column can drown the others
 
     @property

@@ -72,7 +72,7 @@ class Evaluation(TableResult, Plottable):
         if name in self.undefined:
             return self.undefined[name]
         index = INDICES[name]
-        if self.suggested_features and index.is_diluted:
+        if self.suggested_features not in ((), self.features) and index.is_diluted:
             return "understated: it includes columns that the labels do not seem to come from"
         return index.reading(self.scores[name])
 
@@ -139,11 +139,11 @@ def evaluate(
     ignore : str or list of str, optional
         Columns to leave out altogether.
     roles : dict, optional
-        By column: "number", "category", "date", "identifier" or "text".
+        By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0

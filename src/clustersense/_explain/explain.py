@@ -86,11 +86,11 @@ def explain(
     ignore : str or list of str, optional
         Columns to leave out altogether.
     roles : dict, optional
-        By column: "number", "category", "date", "identifier" or "text".
+        By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -152,12 +152,15 @@ def explain_dataset(
     sentences = [_sentence(findings, cluster, own) for cluster, own in enumerate(differences)]
     notices = pitfalls.about_partition(partition) + pitfalls.about_features(profile, scoring)
     positions = profile.bins.positions
+    titles = name_clusters(
+        labels, differences, names, lambda one, other: findings.contrast(one, other).differences
+    )
     return Explanation(
         jsd=keyed(labels, (ByFeature(positions, own.jsd) for own in comparisons)),
         intervals=keyed(labels, (ByFeature(positions, own.interval) for own in comparisons)),
         sentences=keyed(labels, sentences),
         differences=keyed(labels, differences),
-        names=keyed(labels, name_clusters(labels, differences, names)),
+        names=keyed(labels, titles),
         outcomes=measure_outcomes(mask_outcomes(dataset)),
         score=profile.score(scoring, dataset.seen),
         sizes=keyed(labels, partition.sizes.tolist()),

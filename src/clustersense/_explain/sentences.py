@@ -1,6 +1,6 @@
 """A sentence and a short name for each cluster, from its reasons."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from clustersense import _defaults as defaults
@@ -86,6 +86,7 @@ def name_clusters(
     labels: Sequence[Label],
     differences: Sequence[Sequence[Difference]],
     given: Mapping[Any, str] | None,
+    contrast: Callable[[int, int], Sequence[Difference]],
 ) -> list[str]:
     """Two reasons if they are short, and more only where that tells two clusters apart."""
     short = [_short_name(own) for own in differences]
@@ -94,13 +95,24 @@ def name_clusters(
         for name, own in zip(short, differences, strict=True)
     ]
     names = []
-    for name, label in zip(longer, labels, strict=True):
+    for at, (name, label) in enumerate(zip(longer, labels, strict=True)):
         if not name:
             names.append(f"No clear profile ({label})")
         elif longer.count(name) > 1:
-            names.append(f"{name} ({label})")
+            twin = next(other for other, own in enumerate(longer) if own == name and other != at)
+            between = contrast(at, twin)
+            detail = (
+                f"against {labels[twin]}: {between[0].tag}"
+                if between
+                else f"{label}: much like {labels[twin]}"
+            )
+            names.append(f"{name} ({detail})")
         else:
             names.append(name)
+    names = [
+        name if names.count(name) == 1 else f"{name} ({label})"
+        for name, label in zip(names, labels, strict=True)
+    ]
     if given is not None:
         for position, name in _by_position(labels, given).items():
             names[position] = name

@@ -2,17 +2,19 @@
 
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from clustersense import _defaults as defaults
-from clustersense._assign.segments import HasSegments
+from clustersense._assign.segments import HasSegments, Segments
 from clustersense._clustering.clusterers import Clusterer, as_clusterer, fit_dataset
+from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.projection import Projection, project
+from clustersense._clustering.reproducibility import Halves
 from clustersense._clustering.search import GroupSearch
-from clustersense._data.checks import as_path
+from clustersense._data.checks import as_path, k_values
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, row_labels
 from clustersense._data.sample import Sample
@@ -20,15 +22,16 @@ from clustersense._evaluate.evaluate import Evaluation, evaluate_dataset
 from clustersense._explain.explain import explain_dataset
 from clustersense._explain.rare_levels import without_rare_words
 from clustersense._explain.result import Explanation
-from clustersense._load import load_anywhere
+from clustersense._load import load_anywhere, to_search
 from clustersense._report.trust import Trust, assess
 from clustersense._results.result import Plottable, TableResult, View
-from clustersense._segment.segment import Segmentation, find_segments
-from clustersense._segment.tune import Tuning, tune_dataset
+from clustersense._segment.segment import Segmentation, find_segments, find_useful_segments
+from clustersense._spaces import PIPELINE
 from clustersense._stats.measures import Metric, is_precomputed
+from clustersense._utils import words
 from clustersense._utils.arrays import Array
 from clustersense._utils.errors import InputError
-from clustersense._utils.notices import Topic, without_repeats
+from clustersense._utils.notices import Notice, Option, Topic, without_repeats
 from clustersense._utils.types import (
     ClustererLike,
     DataLike,
@@ -40,7 +43,7 @@ from clustersense._utils.types import (
 )
 from clustersense._validate.check_structure import Structure, find_structure
 from clustersense._validate.choose_k import choose_for_dataset
-from clustersense._validate.verdict import Word, judge_borders
+from clustersense._validate.verdict import Word
 from clustersense.metrics._jsd import Scoring
 
 
@@ -49,7 +52,7 @@ class Origin:
     """Where the labels came from."""
 
     note: str
-    search: Segmentation | Tuning | None = None
+    search: Segmentation | None = None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -65,12 +68,18 @@ class Report(TableResult, Plottable, HasSegments):
     evaluation: Evaluation
     explanation: Explanation
     projection: Projection
+    model: Segments | None
     sample: Sample
 
     @property
     def verdict(self) -> Word:
         """One of "separated", "overlapping", "continuum" and "random"."""
         return self.trust.verdict.word
+
+    @property
+    def groups(self) -> tuple[tuple[Label, ...], ...]:
+        """The natural groups, each with the clusters that are cuts within it. Just one if there are none."""
+        return self.trust.verdict.groups
 
     def save(self, path: PathLike) -> Path:
         """Write the report, whole or not at all. The extension is .html, .md or .json."""
@@ -84,6 +93,7 @@ class Report(TableResult, Plottable, HasSegments):
         return {
             "title": self.title,
             "verdict": self.verdict,
+            "groups": self.groups,
             "meaning": trust.verdict.meaning,
             "evidence": trust.verdict.evidence,
             "origin": origin.note if origin else None,
@@ -114,6 +124,7 @@ def report(
     reference: LabelsLike | None = None,
     outcomes: Names = None,
     text: Names = None,
+    k: int | Iterable[int] | None = None,
     clusterer: ClustererLike | None = None,
     metric: Metric = "euclidean",
     exact: bool = False,
@@ -149,6 +160,8 @@ def report(
         Columns to compare between the clusters, which are not features.
     text : str or list of str, optional
         Columns of text, whose words describe the clusters.
+    k : int or iterable of int, optional
+        Without labels: the number of segments to find, or the numbers to choose from.
     clusterer : str or estimator, optional
         The built-in family or estimator that made the labels, or that should make them.
     metric : str or callable, default "euclidean"
@@ -170,11 +183,11 @@ def report(
     ignore : str or list of str, optional
         Columns to leave out altogether.
     roles : dict, optional
-        By column: "number", "category", "date", "identifier" or "text".
+        By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -206,6 +219,11 @@ def report(
         raise InputError(
             "A report needs the points themselves. For precomputed distances, use evaluate."
         )
+    ks = None if k is None else k_values(k)
+    if ks and labels is not None:
+        raise InputError(Option("k"), " is for finding segments, so it cannot go with labels.")
+    if ks and max(ks) < 2:
+        raise InputError("A report needs at least 2 segments; got ", Option("k", 1), ".")
     chosen = None if clusterer is None else as_clusterer(clusterer)
     dataset = load_anywhere(
         data,
@@ -231,28 +249,47 @@ def report(
     if quote_rows is None:
         quote_rows = identify_by is not None
 
-    structure, origin = None, None
+    dataset = dataset.at_hand() if labels is None else dataset
+    in_columns = dataset
+    if chosen and chosen.estimator is not None:
+        dataset, chosen = in_own_space(dataset, chosen, space)
+    elif labels is None:
+        dataset = to_search(dataset, space)
+    search, structure, origin = GroupSearch(dataset), None, None
     if labels is None:
-        search = GroupSearch(dataset.at_hand())
         structure = find_structure(search)
-        dataset, origin = _find_labels(search, structure, chosen)
-    else:
-        search = GroupSearch(dataset)
+        dataset, origin = _find_labels(search, structure, chosen, ks)
 
     explanation = explain_dataset(dataset, scoring, names, quote_rows)
     profile = explanation.findings.profile
     evaluation = evaluate_dataset(dataset, profile, metric, scoring, exact=exact)
-
-    if evaluation.suggested_features:  # judge the clusters where they were made
-        dataset = dataset.with_features(evaluation.suggested_features)
+    if suggested := evaluation.suggested_features:
+        # Score, draw and judge the labels where they were made.
+        dataset = dataset.with_features(suggested)
         search = GroupSearch(dataset)
-    if structure is None:
-        structure = find_structure(search)
+        evaluation = _in_fewer_columns(
+            evaluate_dataset(dataset, profile, metric, scoring, exact=exact)
+        )
+    structure = structure or find_structure(search)
     found_by = origin.search if origin else None
-    trust = assess(dataset, profile, search.sample, structure, chosen, found_by)
-    of_searches = [*structure.notices, *(found_by.notices if found_by else ())]
-    failed_fits = [notice for notice in of_searches if notice.topic == Topic.FAILED_FIT]
+    trust = assess(
+        dataset,
+        profile,
+        evaluation.scores["silhouette"],
+        search.sample,
+        structure,
+        chosen,
+        found_by,
+    )
 
+    sample = explanation.findings.sample
+    if dataset.space_kind == PIPELINE:
+        # New rows come without the pipeline, so saved segments use the columns.
+        labelled_rows = replace(in_columns.rows, codes=dataset.rows.codes)
+        sample = Sample.of(replace(in_columns, rows=labelled_rows, partition=dataset.partition))
+    of_searches = [*structure.notices, *(found_by.notices if found_by else ())]
+    # The verdict says those about structure.
+    to_pass_on = [notice for notice in of_searches if notice.topic != Topic.STRUCTURE]
     return Report(
         title=title or _default_title(dataset.source.path),
         labels=row_labels(dataset.rows.codes, dataset.partition),
@@ -261,9 +298,10 @@ def report(
         evaluation=evaluation,
         explanation=explanation,
         projection=project(dataset),
-        sample=explanation.findings.sample,
+        sample=sample,
+        model=found_by.model if found_by else None,
         basis=evaluation.basis,
-        notices=without_repeats([*evaluation.notices, *explanation.notices, *failed_fits]),
+        notices=without_repeats([*evaluation.notices, *explanation.notices, *to_pass_on]),
         library=dataset.source.library,
     ).finish(View.PAGE)
 
@@ -272,28 +310,44 @@ def _default_title(path: Path | None) -> str:
     return f"Clusters in {path.name}" if path else "Cluster report"
 
 
+def _in_fewer_columns(evaluation: Evaluation) -> Evaluation:
+    names = evaluation.features
+    fact = f"The labels seem to come from {words.listing(names, 20)} alone, so they are scored and judged there."
+    notice = Notice(
+        Topic.COLUMNS, fact, ("If they come from others, name those with ", Option("features"), ".")
+    )
+    return replace(evaluation, suggested_features=names, notices=(notice, *evaluation.notices))
+
+
 def _find_labels(
-    search: GroupSearch, structure: Structure, clusterer: Clusterer | None
+    search: GroupSearch, structure: Structure, clusterer: Clusterer | None, ks: Sequence[int] | None
 ) -> tuple[Dataset, Origin]:
     """By the user's clusterer; else natural groups; else, if there are none, useful cuts."""
     dataset = search.dataset
     if clusterer:
-        k = None
-        if clusterer.needs_k:
-            k = choose_for_dataset(dataset, defaults.SPLIT_KS, clusterer, structure=structure).k
+        k = ks[0] if ks else None
+        if (clusterer.needs_k and not ks) or (clusterer.takes_k and len(ks or ()) > 1):
+            k = choose_for_dataset(
+                dataset, ks or defaults.SPLIT_KS, clusterer, structure=structure
+            ).k
         labelled = dataset.with_labels(fit_dataset(dataset, clusterer, k))
-        return labelled, Origin(f"The clusters were made with {clusterer.name}.")
-
-    if structure.found:
-        natural = find_segments(search, structure)
-        labelled = dataset.with_labels(natural.labels)
-        if judge_borders(labelled, search.sample).word != "continuum":
-            note = f"No labels were given. A search found these natural groups, on {natural.evidence} evidence."
-            return labelled, Origin(note, natural)
-
-    cuts = tune_dataset(dataset)
-    note = (
-        "No labels were given, so these segments were chosen to be compact and easy to describe. "
-        "They are useful cuts, not natural groups."
+        agreement = Halves.of(dataset).agreement(clusterer, k) if clusterer.takes_k else None
+        return labelled, Origin(
+            f"The clusters were made with {clusterer.name}.{_about_halves(agreement)}"
+        )
+    splits = [k for k in ks or () if k > 1]
+    found = (
+        find_segments(search, structure, splits)
+        if splits
+        else find_useful_segments(search, structure)
     )
-    return dataset.with_labels(cuts.labels), Origin(note, cuts)
+    note = "No labels were given, so a search chose these segments." + _about_halves(
+        found.reproducibility
+    )
+    return dataset.with_labels(found.labels), Origin(note, found)
+
+
+def _about_halves(agreement: float | None) -> str:
+    if agreement is None:
+        return ""
+    return f" Two separate halves of the rows agree on them at {words.score(agreement)}, where 1 is the same."

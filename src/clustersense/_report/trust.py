@@ -6,34 +6,32 @@ They use fewer rows, references and resamples than the verbs do, so that a repor
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import KMEANS, Clusterer, Failure
-from clustersense._clustering.smoothing import SmoothedSample
+from clustersense._clustering.one_column import deciding_column
+from clustersense._clustering.smoothed import SmoothedSample
 from clustersense._data.dataset import Dataset
-from clustersense._results.result import Basis, keyed
+from clustersense._results.result import keyed
 from clustersense._segment.segment import Segmentation
-from clustersense._segment.tune import Tuning
-from clustersense._spaces import GIVEN
+from clustersense._utils import words
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic
 from clustersense._utils.threads import fitting
 from clustersense._validate.check_structure import Structure
 from clustersense._validate.choose_k import Choice, Effort, choose_for_dataset
-from clustersense._validate.reproducing import best_family
+from clustersense._validate.groups import Groups, find_groups
+from clustersense._validate.reproducing import Reproduction, best_family
 from clustersense._validate.stability import Stability, assess_stability
-from clustersense._validate.verdict import Verdict, judge
+from clustersense._validate.verdict import Evidence, Verdict, judge, tighter_than_shuffled
 from clustersense.metrics._jsd import Profile
 
 _NOT_ASSESSED = "Stability was not assessed"
 _HOW_TO_ASSESS = (
-    "To assess it, pass the estimator that made the labels as ",
-    Option("clusterer"),
-    ", with its ",
-    Option("features"),
-    " and ",
-    Option("space"),
-    ".",
-)
+    "To assess it, pass the estimator that made the labels as ", Option("clusterer"),
+    ", with its ", Option("features"), " and ", Option("space"), ".",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,9 @@ class Trust:
     choice: Choice | None
     stability: Stability | None
     refit_notice: Notice
-    """Which clusterer stood in for the user's, or why stability was not assessed."""
+    """Whose stability was measured, or why it was not assessed."""
+    stand_in: str | None = None
+    """The built-in family that stood in for the unknown maker of the labels."""
 
     @property
     def refit_note(self) -> str:
@@ -53,73 +53,104 @@ class Trust:
         return self.refit_notice.message()
 
 
+@dataclass(frozen=True)
+class _Refit:
+    notice: Notice
+    stability: Stability | None = None
+    clusterer: Clusterer | None = None
+    is_stand_in: bool = False
+
+
 def assess(
     dataset: Dataset,
     profile: Profile,
+    silhouette: float,
     sample: SmoothedSample,
     structure: Structure,
     clusterer: Clusterer | None,
-    found_by: Segmentation | Tuning | None,
+    found_by: Segmentation | None,
 ) -> Trust:
     """`found_by` is the search that made the labels, if one did. It has already chosen k."""
-    to_refit = dataset
-    if isinstance(found_by, Segmentation):  # natural groups are refitted where they were found
-        to_refit = dataset.subset(sample.positions).in_space(GIVEN, sample.points)
-
+    refit = _refit(dataset, found_by.clusterer if found_by else clusterer)
+    rows, k = dataset.rows.take(sample.positions), dataset.partition.k
+    n_distinct = int(profile.beats_chance.any(axis=1).sum())
+    decider = deciding_column(rows.table, rows.codes) if len(rows.table.columns) > 1 else None
     with fitting():
-        verdict = judge(dataset, profile, sample, structure, are_cuts=isinstance(found_by, Tuning))
-        clusterer, notice = _clusterer_to_refit(to_refit, clusterer)
-    if found_by:  # the user has no estimator to pass
-        notice = replace(notice, advice=())
+        evidence = Evidence(
+            partition=dataset.partition,
+            n_distinct=n_distinct,
+            beats_shuffling=profile.has_outside
+            and (n_distinct > 0 or tighter_than_shuffled(dataset)),
+            structure=structure,
+            groups=find_groups(sample, rows.codes, k) if structure.found else Groups.one(k),
+            stability=refit.stability,
+            silhouette=silhouette,
+            deciding_column=rows.table[decider] if decider else None,
+            is_weak=found_by is not None and found_by.evidence in ("weak", "none"),
+        )
+    choice = None if found_by else _choice(dataset, refit.clusterer, structure)
+    stand_in = refit.clusterer.name if refit.clusterer and refit.is_stand_in else None
+    return Trust(judge(evidence), structure, choice, refit.stability, refit.notice, stand_in)
 
-    stability = None
-    if clusterer:
-        outcome = _stability(to_refit, clusterer, whole=dataset)
-        if isinstance(outcome, Failure):
-            fact = f"{_NOT_ASSESSED}, as every refit failed: {outcome.reason}"
-            notice = Notice(Topic.FAILED_FIT, fact)
-        else:
-            stability = outcome
 
-    choice = None if found_by else _choice(dataset, clusterer, structure)
-    return Trust(verdict, structure, choice, stability, notice)
-
-
-def _clusterer_to_refit(
-    dataset: Dataset, given: Clusterer | None
-) -> tuple[Clusterer | None, Notice]:
-    if given:
-        return given, Notice(Topic.STABILITY, f"The clusters were refitted with {given.name}.")
-
+def _refit(dataset: Dataset, maker: Clusterer | None) -> _Refit:
+    """With the very method that made the labels or, if that is not known, with a stand-in."""
+    if maker:
+        return _stability(
+            dataset, maker, f"The clusters were refitted with {maker.name}, which made them."
+        )
     partition, most = dataset.partition, defaults.REPORT_MOST_CLUSTERS
     if not 1 < partition.k <= min(most, partition.n_clustered // 2):
         fact = f"{_NOT_ASSESSED}: that takes from 2 to {most} clusters of several rows each."
-        return None, Notice(Topic.STABILITY, fact)
-
-    family, ari = best_family(dataset)
-    if ari < defaults.REFIT_LEAST_ARI:
-        closest = f"the closest, {family.name}, reaches an ARI of {max(ari, 0):.2f}"
+        return _Refit(Notice(Topic.STABILITY, fact))
+    with fitting():
+        best = best_family(dataset)
+    if best.ari < defaults.REFIT_LEAST_ARI or best.overlaps.max() <= defaults.JACCARD_STABLE:
+        closest = f"the closest, {best.clusterer.name}, reaches an ARI of {max(best.ari, 0):.2f}"
         fact = f"{_NOT_ASSESSED}: no built-in method reproduces these labels ({closest})."
-        return None, Notice(Topic.STABILITY, fact, _HOW_TO_ASSESS)
-    fact = f"The clusters were refitted with {family.name}, which reproduces them best (ARI {ari:.2f})."
-    return family, Notice(Topic.STABILITY, fact)
+        return _Refit(Notice(Topic.STABILITY, fact, _HOW_TO_ASSESS))
+    return _by_stand_in(dataset, best)
 
 
-def _stability(dataset: Dataset, clusterer: Clusterer, whole: Dataset) -> Stability | Failure:
-    """`dataset` may be a sample in a space of its own, but the reader is told of the `whole`."""
+def _by_stand_in(dataset: Dataset, best: Reproduction) -> _Refit:
+    """It speaks only for the clusters that it reproduces one by one."""
+    partition = dataset.partition
+    fact = (
+        f"This is the stability of {best.clusterer.name}, which stands in "
+        f"because it reproduces the labels best (ARI {best.ari:.2f})."
+    )
+    is_reproduced = best.overlaps > defaults.JACCARD_STABLE
+    if missed := [
+        label for label, own in zip(partition.labels, is_reproduced, strict=True) if not own
+    ]:
+        names = words.listing(list(map(words.cluster_name, missed)))
+        fact += f" It says nothing of {names}, which it does not reproduce."
+    if best.clusterer.takes_k and partition.coverage < 1:
+        fact += " It was given only the rows that are in a cluster."
+    refit = _stability(dataset, best.clusterer, fact, clustered=best.clusterer.takes_k)
+    if refit.stability is None:
+        return refit
+    overlaps = np.where(is_reproduced, list(refit.stability.jaccard.values()), np.nan)
+    stability = replace(refit.stability, jaccard=keyed(partition.labels, overlaps.tolist()))
+    return replace(refit, stability=stability, is_stand_in=True)
+
+
+def _stability(
+    dataset: Dataset, clusterer: Clusterer, fact: str, *, clustered: bool = False
+) -> _Refit:
     k = dataset.partition.k if clusterer.needs_k else None
     resamples = defaults.REPORT_STABILITY_RESAMPLES
-    outcome = assess_stability(dataset, clusterer, k, resamples, every_row=False)
+    outcome = assess_stability(
+        dataset, clusterer, k, resamples, every_row=False, clustered=clustered
+    )
     if isinstance(outcome, Failure):
-        return outcome
-    sizes = keyed(whole.partition.labels, whole.partition.sizes.tolist())
-    return replace(outcome, sizes=sizes, basis=Basis.of(whole))
+        return _Refit(
+            Notice(Topic.FAILED_FIT, f"{_NOT_ASSESSED}, as every refit failed: {outcome.reason}")
+        )
+    return _Refit(Notice(Topic.STABILITY, fact), outcome, clusterer)
 
 
 def _choice(dataset: Dataset, clusterer: Clusterer | None, structure: Structure) -> Choice | None:
-    k = dataset.partition.k
-    if k > defaults.REPORT_MOST_CLUSTERS:
-        return None
     if clusterer is None or not clusterer.takes_k:
         clusterer = KMEANS
     effort = Effort(
@@ -128,14 +159,18 @@ def _choice(dataset: Dataset, clusterer: Clusterer | None, structure: Structure)
         resamples=defaults.REPORT_SWEEP_RESAMPLES,
     )
     try:
-        return choose_for_dataset(dataset, _ks_around(k), clusterer, None, effort, structure)
+        return choose_for_dataset(
+            dataset, _ks_to_try(dataset.partition.k), clusterer, None, effort, structure
+        )
     except InputError:  # no k could be fitted
         return None
 
 
-def _ks_around(k: int) -> Sequence[int]:
-    """The values to hold the labels' own k against. They always include 1, for "no groups"."""
-    if k <= defaults.REPORT_FULL_SWEEP_K:
-        top = max(defaults.REPORT_LEAST_TOP_K, k + defaults.REPORT_KS_BEYOND)
-        return range(1, top + 1)
-    return [1, *range(k - defaults.REPORT_KS_AROUND, k + defaults.REPORT_KS_AROUND + 1)]
+def _ks_to_try(k: int) -> Sequence[int]:
+    """The whole range, from 1 to well past the labels' own k: every small value, then wider steps."""
+    own = min(k, defaults.REPORT_MOST_CLUSTERS)
+    top = max(defaults.REPORT_LEAST_TOP_K, round(defaults.REPORT_KS_BEYOND * own))
+    ks = list(range(1, min(top, defaults.REPORT_FULL_SWEEP_K) + 1))
+    while ks[-1] < top:
+        ks.append(min(top, round(ks[-1] * defaults.REPORT_K_STEP)))
+    return sorted({*ks, own})

@@ -85,7 +85,7 @@ def _marked_down(profile: Profile, scoring: Scoring) -> list[Notice]:
         return []
     small = weights[weights < 1]
     fact = (
-        f"The JSD score is marked down for {words.count(len(small), 'small cluster')}: "
+        f"The JSD score is marked down for {words.count(len(small), 'cluster')} with few rows inside or outside: "
         f"they count for {words.percent(small.mean())} of their value on average."
     )
     advice = (

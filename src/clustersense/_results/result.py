@@ -131,6 +131,7 @@ class Basis:
     features_assumed: bool
     left_out: Mapping[str, str]
     roles: Mapping[str, str]
+    passed_over: tuple[str, ...] = ()  # features that a search for segments left out of its space
 
     @classmethod
     def of(cls, dataset: Dataset, *, distances: bool = True) -> Self:
@@ -149,6 +150,9 @@ class Basis:
             features_assumed=dataset.labels_given and dataset.features is None and has_columns,
             left_out=FrozenMap(left_out),
             roles=FrozenMap(dataset.roles),
+            passed_over=tuple(
+                name for name in dataset.seen if dataset.fitted_space and name in left_out
+            ),
         )
 
 

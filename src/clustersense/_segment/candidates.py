@@ -1,5 +1,6 @@
 """What `tune` may choose from: the user's estimators and grids, or the built-in pool."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Self
@@ -8,7 +9,6 @@ import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.axes import reduce, unit_scale
 from clustersense._clustering.clusterers import (
     Clusterer,
     Failure,
@@ -16,9 +16,12 @@ from clustersense._clustering.clusterers import (
     configured,
     k_parameter,
 )
+from clustersense._clustering.families.latent_class import encode
+from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.pool import FailedFit, Pool
 from clustersense._data.dataset import Dataset
-from clustersense._stats.neighbours import Graph
+from clustersense._data.rows import Rows
+from clustersense._spaces.axes import main_axes
 from clustersense._utils.arrays import Ints, Points
 from clustersense._utils.errors import InputError
 from clustersense._utils.threads import fitting
@@ -38,7 +41,8 @@ class Entry(NamedTuple):
 
     name: str
     codes: Ints  # for the sample, with −1 for noise
-    estimator: Any = None
+    clusterer: Clusterer
+    k: int | None = None
     all_codes: Ints | None = None  # if it was fitted to more than the sample
 
 
@@ -57,17 +61,16 @@ class Rejection(NamedTuple):
 
 
 def pool_entries(
-    dataset: Dataset, sample: Points, ks: Sequence[int] | None, least_rows: int
+    dataset: Dataset, sample: Rows, ks: Sequence[int] | None, least_rows: int
 ) -> tuple[list[Entry | Rejection], Sequence[FailedFit]]:
     """The pool's candidates, with a rejection for each fit that failed, and those failures."""
     ks = ks or defaults.SPLIT_KS
     with fitting():
-        points = unit_scale(reduce(sample, defaults.TUNE_POOL_AXES))
-        graph = Graph.of(points, defaults.POOL_NEIGHBOURS)
-        pool = Pool(points, graph, dataset.random_state, least_rows, ks)
+        points, answers = main_axes(dataset.space.points(sample)), encode(dataset.space, sample)
+        pool = Pool(points, dataset.random_state, least_rows, ks, answers)
         proposals, failures = pool.propose(dataset.workers)
     entries = [
-        Entry(f"{proposal.methods[0]}, k = {proposal.k}", proposal.codes)
+        Entry(f"{proposal.methods[0]}, k = {proposal.k}", proposal.codes, proposal.clusterer)
         for proposal in proposals
         if proposal.k in ks
     ]
@@ -76,27 +79,33 @@ def pool_entries(
 
 
 def fit_entries(
-    dataset: Dataset, positions: Ints, recipes: Sequence[Recipe]
+    dataset: Dataset, positions: Ints, recipes: Sequence[Recipe], space: Any
 ) -> list[Entry | Rejection]:
     """The user's estimators see every row, and built-in families the sample at `positions`."""
-    rows = dataset.rows
-    if all(recipe.clusterer.estimator is None for recipe in recipes):
-        # No other row is needed, so only the sample is turned into points.
-        rows = rows.take(positions)
-        positions = np.arange(len(positions))
-    fit = partial(_fit, dataset.space.points(rows), positions, dataset.random_state)
-    return dataset.workers.map_fits(fit, recipes, "Fitting candidates")
+    shared: dict[tuple[bool, Any], Points] = {}
+
+    def task(recipe: Recipe) -> tuple[Recipe, Clusterer, Points]:
+        own, clusterer = in_own_space(dataset, recipe.clusterer, space)
+        if own is not dataset:
+            return recipe, clusterer, own.space.points(own.rows)
+        is_built_in = clusterer.estimator is None
+        if (key := (is_built_in, clusterer.encode)) not in shared:
+            rows = dataset.rows.take(positions) if is_built_in else dataset.rows
+            shared[key] = clusterer.inputs(dataset.space, rows)
+        return recipe, clusterer, shared[key]
+
+    fit = partial(_fit, positions, dataset.random_state)
+    return dataset.workers.map_fits(fit, list(map(task, recipes)), "Fitting candidates")
 
 
-def _fit(points: Points, positions: Ints, seed: int, recipe: Recipe) -> Entry | Rejection:
-    name, clusterer, k = recipe
-    is_built_in = clusterer.estimator is None
-    codes = clusterer.fit(points[positions] if is_built_in else points, k, seed, defaults.RESTARTS)
+def _fit(positions: Ints, seed: int, task: tuple[Recipe, Clusterer, Points]) -> Entry | Rejection:
+    (name, clusterer, k), last_step, inputs = task
+    codes = last_step.fit(inputs, k, seed, defaults.RESTARTS)
     if isinstance(codes, Failure):
         return Rejection.of_failure(name, codes)
-    if is_built_in:
-        return Entry(name, codes)
-    return Entry(name, codes[positions], clusterer.estimator, codes.astype(np.int32))
+    if clusterer.estimator is None:
+        return Entry(name, codes, clusterer, k)
+    return Entry(name, codes[positions], clusterer, k, codes.astype(np.int32))
 
 
 # --- Reading the `candidates` argument ---
@@ -111,7 +120,16 @@ def read_recipes(candidates: CandidatesLike, ks: Sequence[int] | None) -> list[R
         raise InputError(
             "candidates is empty. Give estimators, or leave it out for the built-in pool."
         )
-    return recipes
+    return list(_told_apart(recipes))
+
+
+def _told_apart(recipes: Sequence[Recipe]) -> Iterator[Recipe]:
+    """Results are keyed by name, and every lambda has the same one."""
+    seen: Counter[str] = Counter()
+    for recipe in recipes:
+        seen[recipe.name] += 1
+        count = seen[recipe.name]
+        yield recipe if count == 1 else recipe._replace(name=f"{recipe.name} ({count})")
 
 
 def _check_count(candidates: int) -> None:
@@ -131,10 +149,14 @@ def _expand(candidates: Any, ks: Sequence[int] | None) -> Iterator[Recipe]:
     elif isinstance(candidates, list | tuple | set | Iterator):
         for candidate in candidates:
             yield from _expand(candidate, ks)
-    elif isinstance(candidates, str):
+    elif isinstance(candidates, str) or (callable(candidates) and not _has_methods(candidates)):
         yield from _from_family(as_clusterer(candidates), ks)
     else:
         yield from _from_grid(candidates, {}, ks)
+
+
+def _has_methods(candidate: Any) -> bool:
+    return hasattr(candidate, "fit") or hasattr(candidate, "fit_predict")
 
 
 def _is_pair(candidates: Any) -> bool:

@@ -5,29 +5,32 @@ from __future__ import annotations  # so that help() shows the names of types, n
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from scipy.special import expit
 
 from clustersense import _defaults as defaults
-from clustersense._assign.segments import HasSegments
-from clustersense._clustering.pool import Candidates, FailedFit, Pool, Proposal, failure_notices
-from clustersense._clustering.projection import Projection, project_smoothed
-from clustersense._clustering.ranking import Ranking, rank
+from clustersense._assign.segments import HasSegments, Segments
+from clustersense._clustering.clusterers import Clusterer
+from clustersense._clustering.labelling import extend
+from clustersense._clustering.pool import FailedFit, failure_notices
+from clustersense._clustering.projection import Projection, project
+from clustersense._clustering.ranking import Ranking
+from clustersense._clustering.reproducibility import Halves, about_not_coming_back
 from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import k_values, least_rows
-from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label
 from clustersense._data.sample import Sample
-from clustersense._load import load
+from clustersense._load import load, to_search
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult, records
-from clustersense._segment.labelling import Labeller, SmoothedMap
+from clustersense._segment.cuts import CAREFUL_KMEANS, find_cuts
+from clustersense._segment.settling import largest_first, settle
 from clustersense._stats.crosstab import cross_table
+from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.errors import InputError
-from clustersense._utils.notices import Notice, Option, Topic, without_repeats
-from clustersense._utils.threads import fitting
+from clustersense._utils.notices import Notice, Topic, without_repeats
 from clustersense._utils.types import (
     DataLike,
     Names,
@@ -36,6 +39,7 @@ from clustersense._utils.types import (
     SpaceLike,
 )
 from clustersense._validate.check_structure import Structure, find_structure
+from clustersense._validate.groups import find_groups
 from clustersense.metrics._pairs import adjusted_rand
 
 Strength: TypeAlias = Literal["strong", "moderate", "weak", "none"]
@@ -65,10 +69,16 @@ class Segmentation(TableResult, Plottable, HasSegments):
     evidence: Strength
     weakest_border: float
     """How likely the least convincing border is to be real, judged by generated problems."""
+    reproducibility: float
+    """The ARI between the segmentations of two separate halves of the rows. NaN for one segment."""
+    confidence: Floats
+    """Per row, from 0 to 1: how surely it belongs to its segment."""
     runners_up: tuple[Alternative, ...]
     structure: Structure
     projection: Projection
-    labeller: Labeller
+    clusterer: Clusterer | None
+    """What made the labels, to run again on other rows."""
+    model: Segments | None
     sample: Sample
 
     def save(self, path: PathLike) -> Path:
@@ -84,8 +94,10 @@ class Segmentation(TableResult, Plottable, HasSegments):
             "method": self.method,
             "evidence": self.evidence,
             "weakest_border": self.weakest_border,
+            "reproducibility": self.reproducibility,
             "structure": self.structure,
             "labels": self.labels,
+            "confidence": self.confidence,
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
@@ -110,7 +122,7 @@ def segment(
     """What are the natural groups? With none, the answer is one segment.
 
     Nothing needs setting: several families of clusterer are tried, and their results are ranked.
-    For useful cuts through a table with no natural groups, use `tune`.
+    Given `k`, a table with no natural groups gets the cuts that come back best.
 
     Parameters
     ----------
@@ -125,11 +137,11 @@ def segment(
     ignore : str or list of str, optional
         Columns to leave out altogether.
     roles : dict, optional
-        By column: "number", "category", "date", "identifier" or "text".
+        By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -167,40 +179,26 @@ def segment(
         n_jobs=n_jobs,
         progress=progress,
     )
-    search = GroupSearch(dataset)
+    search = GroupSearch(to_search(dataset, space))
     return find_segments(search, find_structure(search), ks, min_size)
 
 
 @dataclass(frozen=True)
 class _Finalist:
-    """A clustering of the sample, extended to every row."""
+    """A clustering of every row."""
 
-    method: str | None
-    sample_codes: Ints
     labels: Ints
-    border_odds: Floats
-
-    @classmethod
-    def one_segment(cls, n_sampled: int, n_rows: int) -> Self:
-        return cls(None, np.zeros(n_sampled, np.int32), np.zeros(n_rows, np.int32), np.empty(0))
+    clusterer: Clusterer | None = None
+    reproducibility: float = np.nan
+    border_chances: Floats = field(default_factory=lambda: np.full(1, np.nan))
 
     @property
     def k(self) -> int:
-        return int(self.sample_codes.max()) + 1
+        return int(self.labels.max()) + 1
 
     @property
-    def sizes(self) -> Ints:
-        return np.bincount(self.labels, minlength=self.k)
-
-    @property
-    def weakest_border(self) -> float:
-        if self.k == 1:
-            return np.nan
-        return float(expit(self.border_odds.min()))
-
-    def largest_first(self) -> Self:
-        by_size = np.argsort(np.argsort(-self.sizes, kind="stable")).astype(np.int32)
-        return replace(self, sample_codes=by_size[self.sample_codes], labels=by_size[self.labels])
+    def comes_back(self) -> bool:
+        return self.reproducibility >= defaults.COMES_BACK_ARI
 
 
 def find_segments(
@@ -209,72 +207,101 @@ def find_segments(
     ks: Sequence[int] | None = None,
     min_size: float = defaults.SEGMENT_MIN_SIZE,
 ) -> Segmentation:
-    dataset, sample = search.dataset, search.sample
+    """The natural groups; or one segment; or, if `ks` rules that out, the best cuts."""
+    dataset, halves = search.dataset, Halves.of(search.dataset)
     least = least_rows(min_size, len(dataset.rows))
-    ranking = _rank_within_limits(search, ks, least)
+    may_be_one = ks is None or 1 in ks
+    natural, failures = _natural(search, halves, ks, least) if structure.found else ([], ())
+    finalists = natural
+    if ks is not None and not may_be_one and not (natural and _is_convincing(natural[0], ks)):
+        finalists = _cuts(halves, ks, least) + natural
+        if not finalists:  # k-means cannot meet the least size, but another family may
+            finalists, failures = _natural(search, halves, ks, least)
+        if not finalists:
+            raise InputError(
+                f"No clustering of these {len(dataset.rows):,} rows meets the limits on the number of segments "
+                f"and on their least size, {words.count(least, 'row')}. Relax them."
+            )
+    if not finalists:
+        finalists = [_Finalist(np.zeros(len(dataset.rows), np.int32))]
+    return _result(search, structure, finalists, least, failures)
 
-    locate = SmoothedMap.of(sample)
-    sample_points = locate(dataset.rows.take(sample.positions))
-    finalists = _extend(ranking, _shortlist(ranking, ks), dataset, locate, sample_points)
-    finalists = [finalist for finalist in finalists if finalist.sizes.min() >= least]
 
-    if _should_split(finalists, structure, ks):
-        answer = finalists.pop(0).largest_first()
+def find_useful_segments(search: GroupSearch, structure: Structure) -> Segmentation:
+    """The natural groups if they stand up, and otherwise a few cuts that a person can act on."""
+    dataset, halves, least = search.dataset, Halves.of(search.dataset), defaults.SEGMENT_MIN_SIZE
+    natural, failures = _natural(search, halves, None, least) if structure.found else ([], ())
+    standing = next((one for one in natural if _stands_up(one, search)), None)
+    if standing:
+        finalists = [standing, *(other for other in natural if other is not standing)]
     else:
-        answer = _Finalist.one_segment(len(sample.positions), len(dataset.rows))
+        finalists = _cuts(halves, defaults.CUT_KS, least) or _cuts(halves, [2], 2)
+    if not finalists:
+        raise InputError(
+            f"{words.count(len(dataset.rows), 'row')} are too few, or too alike, to cut into segments."
+        )
+    return _result(search, structure, finalists, least, failures)
 
-    notices = [
-        *structure.notices,
-        *failure_notices(ranking.failures),
-        *_caveats(structure, answer.k),
-    ]
-    return Segmentation(
-        labels=read_only(answer.labels),
-        k=answer.k,
-        sizes=FrozenMap(enumerate(answer.sizes.tolist())),
-        method=answer.method,
-        evidence=_strength(structure, answer.weakest_border),
-        weakest_border=answer.weakest_border,
-        runners_up=_runners_up(finalists, answer),
-        structure=structure,
-        projection=project_smoothed(sample, answer.labels[sample.positions]),
-        labeller=Labeller(locate, sample_points, [answer.sample_codes]),
-        sample=Sample.of(dataset.with_labels(answer.labels)),
-        basis=Basis.of(dataset),
-        notices=without_repeats(notices),
-        library=dataset.source.library,
+
+def _stands_up(finalist: _Finalist, search: GroupSearch) -> bool:
+    if not finalist.comes_back:
+        return False
+    groups = find_groups(search.sample, finalist.labels[search.sample.positions], finalist.k)
+    is_lopsided = np.bincount(finalist.labels).max() >= defaults.LOPSIDED_SHARE * len(
+        finalist.labels
     )
+    return groups.are_all_clear or not (groups.are_mostly_cuts or is_lopsided)
 
 
-def _rank_within_limits(search: GroupSearch, ks: Sequence[int] | None, least: int) -> Ranking:
-    """The shared ranking, or one of a pool that is made to meet the user's limits."""
-    dataset, sample = search.dataset, search.sample
-    if len(sample.positions) < defaults.LEAST_ROWS_TO_CLUSTER:
-        return rank(sample, Candidates([]))
+def _is_convincing(natural: _Finalist, ks: Sequence[int]) -> bool:
+    """Told k, the ranking may have only cuts to choose from, and k-means makes better ones."""
+    is_sure = natural.border_chances.mean() >= defaults.SURE_BORDERS
+    return natural.comes_back and (is_sure or len(ks) > 1)
 
-    sampled_share = len(sample.positions) / len(dataset.rows)
-    in_proportion = int(np.ceil(least * sampled_share))
-    least_in_sample = max(in_proportion, min(least, defaults.SEGMENT_MIN_SIZE))
-    if ks is None and least_in_sample == defaults.SEGMENT_MIN_SIZE:
-        return search.ranking
 
-    # A candidate is ranked against its rivals, so the usual pool joins the one for the wanted k.
-    wanted_ks = [None] if ks is None else [tuple(ks), None]
-    distinct: dict[bytes, Proposal] = {}
-    failures: list[FailedFit] = []
-    with fitting():
-        for wanted in wanted_ks:
-            pool = Pool(sample.points, sample.graph, dataset.random_state, least_in_sample, wanted)
-            candidates = pool.propose(dataset.workers)
-            failures += candidates.failures
-            for proposal in candidates.proposals:
-                distinct[proposal.codes.tobytes()] = proposal
-        return rank(sample, Candidates(list(distinct.values()), failures))
+def _cuts(halves: Halves, ks: Sequence[int], least: int) -> list[_Finalist]:
+    best = find_cuts(halves, ks, least)[: defaults.RUNNERS_UP + 1]
+    finalists = [
+        _Finalist(cuts.labels(halves.dataset), CAREFUL_KMEANS, cuts.reproducibility)
+        for cuts in best
+    ]
+    return [one for one in finalists if np.bincount(one.labels).min() >= least]
+
+
+def _natural(
+    search: GroupSearch, halves: Halves, ks: Sequence[int] | None, least: int
+) -> tuple[list[_Finalist], Sequence[FailedFit]]:
+    """The ranking's best few, led by the first that comes back; and the fits that failed."""
+    dataset, positions = search.dataset, search.sample.positions
+    if len(positions) < defaults.LEAST_ROWS_TO_CLUSTER:
+        return [], ()
+    in_proportion = int(np.ceil(least * len(positions) / len(dataset.rows)))
+    ranking = search.ranking(ks, max(in_proportion, min(least, defaults.SEGMENT_MIN_SIZE)))
+    shortlist = _shortlist(ranking, ks)
+    labelings = (
+        extend(dataset, positions, [ranking.proposals[at].codes for at in shortlist])
+        if shortlist
+        else []
+    )
+    finalists: list[_Finalist] = []
+    for at, labels in zip(shortlist, labelings, strict=True):
+        proposal = ranking.proposals[at]
+        if np.bincount(labels, minlength=proposal.k).min() < least:
+            continue
+        finalist = _Finalist(
+            labels, proposal.clusterer, border_chances=expit(ranking.border_odds[at])
+        )
+        if not any(earlier.comes_back for earlier in finalists):
+            finalist = replace(finalist, reproducibility=halves.agreement(proposal.clusterer, None))
+        finalists.append(finalist)
+    # Half the rows may not show a thin shape that all of them do, so sure borders keep their place.
+    if finalists and finalists[0].border_chances.min() < defaults.STRONG_EVIDENCE_BORDER:
+        finalists.sort(key=lambda finalist: not finalist.comes_back)
+    return finalists, ranking.failures
 
 
 def _shortlist(ranking: Ranking, ks: Sequence[int] | None) -> list[int]:
     """The ranks of the best few allowed candidates that really differ."""
-    length = defaults.RUNNERS_UP + 2  # the answer, and a spare in case one proves too small
     chosen: list[int] = []
     for at, proposal in enumerate(ranking.proposals):
         if ks is not None and proposal.k not in ks:
@@ -282,60 +309,71 @@ def _shortlist(ranking: Ranking, ks: Sequence[int] | None) -> list[int]:
         agreements = (_ari(proposal.codes, ranking.proposals[other].codes) for other in chosen)
         if all(ari < defaults.SAME_CLUSTERING_ARI for ari in agreements):
             chosen.append(at)
-        if len(chosen) == length:
+        if len(chosen) > defaults.RUNNERS_UP:
             break
     return chosen
 
 
-def _extend(
-    ranking: Ranking,
-    shortlist: Sequence[int],
-    dataset: Dataset,
-    locate: SmoothedMap,
-    sample_points: Floats,
-) -> list[_Finalist]:
-    """Label every row by each shortlisted candidate, with one search for neighbours."""
-    if not shortlist:
-        return []
-    labeller = Labeller(locate, sample_points, [ranking.proposals[at].codes for at in shortlist])
-    finalists = []
-    for at, labels in zip(shortlist, labeller.label(dataset.rows, dataset.workers), strict=True):
-        proposal = ranking.proposals[at]
-        finalists.append(
-            _Finalist(proposal.methods[0], proposal.codes, labels, ranking.border_odds[at])
+def _result(
+    search: GroupSearch,
+    structure: Structure,
+    finalists: Sequence[_Finalist],
+    least: int,
+    failures: Sequence[FailedFit],
+) -> Segmentation:
+    dataset, (answer, *others) = search.dataset, finalists
+    settled = settle(dataset, largest_first(answer.labels), least)
+    if structure.found and np.isnan(answer.border_chances).any():  # cuts may follow real borders
+        groups = find_groups(search.sample, settled.labels[search.sample.positions], answer.k)
+        answer = (
+            answer if groups.are_mostly_cuts else replace(answer, border_chances=groups.chances)
         )
-    return finalists
-
-
-def _should_split(
-    finalists: Sequence[_Finalist], structure: Structure, ks: Sequence[int] | None
-) -> bool:
-    """Only natural groups are reported, unless `ks` rules out one segment."""
-    if ks is None or 1 in ks:
-        return structure.found and len(finalists) > 0
-    if not finalists:
-        raise InputError(
-            "No clustering meets the limits. Relax ", Option("k"), " or ", Option("min_size"), "."
-        )
-    return True
-
-
-def _runners_up(others: Sequence[_Finalist], answer: _Finalist) -> tuple[Alternative, ...]:
-    alternatives = []
-    for other in others[: defaults.RUNNERS_UP]:
-        assert other.method is not None
-        agreement = _ari(other.labels, answer.labels)
-        alternatives.append(Alternative(other.method, other.k, agreement, read_only(other.labels)))
-    return tuple(alternatives)
+    weakest_border = float(answer.border_chances.min())
+    evidence = _strength(structure, weakest_border, answer.comes_back)
+    notices = [
+        *structure.notices,
+        *failure_notices(failures),
+        *_caveats(structure, answer, evidence),
+    ]
+    return Segmentation(
+        labels=settled.labels,
+        k=answer.k,
+        sizes=FrozenMap(enumerate(np.bincount(settled.labels).tolist())),
+        method=answer.clusterer.name if answer.clusterer else None,
+        evidence=evidence,
+        weakest_border=weakest_border,
+        reproducibility=answer.reproducibility,
+        confidence=settled.confidence,
+        runners_up=tuple(
+            Alternative(
+                other.clusterer.name,
+                other.k,
+                _ari(other.labels, settled.labels),
+                read_only(other.labels),
+            )
+            for other in others[: defaults.RUNNERS_UP]
+            if other.clusterer
+        ),
+        structure=structure,
+        projection=project(settled.sample.dataset),
+        clusterer=answer.clusterer,
+        model=settled.model,
+        sample=settled.sample,
+        basis=Basis.of(dataset),
+        notices=without_repeats(notices),
+        library=dataset.source.library,
+    )
 
 
 def _ari(first: Ints, second: Ints) -> float:
     return adjusted_rand(cross_table(first, second))
 
 
-def _strength(structure: Structure, weakest_border: float) -> Strength:
+def _strength(structure: Structure, weakest_border: float, comes_back: bool) -> Strength:
     if not structure.found or np.isnan(weakest_border):
         return "none"
+    if not comes_back:
+        return "weak"
     surely_has_groups = structure.p_value < defaults.STRONG_EVIDENCE_P_VALUE
     if surely_has_groups and weakest_border >= defaults.STRONG_EVIDENCE_BORDER:
         return "strong"
@@ -344,12 +382,20 @@ def _strength(structure: Structure, weakest_border: float) -> Strength:
     return "weak"
 
 
-def _caveats(structure: Structure, k: int) -> Iterator[Notice]:
+def _caveats(structure: Structure, answer: _Finalist, evidence: Strength) -> Iterator[Notice]:
+    k = answer.k
     if k > 1 and not structure.found:
         fact = f"The table shows no natural groups, so these {k} segments are cuts, not findings."
         yield Notice(Topic.STRUCTURE, fact)
+    elif k > 1 and evidence == "none":
+        yield Notice(
+            Topic.STRUCTURE,
+            f"These {k} segments are mostly cuts, which do not follow the table's natural groups.",
+        )
+    if k > 1 and not answer.comes_back:
+        yield Notice(Topic.STABILITY, about_not_coming_back(answer.reproducibility))
     if k == 1 and structure.found:
         yield Notice(
             Topic.STRUCTURE,
-            "The table has natural groups, but none that are within the limits on k and min_size.",
+            "The table has natural groups, but none that are within the limits on their number and size.",
         )

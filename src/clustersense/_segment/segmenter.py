@@ -11,12 +11,11 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clustersense import _defaults as defaults
+from clustersense._assign.assign import label_rows_of
 from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import k_values, share
 from clustersense._data.dataset import Dataset
-from clustersense._data.rows import Rows
-from clustersense._data.schema import Schema
-from clustersense._load import load
+from clustersense._load import load, to_search
 from clustersense._segment.candidates import read_recipes
 from clustersense._segment.segment import Segmentation, find_segments
 from clustersense._segment.tune import Tuning, tune_dataset
@@ -53,9 +52,9 @@ class Segmenter(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     ignore : str or list of str, optional
         Columns to leave out altogether.
     roles : dict, optional
-        By column: "number", "category", "date", "identifier" or "text".
+        By column: "number", "ordinal", "category", "date", "identifier" or "text".
     space : str, default "auto"
-        Where distances are taken: "raw", "standard", "log" or "gower".
+        Where distances are taken: "raw", "standard", "prepared", "log" or "gower".
     seed : int, default 0
         The seed of every random draw.
     n_jobs : int, optional
@@ -145,15 +144,15 @@ class Segmenter(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(
                 "New rows would have no place in an array given as space=. Fit on that array itself."
             )
+        dataset = to_search(dataset, self.space)
         find = self._segment if self.method == "segment" else self._tune
         self.result_: Segmentation | Tuning = find(dataset, ks)
         self.labels_ = self.result_.labels.astype(np.int64)
         self.n_clusters_ = self.result_.k
-        self.schema_ = Schema.of(dataset, dataset.space.columns)
         return self
 
     def predict(self, X: DataLike) -> Ints:
-        """Give each row the segment of the fitted rows nearest to it.
+        """Give each row its segment, exactly as `assign` does with the result's saved segments.
 
         Parameters
         ----------
@@ -174,10 +173,9 @@ class Segmenter(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         [0, 1, 2]
         """
         check_is_fitted(self)
-        source = self.schema_.open(self._checked(X, reset=False))
-        table = self.schema_.read(source, self.result_.features)
-        rows = Rows(table, np.zeros(table.n_rows, dtype=np.int64))
-        (labels,) = self.result_.labeller.label(rows, Workers(self.n_jobs))
+        labels = label_rows_of(
+            self.result_.segments, self._checked(X, reset=False), Workers(self.n_jobs)
+        )
         return labels.astype(np.int64)
 
     def _segment(self, dataset: Dataset, ks: Sequence[int] | None) -> Segmentation:
@@ -188,7 +186,7 @@ class Segmenter(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def _tune(self, dataset: Dataset, ks: Sequence[int] | None) -> Tuning:
         min_size = defaults.TUNE_MIN_SIZE if self.min_size is None else self.min_size
         recipes = None if self.candidates is None else read_recipes(self.candidates, ks)
-        return tune_dataset(dataset, recipes, share("alpha", self.alpha), ks, min_size)
+        return tune_dataset(dataset, recipes, share("alpha", self.alpha), ks, min_size, self.space)
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
         """A table keeps its categories, and its columns are found by name."""

@@ -3,20 +3,21 @@
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._assign.segments import HasSegments
+from clustersense._assign.segments import HasSegments, Segments
+from clustersense._clustering.labelling import extend
 from clustersense._clustering.pool import failure_notices
 from clustersense._data.checks import k_values, least_rows, share
 from clustersense._data.dataset import Dataset, no_usable_feature
 from clustersense._data.labels import Label
 from clustersense._data.sample import Sample
-from clustersense._load import load
+from clustersense._load import load, to_search
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult, records
 from clustersense._segment.candidates import (
     Entry,
@@ -26,10 +27,11 @@ from clustersense._segment.candidates import (
     pool_entries,
     read_recipes,
 )
-from clustersense._segment.labelling import Labeller
 from clustersense._segment.scoring import Scores, score_clusterings, undominated, winning_ranges
+from clustersense._segment.screening import Screen
+from clustersense._segment.settling import settle
 from clustersense._utils import words
-from clustersense._utils.arrays import Ints, Points, read_only
+from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
 from clustersense._utils.types import (
@@ -86,15 +88,18 @@ class Tuning(TableResult, Plottable, HasSegments):
     """The candidates that no other beats on both silhouette and JSD."""
     rejected: Mapping[str, str]
     """The candidates that could not compete, each with the reason."""
+    reproducibility: float
+    """The ARI between the best candidate's segmentations of two separate halves of the rows."""
+    confidence: Floats
+    """Per row, from 0 to 1: how surely it belongs to its segment."""
     sizes: Mapping[int, int]
     rows_used: int
-    labeller: Labeller
+    model: Segments | None
     sample: Sample
 
     def winner(self, alpha: float) -> Candidate:
         """The best candidate at another α, with its labels. Nothing is refitted."""
-        alpha = share("alpha", alpha)
-        return next(c for c in self.frontier if c.alphas and alpha <= c.alphas[1])
+        return _winner(self.frontier, share("alpha", alpha))
 
     def save(self, path: PathLike) -> Path:
         """Write the segments to a .json file, for `assign`."""
@@ -110,7 +115,9 @@ class Tuning(TableResult, Plottable, HasSegments):
             "alpha": self.alpha,
             "rejected": self.rejected,
             "rows_used": self.rows_used,
+            "reproducibility": self.reproducibility,
             "labels": self.labels,
+            "confidence": self.confidence,
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
@@ -148,14 +155,15 @@ def tune(
     """Which clustering has the best (1 − alpha) · silhouette + alpha · JSD score?
 
     Silhouette rewards compact clusters, and the JSD score those that a few features describe.
+    One that does not come back in two halves of the rows, or is one column in disguise, is rejected.
 
     Parameters
     ----------
     data : table, array or path
         A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
     candidates : str, estimator, tuple, list or dict, optional
-        Estimators, (estimator, grid) pairs or names of built-in families: alone, in a list, or by
-        name in a dictionary. By default, the built-in pool.
+        Estimators, (estimator, grid) pairs, functions or names of built-in families: alone, in a
+        list, or by name in a dictionary. By default, the built-in pool.
     alpha : float, default 0.3
         The weight of the JSD score, from 0 to 1.
     k : int or iterable of int, optional
@@ -168,11 +176,11 @@ def tune(
     ignore : str or list of str, optional
         Columns to leave out altogether.
     roles : dict, optional
-        By column: "number", "category", "date", "identifier" or "text".
+        By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -212,15 +220,16 @@ def tune(
         n_jobs=n_jobs,
         progress=progress,
     )
-    return tune_dataset(dataset, recipes, alpha, ks, min_size)
+    return tune_dataset(to_search(dataset, space), recipes, alpha, ks, min_size, space)
 
 
 def tune_dataset(
     dataset: Dataset,
-    recipes: Sequence[Recipe] | None = None,
-    alpha: float = defaults.ALPHA,
-    ks: Sequence[int] | None = None,
-    min_size: float = defaults.TUNE_MIN_SIZE,
+    recipes: Sequence[Recipe] | None,
+    alpha: float,
+    ks: Sequence[int] | None,
+    min_size: float,
+    space: Any,
 ) -> Tuning:
     n_rows = len(dataset.rows)
     least = least_rows(min_size, n_rows)
@@ -230,39 +239,81 @@ def tune_dataset(
     points = dataset.space.points(sample)
 
     if recipes:
-        fitted = fit_entries(dataset, positions, recipes)
-        about_failures = tuple(_about_failures(fitted))
+        fitted = fit_entries(dataset, positions, recipes, space)
+        notices = list(_about_failures(fitted))
     else:
         least_in_sample = _least_in_sample(least, len(positions), n_rows)
-        fitted, failures = pool_entries(dataset, points, ks, least_in_sample)
-        about_failures = failure_notices(failures)
+        fitted, failures = pool_entries(dataset, sample, ks, least_in_sample)
+        notices = list(failure_notices(failures))
     entries, rejections = _apply_limits(fitted, ks, least, n_rows)
-
     scores = score_clusterings(dataset, sample, points, [entry.codes for entry in entries])
-    ranges = winning_ranges(scores)
-    labelings = _label_every_row(dataset, positions, points, {at: entries[at] for at in ranges})
-    board = [
-        _candidate(entry, scores[at], alpha, ranges.get(at), labelings.get(at))
-        for at, entry in enumerate(entries)
-    ]
-    best = next(at for at, (_, end) in ranges.items() if alpha <= end)
-    labels = labelings[best]
 
+    screen = Screen(dataset, sample, points, space)
+    checked = screen.winners(entries, scores)
+    faults = {at: outcome.fault for at, outcome in checked.items() if outcome.fault}
+    kept = [at for at in range(len(entries)) if at not in faults] or list(range(len(entries)))
+    rejections = [
+        Rejection(entries[at].name, fault) for at, fault in faults.items() if at not in kept
+    ] + rejections
+    board = _board(
+        dataset, positions, [entries[at] for at in kept], [scores[at] for at in kept], alpha
+    )
+    best = board.index(_winner(board, alpha))
+    entry, (reproducibility, fault) = entries[kept[best]], checked[kept[best]]
+    if fault:
+        notices.append(
+            Notice(
+                Topic.STABILITY,
+                f"No candidate passes the checks. {entry.name} scores best, but {fault}.",
+            )
+        )
+        reproducibility = screen.reproducibility(entry)
+
+    labels = board[best].labels
+    assert labels is not None
+    # An estimator's own labels stand, even where the saved segments would give a row another.
+    settled = settle(dataset, labels, least if entry.all_codes is None else None)
+    board[best] = replace(board[best], labels=settled.labels)
     return Tuning(
-        labels=labels,
+        labels=settled.labels,
         k=int(labels.max()) + 1,
         alpha=alpha,
         best=board[best],
         leaderboard=_best_first(board, board[best]),
-        frontier=tuple(board[at] for at in undominated(scores)),
+        frontier=tuple(board[at] for at in undominated([scores[at] for at in kept])),
         rejected=FrozenMap((rejection.name, rejection.reason) for rejection in rejections),
-        sizes=FrozenMap(enumerate(np.bincount(labels[labels >= 0]).tolist())),
+        reproducibility=reproducibility,
+        confidence=settled.confidence,
+        sizes=FrozenMap(enumerate(np.bincount(settled.labels[settled.labels >= 0]).tolist())),
         rows_used=len(positions),
-        labeller=Labeller(dataset.space.points, points, [entries[best].codes]),
-        sample=Sample.of(dataset.with_labels(labels)),
+        model=settled.model,
+        sample=settled.sample,
         basis=Basis.of(dataset),
-        notices=(*dataset.notices, *about_failures),
+        notices=(*dataset.notices, *notices),
         library=dataset.source.library,
+    )
+
+
+def _board(
+    dataset: Dataset,
+    positions: Ints,
+    entries: Sequence[Entry],
+    scores: Sequence[Scores],
+    alpha: float,
+) -> list[Candidate]:
+    ranges = winning_ranges(scores)
+    labelings = _label_every_row(dataset, positions, {at: entries[at] for at in ranges})
+    return [
+        _candidate(entry, scores[at], alpha, ranges.get(at), labelings.get(at))
+        for at, entry in enumerate(entries)
+    ]
+
+
+def _winner(candidates: Iterable[Candidate], alpha: float) -> Candidate:
+    """Where two tie, it is the one with the higher silhouette."""
+    return min(
+        (one for one in candidates if one.alphas and alpha <= one.alphas[1]),
+        key=lambda one: -one.silhouette,
     )
 
 
@@ -328,21 +379,16 @@ def _about_failures(fitted: Sequence[Entry | Rejection]) -> Iterator[Notice]:
 
 
 def _label_every_row(
-    dataset: Dataset, positions: Ints, points: Points, entries: Mapping[int, Entry]
+    dataset: Dataset, positions: Ints, entries: Mapping[int, Entry]
 ) -> dict[int, Ints]:
     """Each entry's labels for the whole table, under the same keys."""
-    labelings, of_sample = {}, {}
-    for at, entry in entries.items():
-        if entry.all_codes is not None:
-            labelings[at] = entry.all_codes
-        elif len(positions) == len(dataset.rows):  # the sample is the table, shuffled
-            labelings[at] = entry.codes[np.argsort(positions)]
-        else:
-            of_sample[at] = entry.codes
-    if of_sample:
-        labeller = Labeller(dataset.space.points, points, list(of_sample.values()))
-        extended = labeller.label(dataset.rows, dataset.workers)
-        labelings.update(zip(of_sample, extended, strict=True))
+    labelings = {
+        at: entry.all_codes for at, entry in entries.items() if entry.all_codes is not None
+    }
+    if of_sample := {at: entry.codes for at, entry in entries.items() if entry.all_codes is None}:
+        labelings.update(
+            zip(of_sample, extend(dataset, positions, list(of_sample.values())), strict=True)
+        )
     return {at: read_only(labels) for at, labels in labelings.items()}
 
 
@@ -362,7 +408,7 @@ def _candidate(
         coverage=float(np.mean(entry.codes >= 0)),
         alphas=alphas,
         labels=labels,
-        estimator=entry.estimator,
+        estimator=entry.clusterer.estimator,
     )
 
 

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from clustersense._data.space import SpaceKind
-from clustersense._spaces.given import GIVEN, TERMS
+from clustersense._spaces.given import GIVEN, PIPELINE, TERMS
 from clustersense._spaces.gower import GOWER
+from clustersense._spaces.prepared import PREPARED
 from clustersense._spaces.scaled import LOG, RAW, STANDARD
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Option
@@ -13,6 +14,8 @@ from clustersense._utils.notices import Option
 __all__ = [
     "GIVEN",
     "NAMED_SPACES",
+    "PIPELINE",
+    "PREPARED",
     "RAW",
     "SPACES",
     "STANDARD",
@@ -21,7 +24,7 @@ __all__ = [
     "resolve_metric",
 ]
 
-SPACES = {kind.name: kind for kind in (RAW, STANDARD, LOG, GOWER, GIVEN, TERMS)}
+SPACES = {kind.name: kind for kind in (RAW, STANDARD, LOG, PREPARED, GOWER, GIVEN, TERMS, PIPELINE)}
 NAMED_SPACES = {name: kind for name, kind in SPACES.items() if kind.has_columns}  # for `space=`
 
 AnyMetric = TypeVar("AnyMetric", bound=str | Callable[..., float])

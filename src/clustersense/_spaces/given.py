@@ -36,3 +36,6 @@ GIVEN = SpaceKind("given", "in the array that was given as the space", _fit, has
 TERMS = SpaceKind(
     "terms", "between the words of the text, weighted by TF-IDF", _fit, has_columns=False
 )
+
+
+PIPELINE = SpaceKind("pipeline", "after the pipeline's own preprocessing", _fit, has_columns=False)

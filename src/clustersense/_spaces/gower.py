@@ -7,7 +7,7 @@ import numpy as np
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
 from clustersense._data.space import SpaceKind
-from clustersense._spaces.scaled import ScaledSpace, fit_scales
+from clustersense._spaces.scaled import ScaledSpace, fit_scaled
 from clustersense._spaces.scales import NumberScale
 from clustersense._spaces.scaling import NumberSummary, Scaling
 from clustersense._utils.arrays import Floats, Points
@@ -31,7 +31,8 @@ def _levels_one_apart(shares: Floats) -> float:
 
 
 def _fit(kind: SpaceKind, dataset: Dataset) -> GowerSpace:
-    return GowerSpace(kind, *fit_scales(kind, Scaling(_by_range, _levels_one_apart), dataset))
+    space = fit_scaled(kind, Scaling(_by_range, _levels_one_apart), dataset)
+    return GowerSpace(kind, space.scales, space.left_out)
 
 
 GOWER = SpaceKind("gower", "by Gower's distance", _fit, own_metric="gower")

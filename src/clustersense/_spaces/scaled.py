@@ -1,6 +1,6 @@
 """Euclidean spaces in which each column is scaled on its own: raw, standard and log."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -39,7 +39,8 @@ class ScaledSpace:
         return np.repeat(np.arange(len(widths)), widths)
 
     def points(self, rows: Rows) -> Points:
-        if rows.embedding is not None:  # an array is its own raw space
+        # An array is its own raw space, unless some of its columns are left out.
+        if rows.embedding is not None and rows.embedding.shape[1] == len(self.owners):
             return rows.embedding
         if rows.table.sparse and rows.table.sparse.kind == "number":
             return self._encode_sparse(rows.table)
@@ -66,15 +67,16 @@ class ScaledSpace:
         return scaled
 
 
-def fit_scales(
-    kind: SpaceKind, scaling: Scaling, dataset: Dataset
-) -> tuple[tuple[Scale, ...], dict[str, str]]:
-    """A scale for each column that can be in the space, and the reason for each other one."""
+def features_of(dataset: Dataset) -> tuple[Table, dict[str, str]]:
+    """The columns that can be in a space, and the reason for each other one."""
     table = dataset.rows.table.without_terms()
     seen = set(dataset.seen)
     described = {name: "not among features=" for name in table.names if name not in seen}
-    left_out = dataset.set_aside | described
-    table = table.select(seen)
+    return table.select(seen), dataset.set_aside | described
+
+
+def fit_scaled(kind: SpaceKind, scaling: Scaling, dataset: Dataset) -> ScaledSpace:
+    table, left_out = features_of(dataset)
     if table.sparse:
         if not scaling.takes_sparse:
             raise InputError(
@@ -82,22 +84,44 @@ def fit_scales(
                 Option("space", "raw"),
                 f" or 'standard', not {kind.name!r}.",
             )
-        return sparse_scales(table.sparse, keep_units=kind.keeps_units), left_out
+        return ScaledSpace(kind, sparse_scales(table.sparse, keep_units=kind.keeps_units), left_out)
 
     numbers = [column for column in table.columns if column.kind != "category"]
     categories = [column for column in table.columns if column.kind == "category"]
-    fitted = number_scales(scaling, numbers, dataset.chunks)
+    scales = number_scales(scaling, numbers, dataset.chunks)
     if scaling.weigh_levels:
-        fitted += category_scales(scaling.weigh_levels, categories, dataset.chunks)
-    else:
-        reason = f"a category, and the {kind.name} space holds only numbers"
-        left_out |= {column.name: reason for column in categories}
+        return assemble(
+            kind,
+            dataset,
+            scales + category_scales(scaling.weigh_levels, categories, dataset.chunks),
+        )
+    reason = f"a category, and the {kind.name} space holds only numbers"
+    return assemble(kind, dataset, scales, {column.name: reason for column in categories})
 
-    by_name = {scale.name: scale for scale in fitted}
+
+def assemble(
+    kind: SpaceKind,
+    dataset: Dataset,
+    scales: Sequence[Scale],
+    reasons: Mapping[str, str] | None = None,
+) -> ScaledSpace:
+    """The space of these scales, in the table's order, less any columns that its kind leaves out."""
+    table, left_out = features_of(dataset)
+    by_name = {scale.name: scale for scale in scales}
     unvarying = {name: "a single value and gaps" for name in table.names if name not in by_name}
+    left_out = unvarying | left_out | dict(reasons or {})
     if not by_name:
-        raise no_usable_feature(unvarying | left_out)
-    return tuple(by_name[name] for name in table.names if name in by_name), unvarying | left_out
+        raise no_usable_feature(left_out)
+    space = ScaledSpace(
+        kind, tuple(by_name[name] for name in table.names if name in by_name), left_out
+    )
+    if not kind.selects_columns:
+        return space
+    from clustersense._spaces.selection import columns_to_leave_out  # it compiles kernels
+
+    dropped = columns_to_leave_out(space, dataset)
+    kept = tuple(scale for scale in space.scales if scale.name not in dropped)
+    return ScaledSpace(kind, kept, left_out | dropped)
 
 
 def _z_scores(scale: NumberScale, summary: NumberSummary) -> NumberScale:
@@ -110,7 +134,7 @@ def _unit_variance(shares: Floats) -> float:
 
 
 def _fit(scaling: Scaling, kind: SpaceKind, dataset: Dataset) -> ScaledSpace:
-    return ScaledSpace(kind, *fit_scales(kind, scaling, dataset))
+    return fit_scaled(kind, scaling, dataset)
 
 
 RAW = SpaceKind(

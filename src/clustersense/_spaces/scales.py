@@ -30,10 +30,29 @@ class NumberScale:
     def with_gaps(self, column: Column) -> Floats:
         return (self.transform(column) - self.centre) / self.unit
 
+    @property
+    def average(self) -> Floats:
+        return np.array([(self.mean - self.centre) / self.unit])
+
     def encode(self, column: Column) -> Floats:
         scaled = self.with_gaps(column)
-        scaled[np.isnan(scaled)] = (self.mean - self.centre) / self.unit
+        scaled[np.isnan(scaled)] = self.average
         return scaled[:, None]
+
+
+@dataclass(frozen=True)
+class PreparedScale(NumberScale):
+    """Sentinels are gaps, and values are first held between `lowest` and `highest`."""
+
+    highest: float = np.inf
+    sentinels: tuple[float, ...] = ()
+
+    def transform(self, column: Column) -> Floats:
+        values = column.numbers()
+        held = np.where(
+            np.isin(values, self.sentinels), np.nan, values.clip(self.lowest, self.highest)
+        )
+        return held if self.log_shift is None else np.log(held + self.log_shift)
 
 
 @dataclass(frozen=True)
@@ -53,6 +72,10 @@ class CategoryScale:
         corners = np.vstack([np.eye(len(self.shares)), self.shares]) * self.weight
         # Two slots lie on a line, so one coordinate gives the same distances.
         return np.asarray(corners[:, 1:] * np.sqrt(2) if len(self.shares) == 2 else corners)
+
+    @property
+    def average(self) -> Floats:
+        return np.asarray(self.codebook[-1])
 
     @property
     def width(self) -> int:

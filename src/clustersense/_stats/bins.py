@@ -14,9 +14,9 @@ import numpy as np
 from clustersense import _defaults as defaults
 from clustersense._data.rows import Chunks, Rows
 from clustersense._data.table import Column, Kind, Level, Table, Term
-from clustersense._stats.jit import kernel
 from clustersense._utils.arrays import Flags, Floats, Ints, Points, read_only
 from clustersense._utils.errors import InputError
+from clustersense._utils.jit import kernel
 from clustersense._utils.words import Notation
 from clustersense._utils.workers import ONE_CORE, Workers
 

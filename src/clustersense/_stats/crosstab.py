@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from clustersense._stats.jit import kernel
 from clustersense._utils.arrays import Ints, read_only, spans
+from clustersense._utils.jit import kernel
 from clustersense._utils.workers import ONE_CORE, Workers
 
 _DENSE_CELLS = 1 << 20

@@ -15,10 +15,10 @@ import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._stats.distances import TILE_ROWS
-from clustersense._stats.jit import kernel
 from clustersense._stats.measures import Measure
 from clustersense._stats.tiles import Totals
 from clustersense._utils.arrays import Flags, Floats, Ints, Points, spans
+from clustersense._utils.jit import kernel
 from clustersense._utils.workers import Workers
 
 MATRIX_ROWS = defaults.DBCV_CLUSTER_ROWS  # so `evaluate` never takes the slower route

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clustersense._stats.bins import Bins
-from clustersense._stats.jit import kernel
 from clustersense._utils.arrays import Flags, Floats, Ints
+from clustersense._utils.jit import kernel
 
 _MAX_GROUPS = 64
 _RESOLUTIONS = (5, 16, 64)  # few groups find a broad difference, and many a narrow one

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import add_each
-from clustersense._stats.jit import kernel
 from clustersense._utils.arrays import Array, Floats, Ints, Points, read_only, spans
+from clustersense._utils.jit import kernel
 from clustersense._utils.workers import ONE_CORE, Workers
 
 _CHUNK_CELLS = 1 << 21

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from clustersense._stats.distances import RowDistances
-from clustersense._stats.jit import kernel
 from clustersense._stats.measures import Measure, sparse_squares
 from clustersense._stats.moments import moments
 from clustersense._stats.tiles import SQUARED
 from clustersense._utils.arrays import Array, Floats, Ints, Points, read_only, spans
+from clustersense._utils.jit import kernel
 from clustersense._utils.workers import Workers
 
 _BLOCK_CELLS = 1 << 16

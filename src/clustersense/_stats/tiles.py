@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from clustersense._stats.jit import inlined, kernel
 from clustersense._utils.arrays import Array, Floats, Ints, aligned
+from clustersense._utils.jit import inlined, kernel
 
 EUCLIDEAN, SQUARED, MANHATTAN, GOWER = range(4)
 

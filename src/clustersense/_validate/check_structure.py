@@ -11,19 +11,23 @@ import numpy as np
 from scipy import stats
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.axes import reduce
 from clustersense._clustering.clusterers import KMEANS, Clusterer, Failure, as_clusterer
 from clustersense._clustering.families.kmeans import log_inertia
+from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.pool import failure_notices
 from clustersense._clustering.ranking import Ranking
 from clustersense._clustering.search import GroupSearch
-from clustersense._clustering.smoothing import SmoothedSample
-from clustersense._clustering.valleys import valley_chance
+from clustersense._clustering.smoothed import SmoothedSample
 from clustersense._data.checks import whole_number
 from clustersense._data.labels import Label
 from clustersense._data.sampling import spawn_seeds
-from clustersense._load import load_anywhere
+from clustersense._load import load_anywhere, to_search
 from clustersense._results.result import Basis, FrozenMap, TableResult
+from clustersense._spaces import PREPARED
+from clustersense._spaces.axes import reduce
+from clustersense._spaces.cleaning import about_odd_values
+from clustersense._spaces.smoothing import tied_scores
+from clustersense._spaces.valleys import valley_chance
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats
 from clustersense._utils.notices import Notice, Topic
@@ -104,11 +108,11 @@ def check_structure(
     ignore : str or list of str, optional
         Columns to leave out altogether.
     roles : dict, optional
-        By column: "number", "category", "date", "identifier" or "text".
+        By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -148,7 +152,8 @@ def check_structure(
         n_jobs=n_jobs,
         progress=progress,
     )
-    return find_structure(GroupSearch(dataset), chosen, references)
+    dataset, chosen = in_own_space(dataset, chosen, space)
+    return find_structure(GroupSearch(to_search(dataset, space)), chosen, references)
 
 
 class _Test(NamedTuple):
@@ -174,7 +179,12 @@ def find_structure(
 ) -> Structure:
     dataset = search.dataset
     rows_used = len(search.sample.positions)
-    tests, notices = [], list(dataset.notices)
+    table = dataset.rows.take(search.sample.positions).table.select(dataset.space.columns)
+    notices = [
+        *dataset.notices,
+        *about_odd_values(table, are_cleaned=dataset.space_kind == PREPARED),
+    ]
+    tests = []
     if rows_used < defaults.VALLEY_LEAST_VALUES:
         fact = f"Fewer than {defaults.VALLEY_LEAST_VALUES} rows are too few to show any structure."
         notices.append(Notice(Topic.STRUCTURE, fact))
@@ -201,7 +211,7 @@ def _tests(search: GroupSearch, clusterer: Clusterer, references: int) -> Iterat
     yield _valley_test(sample)
     seeds = spawn_seeds(dataset.seed, references + 1, "copula")
     yield _tightness_test(sample, clusterer, seeds, dataset.workers)
-    yield _border_test(search.ranking)
+    yield _border_test(search.border_test())
 
 
 def _run_until_decisive(tests: Iterator[_Test]) -> list[_Test]:
@@ -236,7 +246,23 @@ def _tightness_test(
     rows = slice(defaults.TIGHTNESS_ROWS)  # the sample is in random order
     measured = sample.measurements.values[rows, sample.informative]
     smoothed = sample.columns[rows, sample.informative]
-    if smoothed.shape[1] > defaults.TIGHTNESS_COLUMNS:
+    n_values = [len(np.unique(column)) for column in measured.T]
+    is_levels = (
+        np.less_equal(n_values, defaults.RATING_SCALE_VALUES)
+        | sample.measurements.ranks_only[sample.informative]
+    )
+    # Breaking ties blurs classes of answers away. The look-alikes have the same ties, so they can stay.
+    keeps_ties = (
+        is_levels.mean() >= defaults.TIGHTNESS_LEVEL_SHARE
+        and len(n_values) >= defaults.TIGHTNESS_LEAST_ITEMS
+    )
+    if keeps_ties:
+        kept = slice(defaults.TIGHTNESS_COLUMNS)
+        measured, smoothed = (
+            measured[:, kept],
+            np.column_stack(list(map(tied_scores, measured.T[kept]))),
+        )
+    elif smoothed.shape[1] > defaults.TIGHTNESS_COLUMNS:
         measured = smoothed = sample.points[rows]
 
     most_clusters = len(smoothed) // defaults.TIGHTNESS_ROWS_PER_CLUSTER
@@ -246,7 +272,11 @@ def _tightness_test(
     log_inertias = np.array([values for values, _ in outcomes])
     failures = [failure for _, own in outcomes for failure in own]
 
-    p_value, excess = _chance_of_tightness(log_inertias[0], log_inertias[1:])
+    margin = defaults.TIGHTNESS_MARGIN
+    if keeps_ties:  # most variance is each answer's own noise, so compare what the clusters explain
+        explained = 1 - np.exp(log_inertias) / max((smoothed**2).sum(), 1e-12)
+        log_inertias, margin = -np.log(explained.clip(1e-9)), defaults.TIGHTNESS_MARGIN_FOR_LEVELS
+    p_value, excess = _chance_of_tightness(log_inertias[0], log_inertias[1:], margin)
     if _is_significant("tightness", p_value):
         how = f"{words.percent(-np.expm1(-excess))} tighter than"
     else:
@@ -266,7 +296,9 @@ def _log_inertias(
     return values, [fit for fit in fits if isinstance(fit, Failure)]
 
 
-def _chance_of_tightness(observed: Floats, references: Floats) -> tuple[float, float]:
+def _chance_of_tightness(
+    observed: Floats, references: Floats, margin: float
+) -> tuple[float, float]:
     """The best k's one-sided prediction test, allowing for the number of k, and its excess."""
     by_k = [(1.0, 0.0)]
     for value, column in zip(observed, references.T, strict=True):
@@ -275,7 +307,7 @@ def _chance_of_tightness(observed: Floats, references: Floats) -> tuple[float, f
             continue
         excess = float(draws.mean() - value)
         spread = draws.std(ddof=1) * np.sqrt(1 + 1 / len(draws)) + 1e-9
-        score = (excess - defaults.TIGHTNESS_MARGIN) / spread
+        score = (excess - margin) / spread
         p_value = float(stats.t.sf(score, len(draws) - 1))
         by_k.append((len(observed) * p_value, excess))
     return min(by_k)

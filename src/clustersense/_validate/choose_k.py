@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.axes import dense
 from clustersense._clustering.clusterers import Clusterer, as_clusterer
+from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import k_values, least_rows, whole_number
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label
 from clustersense._load import load_anywhere
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult
+from clustersense._spaces.axes import dense
 from clustersense._stats.crosstab import cross_table
 from clustersense._stats.measures import choose_measure
 from clustersense._utils import words
@@ -136,11 +137,11 @@ def choose_k(
     ignore : str or list of str, optional
         Columns to leave out altogether.
     roles : dict, optional
-        By column: "number", "category", "date", "identifier" or "text".
+        By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -183,6 +184,7 @@ def choose_k(
         n_jobs=n_jobs,
         progress=progress,
     )
+    dataset, chosen = in_own_space(dataset, chosen, space)
     return choose_for_dataset(dataset, ks, chosen, min_size, effort)
 
 
@@ -237,7 +239,8 @@ def _measure(
     space = dataset.space
     sample = dataset.sample(min(effort.rows, clusterer.most_rows or effort.rows))
     points = dense(space.points(sample))
-    swept = sweep(points, ks, clusterer, dataset.seed, dataset.workers)
+    inputs = dense(clusterer.inputs(space, sample)) if clusterer.encode else points
+    swept = sweep(points, inputs, ks, clusterer, dataset.seed, dataset.workers)
     if not swept.fits:
         raise _no_k_is_possible(swept.skipped)
 

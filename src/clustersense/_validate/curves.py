@@ -9,11 +9,11 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.axes import reduce
 from clustersense._clustering.clusterers import Clusterer, Failure
 from clustersense._clustering.families.kmeans import log_inertia
 from clustersense._clustering.families.mixture import fit_mixture, mixture_space
 from clustersense._data.sampling import bootstrap_rows, random_rows, spawn_seeds
+from clustersense._spaces.axes import reduce
 from clustersense._stats.crosstab import cross_table
 from clustersense._stats.distances import shared_row_distances
 from clustersense._stats.measures import Measure
@@ -85,8 +85,8 @@ class Curves:
     def stability(self, resamples: int) -> dict[str, Curve]:
         """The mean ARI between the clusterings of two resamples, on the rows that they share."""
         ks = [k for k in self.sweep.fits if k > 1]
-        points = self.sweep.points[self._rows_to_refit()]
-        task = partial(_cluster_resample, points, ks, self.sweep.clusterer)
+        inputs = self.sweep.inputs[self._rows_to_refit()]
+        task = partial(_cluster_resample, inputs, ks, self.sweep.clusterer)
         seeds = spawn_seeds(self.seed, resamples, "sweep")
         outcomes = self.workers.map_fits(task, seeds, "Stability")
         self._note_failures(outcomes, "fits to resamples")

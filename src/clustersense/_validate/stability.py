@@ -15,8 +15,9 @@ from clustersense._clustering.clusterers import (
     Failure,
     as_clusterer,
     fit_dataset,
-    nearest_in_sample,
 )
+from clustersense._clustering.labelling import label_rows
+from clustersense._clustering.pipelines import in_own_space
 from clustersense._data.checks import whole_number
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, row_labels
@@ -64,7 +65,7 @@ class Stability(TableResult, Plottable):
         """A cluster's Jaccard overlap in words, from "highly stable" to "dissolves"."""
         jaccard = self.jaccard[cluster]
         if np.isnan(jaccard):
-            return "never drawn"
+            return "not assessed"
         if jaccard >= defaults.JACCARD_HIGHLY_STABLE:
             return "highly stable"
         if jaccard > defaults.JACCARD_STABLE:
@@ -139,11 +140,11 @@ def stability(
     ignore : str or list of str, optional
         Columns to leave out altogether.
     roles : dict, optional
-        By column: "number", "category", "date", "identifier" or "text".
+        By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "log", "gower", or one point per row.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -182,6 +183,7 @@ def stability(
         n_jobs=n_jobs,
         progress=progress,
     )
+    dataset, chosen = in_own_space(dataset, chosen, space)
     if k is None and chosen.needs_k:
         k = choose_for_dataset(dataset, defaults.SPLIT_KS, chosen).k
     labelled = dataset.with_labels(fit_dataset(dataset, chosen, k))
@@ -204,16 +206,21 @@ class _Refit(NamedTuple):
 
 
 def assess_stability(
-    dataset: Dataset, clusterer: Clusterer, k: int | None, resamples: int, *, every_row: bool
+    dataset: Dataset,
+    clusterer: Clusterer,
+    k: int | None,
+    resamples: int,
+    *,
+    every_row: bool,
+    clustered: bool = False,
 ) -> Stability | Failure:
-    """Without `every_row`, rows outside the subsample get no firmness."""
+    """Without `every_row`, rows outside the subsample get no firmness. With `clustered`, noise is not refitted."""
     partition = dataset.partition
     most_rows = min(defaults.STABILITY_ROWS, clusterer.most_rows or defaults.STABILITY_ROWS)
-    positions = dataset.sample_positions(most_rows)
+    positions = dataset.sample_positions(most_rows, clustered=clustered)
     sample = dataset.rows.take(positions)
-    points = dataset.space.points(sample)
-
-    refit = partial(_refit, points, sample.codes, partition.k, clusterer, k)
+    inputs = clusterer.inputs(dataset.space, sample)
+    refit = partial(_refit, inputs, sample.codes, partition.k, clusterer, k)
     tasks = _tasks(dataset.seed, resamples)
     outcomes = dataset.workers.map_fits(refit, tasks, "Reclustering resamples")
     failures = [outcome for outcome in outcomes if isinstance(outcome, Failure)]
@@ -225,7 +232,10 @@ def assess_stability(
     firmness = np.full(len(dataset.rows), np.nan)
     firmness[positions] = _firmness(resampled, len(positions))
     if every_row and len(positions) < len(firmness):
-        firmness = firmness[positions][nearest_in_sample(dataset, points)]
+        (nearest,) = label_rows(
+            dataset, dataset.space.points(sample), [np.arange(len(sample))], voters=1
+        )
+        firmness = firmness[positions][nearest]
     firmness[dataset.rows.codes < 0] = np.nan
 
     return Stability(

@@ -19,13 +19,19 @@ from clustersense._utils.workers import Workers
 @dataclass(frozen=True)
 class Sweep:
     points: Floats
+    inputs: Floats  # the same rows, as the clusterer takes them
     clusterer: Clusterer
     fits: dict[int, Ints]  # by k: each point's cluster
     skipped: dict[int, str]  # by k: why there is no fit
 
 
 def sweep(
-    points: Floats, ks: Sequence[int], clusterer: Clusterer, seed: int, workers: Workers
+    points: Floats,
+    inputs: Floats,
+    ks: Sequence[int],
+    clusterer: Clusterer,
+    seed: int,
+    workers: Workers,
 ) -> Sweep:
     skipped = _impossible_ks(points, ks)
     possible = [k for k in ks if k not in skipped]
@@ -33,7 +39,7 @@ def sweep(
     # One batch per worker, so that a family prepares (say, builds its tree) once for many k.
     batches = [possible[start :: workers.count] for start in range(workers.count)]
     fit_batch = partial(
-        clusterer.sweep, points, seed=random_state(seed), restarts=defaults.RESTARTS
+        clusterer.sweep, inputs, seed=random_state(seed), restarts=defaults.RESTARTS
     )
     by_batch = workers.map_fits(fit_batch, batches, "Fitting each k")
 
@@ -45,7 +51,9 @@ def sweep(
             skipped[k] = f"{clusterer.name} gave {words.count(int(codes.max()) + 1, 'cluster')}"
         else:
             fits[k] = codes
-    return Sweep(points, clusterer, dict(sorted(fits.items())), dict(sorted(skipped.items())))
+    return Sweep(
+        points, inputs, clusterer, dict(sorted(fits.items())), dict(sorted(skipped.items()))
+    )
 
 
 def _impossible_ks(points: Floats, ks: Sequence[int]) -> dict[int, str]:

@@ -1,38 +1,64 @@
-"""In one word, what are these clusters? And on what evidence?"""
+"""In one word, what are these clusters? Every sentence of the verdict comes from one record."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
-from scipy.special import expit
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.axes import dense
-from clustersense._clustering.borders import Borders
 from clustersense._clustering.families.kmeans import log_inertia
-from clustersense._clustering.features import measure_candidate, table_features
-from clustersense._clustering.ranking import fitted_model
-from clustersense._clustering.smoothing import SmoothedSample
 from clustersense._data.dataset import Dataset
+from clustersense._data.labels import Label, Partition
+from clustersense._data.table import Column
+from clustersense._spaces.axes import dense
 from clustersense._stats.neighbours import Graph
 from clustersense._utils import words
-from clustersense._utils.arrays import Flags, Floats, Ints
+from clustersense._utils.arrays import Flags, Ints
 from clustersense._validate.check_structure import Structure
-from clustersense.metrics._jsd import Profile
+from clustersense._validate.groups import Groups
+from clustersense._validate.stability import Stability
 
 Word: TypeAlias = Literal["separated", "overlapping", "continuum", "random"]
 
-MEANINGS: dict[Word, str] = {
-    "separated": "These are natural groups, with clear gaps between them.",
-    "overlapping": "These are natural groups, but some run into each other: rows at a border could belong to either.",
-    "continuum": (
-        "The segments differ, and can be useful, but they are cuts through one cloud of rows: "
-        "their borders are a choice. That is the usual case in customer data."
-    ),
-    "random": "These clusters are no different from labels handed out at random.",
-}
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that the checks found about one labeling."""
+
+    partition: Partition
+    n_distinct: int  # the clusters that some feature sets apart beyond chance
+    beats_shuffling: bool
+    structure: Structure
+    groups: Groups
+    stability: Stability | None
+    silhouette: float
+    deciding_column: Column | None  # the labels are its bands, or groups of its levels
+    is_weak: bool = False  # the search that made the labels doubts one of their borders
+
+    @property
+    def overlaps(self) -> list[float]:
+        """The Jaccard stability of each cluster for which it is known."""
+        values = self.stability.jaccard.values() if self.stability else ()
+        return [value for value in values if not np.isnan(value)]
+
+    @property
+    def all_come_back(self) -> bool:
+        return all(overlap > defaults.JACCARD_STABLE for overlap in self.overlaps)
+
+    @property
+    def most_dissolve(self) -> bool:
+        return 2 * sum(overlap <= defaults.JACCARD_DISSOLVED for overlap in self.overlaps) > len(
+            self.overlaps
+        )
+
+    @property
+    def largest_share(self) -> float:
+        return float(self.partition.sizes.max() / self.partition.n_rows)
+
+    @property
+    def is_lopsided(self) -> bool:
+        return self.largest_share >= defaults.LOPSIDED_SHARE
 
 
 @dataclass(frozen=True)
@@ -42,46 +68,106 @@ class Verdict:
     word: Word
     meaning: str
     evidence: tuple[str, ...]
+    groups: tuple[tuple[Label, ...], ...]
 
 
-def judge(
-    dataset: Dataset,
-    profile: Profile,
-    sample: SmoothedSample,
-    structure: Structure,
-    *,
-    are_cuts: bool = False,
-) -> Verdict:
-    """`are_cuts` says that the labels were made as cuts, and must not be called more."""
-    if not profile.has_outside:
-        meaning = "Every row is in the same cluster, so the labels say nothing about the rows."
-        return Verdict("random", meaning, (_about_structure(structure),))
+def judge(evidence: Evidence) -> Verdict:
+    word, labels = _word(evidence), evidence.partition.labels
+    # Groups that do not survive resampling are not offered as natural ones.
+    members = (
+        [range(len(labels))]
+        if word == "random" or evidence.most_dissolve
+        else evidence.groups.members
+    )
+    groups = tuple(tuple(labels[cluster] for cluster in group) for group in members)
+    return Verdict(
+        word,
+        _meaning(word, evidence, len(groups)),
+        tuple(_findings(word, evidence, groups)),
+        groups,
+    )
 
-    distinct = int(profile.beats_chance.any(axis=1).sum())
-    if not distinct and not _tighter_than_shuffled(dataset):
-        return _verdict(
-            "random",
-            "No feature differs between the clusters beyond chance.",
-            "The clusters are no tighter than shuffled labels.",
+
+def _word(evidence: Evidence) -> Word:
+    if not evidence.beats_shuffling:
+        return "random"
+    if evidence.groups.are_mostly_cuts or evidence.most_dissolve:
+        return "continuum"
+    if evidence.groups.are_all_clear and evidence.all_come_back and not evidence.is_weak:
+        return "separated"
+    return "overlapping"
+
+
+def _meaning(word: Word, evidence: Evidence, n_groups: int) -> str:
+    partition = evidence.partition
+    if word == "random":
+        if partition.sizes[0] == partition.n_rows:
+            return "Every row is in the same cluster, so the labels say nothing about the rows."
+        return "These clusters are no different from labels handed out at random."
+    if word == "separated":
+        return "These are natural groups, with clear gaps between them."
+    if word == "overlapping" and n_groups < partition.k:
+        return f"Most of these are natural groups, but not all: the {partition.k} clusters subdivide {n_groups} groups."
+    if word == "overlapping" and evidence.groups.are_all_clear:
+        return "These look like natural groups, but not every one is firm: another sample could draw some differently."
+    if word == "overlapping":
+        return "These are natural groups, but some run into each other: rows at a border could belong to either."
+    if n_groups > 1:
+        return (
+            f"These {partition.k} clusters subdivide {n_groups} natural groups. "
+            "Within a group they are cuts, whose borders are a choice."
         )
+    where = (
+        "that do not follow the table's own divisions"
+        if evidence.structure.found
+        else "through one cloud of rows"
+    )
+    if evidence.is_lopsided or evidence.most_dissolve or 2 * evidence.n_distinct <= partition.k:
+        return f"These clusters are cuts {where}, and their borders are a choice."
+    return f"The segments differ, and can be useful, but they are cuts {where}: their borders are a choice."
 
-    evidence = [_about_features(distinct, dataset.partition.k), _about_structure(structure)]
-    if not structure.found:
-        return _verdict("continuum", *evidence)
-    if are_cuts:
-        return _verdict("continuum", *evidence, "But no clustering that was tried follows them.")
-    by_borders = judge_borders(dataset, sample)
-    return _verdict(by_borders.word, *evidence, *by_borders.evidence)
 
-
-def _verdict(word: Word, *evidence: str) -> Verdict:
-    return Verdict(word, MEANINGS[word], evidence)
+def _findings(
+    word: Word, evidence: Evidence, groups: tuple[tuple[Label, ...], ...]
+) -> Iterator[str]:
+    partition = evidence.partition
+    if word == "random":
+        if partition.sizes[0] == partition.n_rows:
+            yield _about_structure(evidence.structure)
+        else:
+            yield "No feature sets a cluster apart beyond chance."
+            yield "The clusters are no tighter than shuffled labels."
+        return
+    if evidence.is_lopsided:
+        share = words.percent(evidence.largest_share)
+        yield f"One cluster holds {share} of the rows, so the labels say little about most of them."
+    else:
+        yield _about_features(evidence.n_distinct, partition.k)
+    if (column := evidence.deciding_column) and word != "separated":
+        are = (
+            "follow"
+            if column.kind == "category" or len(np.unique(column.numbers())) <= 2
+            else "are bands of"
+        )
+        yield f"The labels {are} one column: {column.name} alone decides nearly all of them."
+    yield _about_structure(evidence.structure)
+    if evidence.structure.found:
+        yield from _about_borders(evidence, groups)
+    if word == "separated" and evidence.silhouette < defaults.OVERLAPPING_SILHOUETTE:
+        yield (
+            f"The silhouette is low ({evidence.silhouette:.2f}) all the same, because it expects round clusters "
+            "and counts every column: these are long or curved, or part along only a few of the columns."
+        )
 
 
 def _about_features(distinct: int, k: int) -> str:
     if distinct == 0:
         return "No single feature sets a cluster apart, but together the features do."
-    which = "Every cluster differs" if distinct == k else f"{distinct} of the {k} clusters differ"
+    which = (
+        "Every cluster differs"
+        if distinct == k
+        else f"{distinct} of the {k} clusters differ{'s' * (distinct == 1)}"
+    )
     return f"{which} from the other rows by more than chance."
 
 
@@ -92,7 +178,42 @@ def _about_structure(structure: Structure) -> str:
     return f"The table has natural groups ({words.p_value(structure.p_value)}). {structure.evidence[strongest]}"
 
 
-def _tighter_than_shuffled(dataset: Dataset) -> bool:
+def _about_borders(evidence: Evidence, groups: tuple[tuple[Label, ...], ...]) -> Iterator[str]:
+    borders = evidence.groups
+    if borders.count == 1:
+        yield "But these clusters do not follow them: the rows do not thin out at their borders."
+        return
+    if len(groups) == 1:
+        yield "But most of these clusters dissolve when the rows are resampled."
+        return
+    if borders.are_all_clear:
+        yield "Every cluster is set off from its neighbours by a gap with almost no rows in it."
+        return
+    names = [words.cluster_name(label) for label in evidence.partition.labels]
+    touching = borders.pairs[~borders.is_clear]
+    alone = [group[0] for group in borders.members if len(group) == 1]
+    if apart := [names[cluster] for cluster in alone if cluster not in touching]:
+        yield f"Clearly apart from the rest: {words.listing(apart)}."
+    if (is_shallow := borders.is_real & ~borders.is_clear).any():
+        yield f"Distinct but touching: {_pairs(borders.pairs, is_shallow, names)}."
+    if merges := [
+        words.listing([words.cluster_name(label) for label in group])
+        for group in groups
+        if len(group) > 1
+    ]:
+        shown = merges[: defaults.MERGES_SHOWN] + ["and others"] * (
+            len(merges) > defaults.MERGES_SHOWN
+        )
+        yield f"No real border parts these, so for the natural groups, merge {'; '.join(shown)}."
+
+
+def _pairs(pairs: Ints, which: Flags, names: list[str]) -> str:
+    return words.listing(
+        [f"{names[first]} with {names[second]}" for first, second in pairs[which]], most=3
+    )
+
+
+def tighter_than_shuffled(dataset: Dataset) -> bool:
     """By their centres, or by how often neighbours share a label, which suits any shape."""
     sample = dataset.sample(defaults.VERDICT_SHUFFLE_ROWS)
     points, codes = dense(dataset.space.points(sample)), sample.codes
@@ -109,73 +230,3 @@ def _tighter_than_shuffled(dataset: Dataset) -> bool:
     margin = defaults.VERDICT_SHUFFLE_DEVIATIONS * np.std(shuffled, axis=0)
     threshold = np.mean(shuffled, axis=0) + margin + 1e-9
     return bool((np.array(tightness(codes)) > threshold).any())
-
-
-def judge_borders(dataset: Dataset, sample: SmoothedSample) -> Verdict:
-    """The table has natural groups. Do the borders of these clusters follow them?"""
-    codes = dataset.rows.codes[sample.positions]
-    own_cluster_size = np.bincount(codes + 1)[codes + 1]
-    kept = (codes >= 0) & (own_cluster_size >= defaults.SEGMENT_MIN_SIZE)
-    clusters, codes = np.unique(codes[kept], return_inverse=True)
-    if len(clusters) < 2:
-        return _verdict(
-            "continuum",
-            "But only one cluster is large enough to judge, so these labels do not show those groups.",
-        )
-
-    points = sample.points[kept]
-    graph = sample.graph if kept.all() else Graph.of(points)
-    borders, has_valley = _find_valleys(points, graph, codes)
-    if borders.is_clear.all():
-        return _verdict(
-            "separated",
-            "Every cluster is set off from its neighbours by a gap with almost no rows in it.",
-        )
-    if _all_run_together(borders, has_valley, len(clusters)):
-        return _verdict(
-            "continuum",
-            "But these clusters do not follow them: each runs into the next, and the rows do not thin out.",
-        )
-    names = [words.cluster_name(dataset.partition.labels[cluster]) for cluster in clusters]
-    return _verdict("overlapping", _about_overlaps(borders, has_valley, names))
-
-
-def _find_valleys(points: Floats, graph: Graph, codes: Ints) -> tuple[Borders, Flags]:
-    """The borders and, for each, whether the rows thin out there."""
-    measures = measure_candidate(points, graph, table_features(points, graph), codes)
-    borders = measures.borders
-    is_deep = borders.dip < defaults.VERDICT_VALLEY_DIP
-    is_beyond_chance = borders.dip_score > defaults.VERDICT_VALLEY_SCORE
-    odds = fitted_model().border(measures.border_features)
-    is_likely_real = expit(odds) > defaults.VERDICT_BORDER_PROBABILITY
-    return borders, borders.is_clear | (is_deep & is_beyond_chance) | is_likely_real
-
-
-def _all_run_together(borders: Borders, has_valley: Flags, k: int) -> bool:
-    """Whether every cluster can be reached from every other without crossing a valley."""
-    joined = np.eye(k, dtype=bool)
-    joined[borders.first, borders.second] = ~has_valley
-    n_components, _ = connected_components(joined, directed=False)
-    return bool(n_components == 1)
-
-
-def _about_overlaps(borders: Borders, has_valley: Flags, names: Sequence[str]) -> str:
-    def pairs(which: Flags) -> str:
-        both = zip(borders.first[which], borders.second[which], strict=True)
-        return words.listing([f"{names[a]} with {names[b]}" for a, b in both], most=3)
-
-    is_unclear = ~borders.is_clear
-    touching = np.union1d(borders.first[is_unclear], borders.second[is_unclear])
-    apart = [name for cluster, name in enumerate(names) if cluster not in touching]
-    is_shallow = has_valley & is_unclear
-
-    sentences = []
-    if apart:
-        sentences.append(f"Clearly apart from the rest: {words.listing(apart)}.")
-    if is_shallow.any():
-        sentences.append(f"Distinct but touching: {pairs(is_shallow)}.")
-    if not has_valley.all():
-        sentences.append(
-            f"Running into each other, so that the border is a choice: {pairs(~has_valley)}."
-        )
-    return " ".join(sentences)

@@ -9,9 +9,9 @@ from collections.abc import Callable
 import numpy as np
 
 from clustersense._stats.crosstab import CrossTable
-from clustersense._stats.jit import kernel
 from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.errors import unknown_name
+from clustersense._utils.jit import kernel
 
 _AVERAGES: dict[str, Callable[[float, float], float]] = {
     "arithmetic": lambda a, b: (a + b) / 2,

@@ -104,6 +104,22 @@ def _spectral() -> "Algorithm":
     return ALGORITHM
 
 
+@register(
+    "latent_class", "latent classes", aliases=("lca",), most_rows=defaults.LATENT_CLASS_MOST_ROWS
+)
+def _latent_class() -> "Algorithm":
+    from clustersense._clustering.families.latent_class import ALGORITHM
+
+    return ALGORITHM
+
+
+@register("leiden", "Leiden", most_rows=defaults.LEIDEN_MOST_ROWS)
+def _leiden() -> "Algorithm":
+    from clustersense._clustering.families.leiden import ALGORITHM
+
+    return ALGORITHM
+
+
 @register("peaks", "density peaks", pool_only=True)
 def _density_peaks() -> "Algorithm":
     from clustersense._clustering.families.density_peaks import ALGORITHM

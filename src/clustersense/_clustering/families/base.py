@@ -7,6 +7,8 @@ from functools import partial
 from typing import Any, TypeAlias, TypeVar, cast
 
 from clustersense import _defaults as defaults
+from clustersense._data.rows import Rows
+from clustersense._data.space import Space
 from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Floats, Ints
 
@@ -28,10 +30,14 @@ class PoolInput:
     """The rows that every job of one pool clusters."""
 
     points: Floats  # at unit scale
-    graph: Graph
     seed: int
     wanted: Sequence[int] | None = None  # the values of k to try; by default, each job's own
+    answers: Floats | None = None  # the same rows' columns, for a family that takes the table
     _shared: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def graph(self) -> Graph:
+        return self.shared(_neighbour_graph)
 
     def ks(self, most: int) -> list[int]:
         """The values of k that were asked for, or else those up to `most` that the rows allow."""
@@ -46,6 +52,10 @@ class PoolInput:
         if build not in self._shared:
             self._shared[build] = build(self.points)
         return cast(Shared, self._shared[build])
+
+
+def _neighbour_graph(points: Floats) -> Graph:
+    return Graph.of(points, defaults.POOL_NEIGHBOURS)
 
 
 class Turn(IntEnum):
@@ -69,6 +79,8 @@ class Job:
     method: str  # as a result names it
     plan: Callable[[PoolInput], Fits]
     turn: Turn = Turn.LAST
+    takes_table: bool = False  # it clusters `answers`
+    needs_measurements: bool = False  # among levels, neighbours are only ties
 
 
 @dataclass(frozen=True)
@@ -83,3 +95,5 @@ class Algorithm:
     """From points and labels, the nearby solution: for a family that has many solutions."""
     refit_rows: int | None = defaults.SLOW_REFIT_ROWS
     """Without `refine`, labels are compared with a fresh fit to so many rows; None for all."""
+    encode: Callable[[Space, Rows], Floats] | None = None
+    """For a family that takes the table: what `prepare` gets in place of the space's points."""

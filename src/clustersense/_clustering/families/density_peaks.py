@@ -17,9 +17,9 @@ from clustersense._clustering.families.base import (
     Turn,
     fits_at,
 )
-from clustersense._stats.jit import kernel
 from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.jit import kernel
 
 
 def density_peaks(graph: Graph, smoothing: int) -> tuple[Cut, Floats]:
@@ -112,7 +112,7 @@ def _find(peaks: Ints, row: int) -> int:
 ALGORITHM = Algorithm(
     prepare=None,
     jobs=[
-        Job("density peaks", partial(_plan, smoothing), Turn.DENSITY_PEAKS)
+        Job("density peaks", partial(_plan, smoothing), Turn.DENSITY_PEAKS, needs_measurements=True)
         for smoothing in defaults.POOL_PEAK_SMOOTHINGS
     ],
 )

@@ -10,8 +10,8 @@ import numpy as np
 from sklearn.cluster import HDBSCAN
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.axes import unit_scale
 from clustersense._clustering.families.base import Algorithm, Cut, Fits, Job, PoolInput, Turn
+from clustersense._spaces.axes import unit_scale
 from clustersense._stats.neighbours import LINKS
 from clustersense._utils.arrays import Floats, Ints
 
@@ -39,7 +39,7 @@ def _plan(most_clusters: int, pool: PoolInput) -> Fits:
 ALGORITHM = Algorithm(
     prepare,
     jobs=[
-        Job("HDBSCAN", partial(_plan, most_clusters), Turn.HDBSCAN)
+        Job("HDBSCAN", partial(_plan, most_clusters), Turn.HDBSCAN, needs_measurements=True)
         for most_clusters in defaults.POOL_HDBSCAN_MOST_CLUSTERS
     ],
 )

@@ -11,7 +11,6 @@ from sklearn import config_context
 from sklearn.cluster import KMeans
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.axes import unit_scale
 from clustersense._clustering.families.base import (
     Algorithm,
     Cut,
@@ -23,6 +22,7 @@ from clustersense._clustering.families.base import (
 )
 from clustersense._clustering.families.ward import cut_tree, ward_tree
 from clustersense._data.sampling import random_rows
+from clustersense._spaces.axes import unit_scale
 from clustersense._utils.arrays import Floats, Ints
 
 
@@ -38,10 +38,20 @@ def log_inertia(points: Floats, codes: Ints) -> float:
     return float(np.log((residuals**2).sum() + 1e-300))
 
 
-def lloyd(points: Floats, start: Floats, steps: int = defaults.KMEANS_STEPS) -> KMeans:
+def lloyd(
+    points: Floats, start: Floats, steps: int = defaults.KMEANS_STEPS, *, exactly: bool = False
+) -> KMeans:
+    """`exactly` goes on until no row moves, so that each row is with its nearest centre."""
     # On a small sample, scikit-learn's checks take longer than the fit.
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        return KMeans(len(start), init=start, n_init=1, max_iter=steps, random_state=0).fit(points)
+        return KMeans(
+            len(start),
+            init=start,
+            n_init=1,
+            max_iter=steps,
+            tol=0 if exactly else 1e-4,
+            random_state=0,
+        ).fit(points)
 
 
 def prepare(points: Floats, seed: int, restarts: int) -> Cut:

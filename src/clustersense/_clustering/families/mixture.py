@@ -10,7 +10,6 @@ from sklearn import config_context
 from sklearn.mixture import GaussianMixture
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.axes import reduce, unit_scale
 from clustersense._clustering.families import kmeans
 from clustersense._clustering.families.base import (
     Algorithm,
@@ -21,6 +20,7 @@ from clustersense._clustering.families.base import (
     Turn,
     fits_at,
 )
+from clustersense._spaces.axes import reduce, unit_scale
 from clustersense._utils.arrays import Floats, Ints
 
 

@@ -67,7 +67,7 @@ _NARROW = partial(_plan, defaults.POOL_NARROW_SPECTRAL_LINKS, defaults.POOL_NARR
 ALGORITHM = Algorithm(
     prepare,
     jobs=[
-        Job("spectral", _WIDE, Turn.WIDE_SPECTRAL),
-        Job("spectral", _NARROW, Turn.NARROW_SPECTRAL),
+        Job("spectral", _WIDE, Turn.WIDE_SPECTRAL, needs_measurements=True),
+        Job("spectral", _NARROW, Turn.NARROW_SPECTRAL, needs_measurements=True),
     ],
 )

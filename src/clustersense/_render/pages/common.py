@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 
+from clustersense import _defaults as defaults
 from clustersense._data.labels import Label
 from clustersense._render.audience import Audience
 from clustersense._render.blocks import Block, Bullets, Cell, Table, cells
@@ -58,15 +59,29 @@ def space_sentence(basis: Basis, audience: Audience) -> str:
         return f"Distances are taken {kind.description}."
     columns = f"{words.count(len(basis.features), 'column')} ({words.listing(basis.features, 15)})"
     sentence = f"Distances use {columns}, {kind.description} (space: {basis.space})."
+    if kind.own_metric:
+        sentence += " That is for scores: clustering, borders and the map use a Euclidean stand-in."
     if basis.features_assumed and len(basis.features) > 1:
         advice = audience.advice("; if not, pass ", Option("features"))
         sentence += f" This assumes that the clusters were made from all of them{advice}."
-    unusable = [
+    unusable = [name for name, role in basis.roles.items() if role in _UNUSABLE]
+    left_out = [
         f"{name} ({basis.left_out[name]})"
-        for name, role in basis.roles.items()
-        if role in _UNUSABLE
+        for name in dict.fromkeys([*basis.passed_over, *unusable])
     ]
-    return f"{sentence} Left out: {words.listing(unusable, 6)}." if unusable else sentence
+    return f"{sentence} Left out: {words.listing(left_out, 6)}." if left_out else sentence
+
+
+def reproducibility_sentence(agreement: float) -> str:
+    reading = (
+        "so they come back"
+        if agreement >= defaults.COMES_BACK_ARI
+        else "so another sample would give others"
+    )
+    return (
+        f"Two separate halves of the rows agree on these segments at {words.score(agreement)} "
+        f"(ARI, where 1 is the same), {reading}."
+    )
 
 
 def sample_sentence(rows_used: int, basis: Basis) -> str:

@@ -108,6 +108,8 @@ def _columns(report: Report) -> Group:
             groups[report.left_out[name], "not as a feature"].append(name)
         else:
             use = "for distances, and described" if name in in_space else "described only"
+            if name in report.basis.passed_over:
+                use += f": {report.left_out[name]}"
             groups[_FEATURE_ROLES[role], use].append(name)
     rows = [cells(words.listing(names, 60), role, use) for (role, use), names in groups.items()]
     return section("Which columns were used?", Table(cells("Columns", "Read as", "Used"), rows))

@@ -9,6 +9,7 @@ from clustersense._render.figures.geometry import projection_plot
 from clustersense._render.pages import check_structure
 from clustersense._render.pages.common import (
     count_cell,
+    reproducibility_sentence,
     sample_sentence,
     score_cell,
     space_sentence,
@@ -32,20 +33,27 @@ def full(result: Segmentation, audience: Audience) -> Iterator[Block]:
 def body(result: Segmentation) -> Iterator[Block]:
     if result.k == 1:
         yield Text(
-            f"k = 1. {check_structure.headline(result.structure)} For useful cuts, try tune.",
+            f"k = 1. {check_structure.headline(result.structure)} For useful cuts, make a report, or give a k.",
             "lead",
         )
         return
     sizes = words.listing([f"{size:,}" for size in result.sizes.values()], 12)
     yield Text(f"k = {result.k}, with {sizes} rows, found by {result.method}.", "lead")
-    real = words.percent(round(min(result.weakest_border, 0.99), 2))  # never claim certainty
-    yield Text(
-        f"Evidence: {result.evidence}. The structure check gives {words.p_value(result.structure.p_value)}, and "
-        f"on generated tables about {real} of borders like the weakest one here were real."
-    )
+    yield Text(_evidence(result))
+    yield Text(reproducibility_sentence(result.reproducibility))
     if result.runners_up:
         rows = [
             [Cell(other.method), count_cell(other.k), score_cell(other.agreement)]
             for other in result.runners_up
         ]
         yield Table(cells("Runner-up", "k", "Agreement (ARI)"), rows)
+
+
+def _evidence(result: Segmentation) -> str:
+    if result.evidence == "none":
+        return "These are cuts, which are chosen to come back, to be balanced and to rest on several columns."
+    real = words.percent(round(min(result.weakest_border, 0.99), 2))  # never claim certainty
+    return (
+        f"Evidence: {result.evidence}. The structure check gives {words.p_value(result.structure.p_value)}, and "
+        f"on generated tables about {real} of borders like the weakest one here were real."
+    )

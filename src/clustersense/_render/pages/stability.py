@@ -1,5 +1,6 @@
 """The layout of a stability check."""
 
+import math
 from collections.abc import Iterator
 
 from clustersense import _defaults as defaults
@@ -26,20 +27,22 @@ def full(stability: Stability, audience: Audience) -> Iterator[Block]:
     yield section("Would these clusters come back?", *brief(stability, audience))
 
 
-def headline(stability: Stability) -> str:
-    k = len(stability.jaccard)
-    stable = sum(overlap > defaults.JACCARD_STABLE for overlap in stability.jaccard.values())
-    if stable == k:
-        which = "Every cluster comes"
+def headline(stability: Stability, stand_in: str | None = None) -> str:
+    """`stand_in` is the method that was refitted, if it is not known to have made the labels."""
+    overlaps = [overlap for overlap in stability.jaccard.values() if not math.isnan(overlap)]
+    stable = sum(overlap > defaults.JACCARD_STABLE for overlap in overlaps)
+    assessed = "" if len(overlaps) == len(stability.jaccard) else " that could be assessed"
+    if stable == len(overlaps):
+        which = f"Every cluster{assessed} comes"
     elif stable == 0:
-        which = "No cluster reliably comes"
+        which = f"No cluster{assessed} reliably comes"
     else:
-        verb = "comes" if stable == 1 else "come"
-        which = f"{stable} of the {k} clusters reliably {verb}"
-    return f"{which} back when the rows are resampled."
+        which = f"{stable} of the {len(overlaps)} clusters{assessed} reliably {'comes' if stable == 1 else 'come'}"
+    how = f" and clustered by {stand_in}, as a stand-in" if stand_in else ""
+    return f"{which} back when the rows are resampled{how}."
 
 
-def body(stability: Stability) -> Iterator[Block]:
+def body(stability: Stability, stand_in: str | None = None) -> Iterator[Block]:
     labels = list(stability.jaccard)
     shown = {at: labels[at] for at in largest(stability.sizes.values())}
     rows = [
@@ -51,7 +54,7 @@ def body(stability: Stability) -> Iterator[Block]:
         ]
         for at, label in shown.items()
     ]
-    yield Text(headline(stability), "lead")
+    yield Text(headline(stability, stand_in), "lead")
     yield Table(cells("Cluster", "Rows", "Overlap", "Reading"), rows)
     yield note(
         f"The overlap (Jaccard) is between a cluster and its best match, over {stability.resamples} resamples "

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 
 from clustersense._render.audience import Audience
 from clustersense._render.blocks import Block, Bullets, Cell, Group, Text, cells, note, section
-from clustersense._render.pages import check_structure, choose_k, segment, stability, tune
+from clustersense._render.pages import check_structure, choose_k, segment, stability
 from clustersense._render.pages.common import sample_sentence, space_sentence
 from clustersense._report.report import Report
-from clustersense._segment.segment import Segmentation
-from clustersense._segment.tune import Tuning
 from clustersense._utils import words
 from clustersense._validate.choose_k import Choice
 
@@ -18,7 +16,7 @@ def verdict(report: Report, audience: Audience) -> Group:
     evidence = [report.origin.note] if report.origin else []
     evidence += trust.verdict.evidence
     if trust.stability:
-        evidence.append(stability.headline(trust.stability))
+        evidence.append(stability.headline(trust.stability, trust.stand_in))
     else:
         evidence.append("Stability was not assessed.")
     basis = space_sentence(trust.structure.basis, audience)
@@ -35,10 +33,8 @@ def verdict(report: Report, audience: Audience) -> Group:
 def sections(report: Report, audience: Audience) -> Iterator[Block]:
     trust, structure = report.trust, report.trust.structure
     search = report.origin.search if report.origin else None
-    if isinstance(search, Segmentation):
+    if search:
         yield section("Why this k?", *segment.body(search))
-    elif isinstance(search, Tuning):
-        yield section("Why this k?", *tune.body(search))
     elif trust.choice:
         lead = Text(_against_choice(len(report.evaluation.sizes), trust.choice), "lead")
         yield section("Why this k?", lead, *choose_k.body(trust.choice))
@@ -48,7 +44,7 @@ def sections(report: Report, audience: Audience) -> Iterator[Block]:
         check_structure.findings(structure),
     ]
     if trust.stability:
-        blocks += stability.body(trust.stability)
+        blocks += stability.body(trust.stability, trust.stand_in)
     refit = audience.message(trust.refit_notice)
     blocks.append(Text(refit, "note" if trust.stability else "plain"))
     yield section("Can I trust it?", *blocks)
@@ -58,10 +54,20 @@ def _against_choice(k: int, choice: Choice) -> str:
     these = f"These labels have k = {words.count(k, 'cluster')}."
     if choice.k == 1:
         text = f"{these} With no natural groups, no number is the right one: choose one that you can act on."
-        if choice.runner_up:
+        if choice.runner_up and not _is_at_the_top(choice.runner_up, choice):
             text += f" If the rows must be cut, the methods lean towards {choice.runner_up}."
         return text
     if choice.k == k:
         return f"{these} That is also the recommended number. {choice.reason}"
+    if _is_at_the_top(choice.k, choice):
+        return (
+            f"{these} The methods point to no number in the range that was tried, up to {choice.k}."
+        )
     n_votes = sum(vote == k for vote in choice.votes.values())
-    return f"{these} For {choice.clusterer}, the methods lean towards {choice.k}; {n_votes or 'none'} chose {k}."
+    leaning = f"For {choice.clusterer}, the methods lean towards k = {choice.k}"
+    return f"{these} {leaning}; {n_votes or 'none'} of them chose {k}."
+
+
+def _is_at_the_top(k: int, choice: Choice) -> bool:
+    """Such a k says where the search stopped, and nothing about the table."""
+    return k == max(choice.curves["inertia"])

@@ -7,7 +7,12 @@ from clustersense import _defaults as defaults
 from clustersense._render.audience import Audience
 from clustersense._render.blocks import Block, Cell, Picture, Table, Text, cells, note, section
 from clustersense._render.figures.choosing import frontier_plot
-from clustersense._render.pages.common import sample_sentence, score_cell, space_sentence
+from clustersense._render.pages.common import (
+    reproducibility_sentence,
+    sample_sentence,
+    score_cell,
+    space_sentence,
+)
 from clustersense._segment.tune import Tuning
 from clustersense._utils import words
 
@@ -36,12 +41,16 @@ def body(tuning: Tuning) -> Iterator[Block]:
         f"The best of {words.count(len(tuning.leaderboard), 'candidate')} is {tuning.best.name}.",
         "lead",
     )
+    yield Text(reproducibility_sentence(tuning.reproducibility))
     yield Table(cells("Candidate", "Score", "Silhouette", "JSD", "Wins for α from"), rows)
     description = "Every candidate's silhouette against its JSD score."
     yield Picture(partial(frontier_plot, tuning), description)
     rejected = ""
     if tuning.rejected:
-        rejected = f" {len(tuning.rejected):,} more failed or broke the limits."
+        reasons = [f"{name}: {reason}" for name, reason in list(tuning.rejected.items())[:2]]
+        rejected = (
+            f" {len(tuning.rejected):,} more could not compete, such as {'; '.join(reasons)}."
+        )
     yield note(
         f"Score = (1 − α) · silhouette + α · JSD, with α = {tuning.alpha:g}. A higher α buys clusters that are "
         f"easier to describe, not truer ones.{rejected}{sample_sentence(tuning.rows_used, tuning.basis)}"

@@ -9,8 +9,8 @@ from functools import lru_cache
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._stats.jit import kernel
 from clustersense._utils.arrays import Floats
+from clustersense._utils.jit import kernel
 
 
 def valley_chance(values: Floats) -> float:

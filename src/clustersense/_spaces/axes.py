@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 from clustersense import _defaults as defaults
 from clustersense._utils.arrays import Floats, Points
@@ -28,6 +27,8 @@ class Axes:
             centred = points - centre
         is_wide = points.shape[1] > max(defaults.EXACT_SVD_COLUMNS, 2 * most)
         if sparse.issparse(points) or is_wide:
+            from sklearn.utils.extmath import randomized_svd
+
             _, spreads, axes = randomized_svd(centred, most, random_state=0)
         else:
             _, spreads, axes = np.linalg.svd(centred, full_matrices=False)
@@ -62,3 +63,10 @@ def unit_scale(points: Floats) -> Floats:
     centred = points - points.mean(axis=0)
     spread = np.sqrt(np.mean(centred**2))
     return np.asarray(centred / (spread or 1))
+
+
+def main_axes(points: Points) -> Floats:
+    """What the pool clusters. Rounded, so that units and row order leave no trace in the last digits."""
+    affordable = points.shape[0] // defaults.SMOOTHED_ROWS_PER_AXIS
+    count = min(defaults.SMOOTHED_MOST_AXES, max(defaults.SMOOTHED_LEAST_AXES, affordable))
+    return unit_scale(reduce(points, count)).round(6)

@@ -6,82 +6,101 @@ no valley of their own are noise, and are dropped.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy.special import ndtri
 from scipy.stats import chi2, iqr, rankdata, skew
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.axes import Axes, unit_scale
-from clustersense._clustering.measurements import Measurements, measure
-from clustersense._clustering.valleys import valley_chance
-from clustersense._data.dataset import Dataset
-from clustersense._stats.neighbours import Graph
+from clustersense._data.rows import Rows
+from clustersense._data.space import Space
+from clustersense._spaces.axes import dense, unit_scale
+from clustersense._spaces.cleaning import fences
+from clustersense._spaces.measurements import Measurements, measure
+from clustersense._spaces.valleys import valley_chance
 from clustersense._utils.arrays import Flags, Floats, Ints
 
 
 @dataclass(frozen=True)
-class SmoothedSample:
-    positions: Ints  # the sampled rows, in an order that does not depend on the table's
+class Smoothed:
     measurements: Measurements
     columns: Floats  # row × column, smoothed
     valley_chances: dict[str, float]
     informative: Flags  # per column
-
-    @cached_property
-    def axes(self) -> Axes:
-        affordable = len(self.columns) // defaults.SMOOTHED_ROWS_PER_AXIS
-        count = min(defaults.SMOOTHED_MOST_AXES, max(defaults.SMOOTHED_LEAST_AXES, affordable))
-        return Axes.of(self.columns[:, self.informative], count)
-
-    @cached_property
-    def points(self) -> Floats:
-        """Rounded, so that the table's units and row order leave no trace in the last digits."""
-        return unit_scale(self.axes.project(self.columns[:, self.informative])).round(6)
-
-    @cached_property
-    def graph(self) -> Graph:
-        return Graph.of(self.points, defaults.POOL_NEIGHBOURS)
+    n_clearly_related: int
 
 
-def smooth_sample(dataset: Dataset) -> SmoothedSample:
-    positions = dataset.shuffled_positions(defaults.SMOOTHED_ROWS)
-    rng = np.random.default_rng(dataset.seed)
-    measurements = measure(dataset, dataset.rows.take(positions), rng)
+def smooth(space: Space, sample: Rows, seed: int) -> Smoothed:
+    rng = np.random.default_rng(seed)
+    measured = measure(space, sample, rng)
     smoothed = [
-        smooth_column(values, rng, ranks_only=ranks_only)
-        for values, ranks_only in zip(measurements.values.T, measurements.ranks_only, strict=True)
+        smooth_column(values, rng, ranks_only=ranks_only, is_filled=is_filled)
+        for values, ranks_only, is_filled in zip(
+            measured.values.T, measured.ranks_only, measured.is_filled.T, strict=True
+        )
     ]
-    columns = np.column_stack([unit_scale(column.values) for column in smoothed])
+    columns = np.column_stack(
+        [unit_scale(column.values.clip(*fences(column.values))) for column in smoothed]
+    )
     valley_chances = {
         name: column.valley_chance
-        for name, column in zip(measurements.names, smoothed, strict=True)
+        for name, column in zip(measured.names, smoothed, strict=True)
         if column.valley_chance is not None
     }
-    chances = np.array([valley_chances.get(name, 1.0) for name in measurements.names])
-    informative = _informative(columns, chances)
-    weighted = columns * measurements.weights
-    return SmoothedSample(positions, measurements, weighted, valley_chances, informative)
+    # A filled value follows its row's others, so a relation is looked for with a random one.
+    unfilled = (
+        np.where(measured.is_filled, rng.permuted(columns, axis=0), columns)
+        if measured.is_filled.any()
+        else columns
+    )
+    unrelated = _chances_of_no_relation(unfilled)
+    informative = _informative(
+        unrelated, np.array([valley_chances.get(name, 1.0) for name in measured.names])
+    )
+    n_clearly_related = int(np.count_nonzero(unrelated < defaults.CLEARLY_RELATED_CHANCE))
+    return Smoothed(
+        measured, columns * measured.weights, valley_chances, informative, n_clearly_related
+    )
+
+
+def distinct_rows(space: Space, sample: Rows) -> Ints:
+    """Rows whose measurements repeat count once, if chance cannot be why. Ratings may well repeat."""
+    if space.columns and not sample.table.without_terms().sparse:
+        values = np.column_stack([sample.table[name].numbers() for name in space.columns])
+        values = values[:, [not sample.table[name].has_levels for name in space.columns]]
+    else:
+        values = dense(space.points(sample))
+    values = np.nan_to_num(values[:, : defaults.RELATED_MOST_COLUMNS], nan=np.inf)
+    counts = [np.unique(column, return_counts=True)[1] for column in values.T]
+    is_measured = [len(own) > defaults.RATING_SCALE_VALUES for own in counts]
+    coincidences = [((own / len(values)) ** 2).sum() for own in compress(counts, is_measured)]
+    if len(values) * np.prod(coincidences) > defaults.IMPLAUSIBLE_TWINS or len(coincidences) < 2:
+        return np.arange(len(values))
+    return np.sort(np.unique(values, axis=0, return_index=True)[1])
 
 
 # --- Which columns to keep ---
 
 
-def _informative(columns: Floats, valley_chances: Floats) -> Flags:
+def _informative(unrelated: Floats, valley_chances: Floats) -> Flags:
     # The more columns there are, the clearer a valley must be: about one may pass by chance.
     has_valley = valley_chances < min(defaults.INFORMATIVE_VALLEY_CHANCE, 1 / len(valley_chances))
-    informative = _related(columns) | has_valley
-    if not informative.any():
-        return np.ones_like(informative)
-    return informative
+    is_related = unrelated < defaults.RELATED_CHANCE
+    # Left alone with the column that looks most like two humps, the tests would take it for them.
+    if (
+        not is_related.any()
+        and valley_chances.min() * len(valley_chances) > defaults.LONE_VALLEY_CHANCE
+    ):
+        return np.ones_like(is_related)
+    return is_related | has_valley
 
 
-def _related(columns: Floats) -> Flags:
-    """Which columns depend on another, in rank or in any pattern on a coarse grid."""
+def _chances_of_no_relation(columns: Floats) -> Floats:
+    """Low for a column that depends on another, in rank or in any pattern on a coarse grid."""
     n, width = columns.shape
     if width <= 2 or width > defaults.RELATED_MOST_COLUMNS or n < defaults.RELATED_LEAST_ROWS:
-        return np.ones(width, dtype=bool)
+        return np.zeros(width)
     ranks = (rankdata(columns, axis=0) - 0.5) / n
     cells = int(np.clip(np.sqrt(n / defaults.RELATED_ROWS_PER_CELL), *defaults.RELATED_GRID_CELLS))
     by_grid = _grid_chi_squared(ranks, cells)
@@ -91,7 +110,7 @@ def _related(columns: Floats) -> Flags:
         np.fill_diagonal(pairs, 0)
         chances.append((width - 1) * chi2.sf(pairs.max(axis=1), freedom))  # one strong partner
         chances.append(chi2.sf(pairs.sum(axis=1), freedom * (width - 1)))  # or many weak ones
-    return np.asarray(np.min(chances, axis=0) < defaults.RELATED_CHANCE)
+    return np.asarray(np.min(chances, axis=0))
 
 
 def _grid_chi_squared(ranks: Floats, cells: int) -> Floats:
@@ -114,7 +133,11 @@ class SmoothedColumn:
 
 
 def smooth_column(
-    values: Floats, rng: np.random.Generator, *, ranks_only: bool = False
+    values: Floats,
+    rng: np.random.Generator,
+    *,
+    ranks_only: bool = False,
+    is_filled: Flags | None = None,
 ) -> SmoothedColumn:
     """`values` has no gaps. Ties are spread at random, in a way that leaves no valley behind."""
     distinct, which, counts = np.unique(values, return_inverse=True, return_counts=True)
@@ -127,7 +150,8 @@ def smooth_column(
     in_body = ~piles[which]
     if distinct[0] >= 0:
         spread = _without_skew(spread, in_body)
-    chance = valley_chance(_blurred(spread[in_body], counts[which][in_body], rng))
+    observed = in_body if is_filled is None else in_body & ~is_filled
+    chance = valley_chance(_blurred(spread[observed], counts[which][observed], rng))
 
     piled = _false_groups(distinct, counts, piles)[which]
     if piled.any() and chance > defaults.CLEAR_VALLEY_CHANCE:
@@ -143,6 +167,11 @@ def normal_scores(values: Floats, rng: np.random.Generator) -> Floats:
     scores = np.empty(n)
     scores[order] = ndtri((np.arange(n) + 0.5) / n)
     return scores
+
+
+def tied_scores(values: Floats) -> Floats:
+    """Ranks on a bell curve, with equal values kept equal."""
+    return unit_scale(ndtri(rankdata(values) / (len(values) + 1)))
 
 
 def _blurred(values: Floats, repeats: Ints, rng: np.random.Generator) -> Floats:

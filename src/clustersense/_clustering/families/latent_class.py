@@ -1,0 +1,194 @@
+"""Latent classes: a mixture in which, within a class, the columns are independent.
+
+Lazarsfeld and Henry (1968), "Latent Structure Analysis"; fitted by EM, as in Goodman (1974).
+A column of levels is multinomial, any other is Gaussian, and a gap is left out of the likelihood.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from clustersense import _defaults as defaults
+from clustersense._clustering.families.base import Algorithm, Cut, Fits, Job, PoolInput, fits_at
+from clustersense._data.rows import Rows
+from clustersense._data.space import Space
+from clustersense._spaces.axes import dense
+from clustersense._spaces.scaled import ScaledSpace
+from clustersense._spaces.scales import CategoryScale
+from clustersense._utils.arrays import Flags, Floats, Ints
+
+_TINY = 1e-12
+
+
+def encode(space: Space, rows: Rows) -> Floats:
+    """One number per column, with NaN for a gap. Levels and ratings are whole numbers from 0."""
+    if not isinstance(space, ScaledSpace) or rows.table.without_terms().sparse:
+        return dense(space.points(rows))
+    columns = []
+    for scale in space.scales:
+        column = rows.table[scale.name]
+        if isinstance(scale, CategoryScale):
+            columns.append(np.append(scale.slots, np.nan)[column.values])
+            continue
+        values = scale.with_gaps(column)
+        distinct = np.unique(values[~np.isnan(values)])
+        if column.has_levels or len(distinct) <= defaults.RATING_SCALE_VALUES:
+            values = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
+        columns.append(values)
+    return np.column_stack(columns)
+
+
+def holds_levels(answers: Floats) -> Flags:
+    """Per column of what `encode` gives."""
+    values = np.nan_to_num(answers)
+    return np.asarray(
+        ((values % 1 == 0) & (values >= 0) & (values < defaults.MOST_SLOTS)).all(axis=0)
+    )
+
+
+class Fit(NamedTuple):
+    log_likelihood: float
+    posterior: Floats  # distinct row × class
+
+
+@dataclass(frozen=True)
+class Model:
+    """The rows as sufficient statistics, so that each half of an EM step is one matrix product."""
+
+    terms: Floats  # distinct row × (a mark per level; per number: is it there, it, its square; 1)
+    counts: Floats  # how many rows each distinct one stands for
+    which: Ints  # each row's distinct row
+    level_columns: Ints  # for each mark, its column
+    n_numbers: int
+
+    @classmethod
+    def of(cls, answers: Floats) -> Self:
+        is_levels = holds_levels(answers)
+        levels = np.nan_to_num(answers[:, is_levels], nan=-1)
+        numbers = np.ma.masked_invalid(answers[:, ~is_levels])
+        scores = ((numbers - numbers.mean(axis=0)) / numbers.std(axis=0)).filled(np.inf)
+        distinct, which, counts = np.unique(
+            np.hstack([levels, scores]), axis=0, return_inverse=True, return_counts=True
+        )
+        levels, scores = np.hsplit(distinct, [levels.shape[1]])
+        widths = levels.max(axis=0, initial=0).astype(int) + 1
+        marks = [
+            column[:, None] == np.arange(width)
+            for column, width in zip(levels.T, widths, strict=True)
+        ]
+        there = np.isfinite(scores)
+        scores = np.where(there, scores, 0)
+        terms = np.hstack([*marks, there, scores, scores**2, np.ones((len(distinct), 1))])
+        return cls(
+            terms,
+            counts.astype(float),
+            which.ravel(),
+            np.repeat(np.arange(len(widths)), widths),
+            scores.shape[1],
+        )
+
+    def n_parameters(self, k: int) -> int:
+        n_marks, n_columns = len(self.level_columns), len(np.unique(self.level_columns))
+        return k * (n_marks - n_columns + 2 * self.n_numbers + 1) - 1
+
+    def step(self, posteriors: Floats) -> tuple[Floats, Floats]:
+        """One step of EM for several starts at once, as start × class × row. Also their likelihoods."""
+        n_starts, k, n_rows = posteriors.shape
+        sums = (posteriors.reshape(-1, n_rows) * self.counts) @ self.terms
+        joint = (self._coefficients(sums) @ self.terms.T).reshape(n_starts, k, n_rows)
+        highest = joint.max(axis=1, keepdims=True)
+        odds = np.exp(np.maximum(joint - highest, -60))  # smaller ones would be slow denormals
+        totals = odds.sum(axis=1, keepdims=True)
+        return odds / totals, (highest + np.log(totals))[:, 0] @ self.counts
+
+    def _coefficients(self, sums: Floats) -> Floats:
+        """Each class's log-density, as weights on the terms."""
+        borders = len(self.level_columns) + self.n_numbers * np.arange(4)
+        marks, there, first, second, sizes = np.split(sums, borders, axis=1)
+        same_column = self.level_columns[:, None] == self.level_columns
+        chances = (marks + _TINY) / ((marks + _TINY) @ same_column)
+        means = first / (there + _TINY)
+        # Without a floor, a class would shrink onto a pile of equal values.
+        variances = np.maximum(
+            second / (there + _TINY) - means**2, defaults.LATENT_CLASS_LEAST_VARIANCE
+        )
+        constants = -(means**2 / variances + np.log(2 * np.pi * variances)) / 2
+        shares = (sizes + _TINY) / self.counts.sum()
+        return np.hstack(
+            [np.log(chances), constants, means / variances, -0.5 / variances, np.log(shares)]
+        )
+
+    def converge(self, posteriors: Floats, steps: int, tolerance: float) -> tuple[Floats, Floats]:
+        likelihoods = np.full(len(posteriors), -np.inf)
+        for _ in range(steps):
+            before = likelihoods
+            posteriors, likelihoods = self.step(posteriors)
+            if (likelihoods - before).max() < tolerance * self.counts.sum():
+                break
+        return posteriors, likelihoods
+
+    def fit(
+        self, k: int, seed: int, n_starts: int, tolerance: float = defaults.LATENT_CLASS_TOLERANCE
+    ) -> Fit:
+        """Every start takes a few steps, and the best few go on to the end."""
+        rng = np.random.default_rng([seed, k])
+        starts = rng.dirichlet(np.ones(k), (n_starts, len(self.counts))).transpose(0, 2, 1)
+        starts[1::2] = [self._around_random_rows(k, rng) for _ in range(n_starts // 2)]
+        posteriors, likelihoods = self.converge(starts, defaults.LATENT_CLASS_TRIAL_STEPS, 0)
+        best = np.argsort(-likelihoods)[: -(-n_starts // defaults.LATENT_CLASS_STARTS_PER_FINALIST)]
+        posteriors, likelihoods = self.converge(
+            posteriors[best], defaults.LATENT_CLASS_STEPS, tolerance
+        )
+        return Fit(float(likelihoods.max()), posteriors[likelihoods.argmax()].T)
+
+    def _around_random_rows(self, k: int, rng: np.random.Generator) -> Floats:
+        """From random shares, EM is slow to find classes that only a number tells apart."""
+        n_marks, n = len(self.level_columns), self.n_numbers
+        points = np.hstack([self.terms[:, :n_marks], self.terms[:, n_marks + n : n_marks + 2 * n]])
+        nearest = cdist(points[rng.choice(len(points), k, replace=len(points) < k)], points).argmin(
+            axis=0
+        )
+        return np.asarray(0.9 * (nearest == np.arange(k)[:, None]) + 0.1 / k)
+
+    def posterior_of(self, codes: Ints) -> Floats:
+        """Given classes, as one start."""
+        k = int(codes.max()) + 1
+        tallies = np.bincount(codes * len(self.counts) + self.which, minlength=k * len(self.counts))
+        return np.asarray(tallies.reshape(1, k, -1) / self.counts)
+
+    def labels(self, posterior: Floats) -> Ints:
+        return np.asarray(posterior.argmax(axis=1)[self.which])
+
+
+def prepare(answers: Floats, seed: int, restarts: int) -> Cut:
+    model = Model.of(answers)
+    n_starts = defaults.LATENT_CLASS_STARTS + 2 * restarts
+    tolerance = (
+        defaults.LATENT_CLASS_TOLERANCE if restarts else defaults.LATENT_CLASS_QUICK_TOLERANCE
+    )
+    return lambda k: model.labels(model.fit(k, seed, n_starts, tolerance).posterior)
+
+
+def _refine(answers: Floats, codes: Ints) -> Ints:
+    model = Model.of(answers)
+    # A little doubt, or a level that a class lacks at the start could never join it.
+    start = 0.98 * model.posterior_of(codes) + 0.02 / (codes.max() + 1)
+    posteriors, _ = model.converge(
+        start, defaults.REFIT_MIXTURE_STEPS, defaults.LATENT_CLASS_QUICK_TOLERANCE
+    )
+    return model.labels(posteriors[0].T)
+
+
+def _plan(pool: PoolInput) -> Fits:
+    """On measurements alone, the Gaussian mixtures do the same and allow for correlations."""
+    if pool.answers is None or holds_levels(pool.answers).mean() < defaults.POOL_LEAST_LEVEL_SHARE:
+        return {}
+    ks = [k for k in pool.ks(defaults.POOL_MOST_K) if k <= defaults.POOL_KMEANS_EVERY_K]
+    return fits_at(prepare(pool.answers, pool.seed, 0), ks)
+
+
+ALGORITHM = Algorithm(
+    prepare, jobs=[Job("latent classes", _plan, takes_table=True)], refine=_refine, encode=encode
+)

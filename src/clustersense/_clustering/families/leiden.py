@@ -1,0 +1,69 @@
+"""Leiden: communities of the nearest-neighbour graph, at the resolution that gives k of them.
+
+Traag, Waltman and van Eck (2019), "From Louvain to Leiden: guaranteeing well-connected communities".
+"""
+
+from functools import cache
+
+import numpy as np
+from scipy import sparse
+
+from clustersense import _defaults as defaults
+from clustersense._clustering.families.base import Algorithm, Cut
+from clustersense._spaces.axes import reduce, unit_scale
+from clustersense._stats.neighbours import Graph
+from clustersense._utils.arrays import Floats, Ints
+
+
+def prepare(points: Floats, seed: int, restarts: int) -> Cut:
+    from sknetwork.clustering import Leiden
+
+    # Equal rows are one node, so that they share a label.
+    distinct, which = np.unique(points, axis=0, return_inverse=True)
+    graph = Graph.of(unit_scale(reduce(distinct, defaults.DENSE_AXES)), defaults.LEIDEN_NEIGHBOURS)
+    adjacency = sparse.csr_matrix(graph.affinity(defaults.LEIDEN_NEIGHBOURS) > 0, dtype=float)
+
+    @cache
+    def at(log_resolution: float) -> Ints:
+        model = Leiden(
+            resolution=2**log_resolution,
+            shuffle_nodes=True,
+            return_probs=False,
+            return_aggregate=False,
+            random_state=seed,
+        )
+        return np.asarray(model.fit_predict(adjacency))
+
+    def cut(k: int) -> Ints:
+        """A higher resolution gives more communities, so bisect. The count may jump past k."""
+        low, high = defaults.LEIDEN_LOG_RESOLUTIONS
+        tried = []
+        for _ in range(defaults.LEIDEN_BISECTIONS):
+            middle = (low + high) / 2
+            tried.append(at(middle))
+            found = tried[-1].max() + 1
+            if found == k:
+                break
+            low, high = (middle, high) if found < k else (low, middle)
+        enough = [labels for labels in tried if labels.max() + 1 >= k] or tried[-1:]
+        return _merged(min(enough, key=np.max), distinct, k)[which.ravel()]
+
+    return cut
+
+
+def _merged(labels: Ints, points: Floats, k: int) -> Ints:
+    """Down to k communities, by joining the two whose centres are nearest."""
+    while labels.max() + 1 > k:
+        centres = np.array(
+            [points[labels == label].mean(axis=0) for label in range(labels.max() + 1)]
+        )
+        gaps = np.linalg.norm(centres[:, None] - centres, axis=2) + np.diag(
+            np.full(len(centres), np.inf)
+        )
+        kept, gone = np.unravel_index(gaps.argmin(), gaps.shape)
+        labels = np.unique(np.where(labels == gone, kept, labels), return_inverse=True)[1]
+    return labels
+
+
+# It is not in the pool: the search for a resolution is slow, and spectral clustering cuts the same graph.
+ALGORITHM = Algorithm(prepare, jobs=[])

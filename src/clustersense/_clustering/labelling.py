@@ -1,0 +1,65 @@
+"""From a clustering of a sample to a label for every row."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.neighbors import NearestNeighbors
+
+from clustersense import _defaults as defaults
+from clustersense._data.dataset import Dataset
+from clustersense._utils.arrays import Floats, Ints, Points, spans
+from clustersense._utils.threads import fitting
+
+_BLOCK_ROWS = 8192
+
+
+def label_rows(
+    dataset: Dataset,
+    sample: Points,
+    clusterings: Sequence[Ints],
+    voters: int = defaults.LABELLING_NEIGHBOURS,
+) -> list[Ints]:
+    """For each clustering of the sampled points, every row's cluster: that of its nearest ones."""
+    # Centring keeps the digits of points far from the origin, but would fill a sparse matrix.
+    centre = None if sparse.issparse(sample) else sample.mean(axis=0)
+
+    def centred(points: Points) -> Points:
+        return points if centre is None else points - centre
+
+    search = NearestNeighbors(n_neighbors=min(voters, sample.shape[0])).fit(centred(sample))
+
+    def vote(block: slice) -> list[Ints]:
+        points = dataset.space.points(dataset.rows.take(block))
+        with fitting():
+            distances, neighbours = search.kneighbors(centred(points))
+        weights = _vote_weights(distances)
+        return [_winners(codes[neighbours], weights) for codes in clusterings]
+
+    by_block = dataset.workers.map(vote, spans(len(dataset.rows), _BLOCK_ROWS), "Labelling rows")
+    return [np.concatenate(parts) for parts in zip(*by_block, strict=True)]
+
+
+def extend(dataset: Dataset, positions: Ints, clusterings: Sequence[Ints]) -> list[Ints]:
+    """Clusterings of the rows at `positions`, for every row. Equal rows get one label."""
+    if len(positions) < len(dataset.rows):
+        return label_rows(dataset, dataset.space.points(dataset.rows.take(positions)), clusterings)
+    points = dataset.space.points(dataset.rows.take(positions))
+    first_equal = np.arange(len(positions))
+    if not sparse.issparse(points):
+        _, firsts, which = np.unique(points, axis=0, return_index=True, return_inverse=True)
+        first_equal = firsts[which.ravel()]
+    return [codes[first_equal][np.argsort(positions)].astype(np.int32) for codes in clusterings]
+
+
+def _vote_weights(distances: Floats) -> Floats:
+    """Inverse squares, so that a neighbour at no distance outvotes the rest."""
+    relative = distances / (distances[:, -1:] + 1e-300)
+    return np.asarray(1 / (relative + 1e-3).round(4) ** 2)
+
+
+def _winners(choices: Ints, weights: Floats) -> Ints:
+    """Per row, the choice with the most weight. Both arrays are row × neighbour."""
+    agree = choices[:, :, None] == choices[:, None, :]
+    support = np.einsum("rab,rb->ra", agree, weights)
+    return np.asarray(choices[np.arange(len(choices)), support.argmax(axis=1)], dtype=np.int32)

@@ -1,0 +1,62 @@
+"""Labels that one column decides: its bands, or groups of its levels."""
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._clustering.families.kmeans import centroids
+from clustersense._data.rows import Rows
+from clustersense._data.space import Space
+from clustersense._data.table import Column, Table
+from clustersense._spaces.smoothing import smooth_column
+from clustersense._stats.crosstab import cross_table
+from clustersense._utils.arrays import Floats, Ints
+
+
+def deciding_column(table: Table, codes: Ints) -> str | None:
+    """The column that gives nearly every clustered row its label, if there is one."""
+    members = np.flatnonzero(codes >= 0)
+    codes = np.unique(codes[members], return_inverse=True)[1]
+    to_explain = len(codes) - np.bincount(codes).max(initial=0)
+    if to_explain < defaults.DERIVED_LEAST_TELLING_ROWS:
+        return None
+    errors = {
+        column.name: _errors(column.take(members), codes)
+        for column in table.columns[: defaults.RELATED_MOST_COLUMNS]
+    }
+    best = min(errors, key=lambda name: (errors[name], name), default=None)
+    return best if best and errors[best] <= defaults.ONE_COLUMN_ERRORS * to_explain else None
+
+
+def _errors(column: Column, codes: Ints) -> int:
+    """The rows that get the wrong label from this column alone."""
+    values = np.nan_to_num(column.numbers(), nan=np.inf)
+    distinct, which = np.unique(values, return_inverse=True)
+    if column.has_levels or len(distinct) <= defaults.RATING_SCALE_VALUES:
+        if len(distinct) * defaults.DERIVED_ROWS_PER_VALUE > len(codes):
+            return len(codes)
+        return len(codes) - int(cross_table(codes, which).column_maxima().sum())
+    # Lay the clusters end to end along the column, and give equal values the band of their middle.
+    sizes, counts = np.bincount(codes), np.bincount(which)
+    middles = (np.cumsum(counts) - counts / 2)[which]
+    order = np.argsort(np.bincount(codes, middles) / sizes)
+    return int(np.count_nonzero(order[np.searchsorted(np.cumsum(sizes[order]), middles)] != codes))
+
+
+def disguised_column(space: Space, rows: Rows, points: Floats, codes: Ints) -> str | None:
+    """A deciding column, if the labels say next to nothing about the others and follow no valley in it."""
+    if (
+        len(space.columns) < 2
+        or (name := deciding_column(rows.table.select(space.columns), codes)) is None
+    ):
+        return None
+    others = points[:, space.owners != space.columns.index(name)]
+    others, groups = others - others.mean(axis=0), np.unique(codes, return_inverse=True)[1]
+    between = np.bincount(groups) @ (centroids(others, groups) ** 2).sum(axis=1)
+    if between > defaults.ONE_COLUMN_EXPLAINED * (others**2).sum():
+        return None
+    column = rows.table[name]
+    values = column.numbers()[~column.missing()]
+    valley = smooth_column(
+        values, np.random.default_rng(0), ranks_only=column.kind != "number"
+    ).valley_chance
+    return None if valley is not None and valley < defaults.CLEAR_VALLEY_CHANCE else name

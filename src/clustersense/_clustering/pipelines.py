@@ -1,0 +1,82 @@
+"""A Pipeline's own preprocessing is the space in which its clusters are judged."""
+
+from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
+from typing import Any, NoReturn
+
+import pyarrow as pa
+from sklearn.base import clone
+
+from clustersense._clustering.clusterers import Clusterer, Failure, as_clusterer
+from clustersense._data.checks import as_points
+from clustersense._data.dataset import Dataset
+from clustersense._spaces import PIPELINE
+from clustersense._utils.arrays import Points
+from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.threads import fitting
+
+
+def in_own_space(dataset: Dataset, clusterer: Clusterer, space: Any) -> tuple[Dataset, Clusterer]:
+    """The rows as the pipeline's last step sees them, and that step. A space that the user named stands."""
+    is_pipeline = hasattr(clusterer.estimator, "steps")
+    if (
+        not (is_pipeline and isinstance(space, str) and space == "auto")
+        or dataset.remote
+        or not dataset.space_kind.has_columns
+    ):
+        return dataset, clusterer
+    steps = _flattened(clusterer.estimator)
+    if len(steps) < 2:
+        return dataset, clusterer
+    errors = []
+    # It was written for the user's own table. One that cannot read that gets the usual points.
+    for table in (_own_table(dataset), dataset.space.points(dataset.rows)):
+        try:
+            with fitting():
+                points = table
+                for step in steps[:-1]:
+                    points = _seeded(step, dataset.random_state).fit_transform(points)
+            own = dataset.in_space(PIPELINE, as_points(points))
+        except Exception as error:  # someone else's code may raise anything
+            errors.append(Failure.of(error).reason)
+            continue
+        if errors:
+            fact = f"The pipeline cannot take the table as it is ({errors[0]}), so it was given the standard space."
+            own = replace(own, notices=(*own.notices, Notice(Topic.FAILED_FIT, fact)))
+        return own, as_clusterer(steps[-1])
+    return dataset, replace(clusterer, prepare=partial(_fail, errors[0]))
+
+
+def _fail(reason: str, points: Points, seed: int, restarts: int) -> NoReturn:
+    """So that whoever fits the pipeline reports why it failed on the user's own table."""
+    raise ValueError(reason)
+
+
+def _flattened(estimator: Any) -> list[Any]:
+    if not hasattr(estimator, "steps"):
+        return [] if estimator in (None, "passthrough") else [estimator]
+    return [step for _, inner in estimator.steps for step in _flattened(inner)]
+
+
+def _own_table(dataset: Dataset) -> Any:
+    """The features, in the library that they came in. A file's come in pandas or, without it, Arrow."""
+    source = dataset.source
+    names = [name for name in dataset.seen if name in dataset.roles]
+    if source.frame is not None:
+        return source.frame.select(names).clone().to_native()
+    if source.is_matrix:
+        return dataset.space.points(dataset.rows)
+    table = pa.table({name: source.typed(name).cells for name in names})
+    return table.to_pandas() if find_spec("pandas") else table
+
+
+def _seeded(step: Any, seed: int) -> Any:
+    step = clone(step, safe=False)
+    parameters = step.get_params() if hasattr(step, "get_params") else {}
+    unset = {
+        name: seed
+        for name, value in parameters.items()
+        if name.endswith("random_state") and value is None
+    }
+    return step.set_params(**unset) if unset else step

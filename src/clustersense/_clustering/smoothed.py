@@ -1,0 +1,33 @@
+"""The sample on which natural groups are tested for, and their borders judged."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from clustersense import _defaults as defaults
+from clustersense._data.dataset import Dataset
+from clustersense._spaces.axes import main_axes
+from clustersense._spaces.smoothing import Smoothed, distinct_rows, smooth
+from clustersense._stats.neighbours import Graph
+from clustersense._utils.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class SmoothedSample(Smoothed):
+    """Its ties are broken at random, so it can judge labels but must never make them."""
+
+    positions: Ints  # the sampled rows, in an order that does not depend on the table's
+
+    @cached_property
+    def points(self) -> Floats:
+        return main_axes(self.columns[:, self.informative])
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph.of(self.points, defaults.POOL_NEIGHBOURS)
+
+
+def smooth_sample(dataset: Dataset) -> SmoothedSample:
+    positions = dataset.shuffled_positions(defaults.SMOOTHED_ROWS)
+    positions = positions[distinct_rows(dataset.space, dataset.rows.take(positions))]
+    smoothed = smooth(dataset.space, dataset.rows.take(positions), dataset.seed)
+    return SmoothedSample(**vars(smoothed), positions=positions)

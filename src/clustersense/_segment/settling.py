@@ -1,0 +1,65 @@
+"""Found labels meet the model that will label new rows, so that the two say the same."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._assign.segments import Segments, fit_model
+from clustersense._data.dataset import Dataset
+from clustersense._data.rows import Rows
+from clustersense._data.sample import Sample
+from clustersense._utils.arrays import Floats, Ints, read_only
+
+
+@dataclass(frozen=True)
+class Settled:
+    labels: Ints
+    confidence: Floats
+    sample: Sample
+    model: Segments
+
+
+def largest_first(labels: Ints) -> Ints:
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable")).astype(np.int32)[labels]
+
+
+def settle(dataset: Dataset, labels: Ints, least_rows: int | None) -> Settled:
+    """Where the model gives nearly the same labels, its own are taken. With no `least_rows`, never."""
+    sample = Sample.of(dataset.with_labels(labels))
+    model = fit_model(sample)
+    rows = _as_the_model_reads(dataset, model)
+    predicted = model.classify(rows, dataset.workers)
+    is_changed = predicted.codes != labels
+    if not is_changed.any():
+        return Settled(read_only(labels), read_only(predicted.confidence), sample, model)
+
+    sizes = np.bincount(predicted.codes[predicted.codes >= 0], minlength=len(model.labels))
+    keeps_the_order = np.array_equal(
+        np.argsort(-sizes, kind="stable"),
+        np.argsort(-np.bincount(labels[labels >= 0]), kind="stable"),
+    )
+    keeps_the_limits = least_rows is not None and sizes.min() >= least_rows and keeps_the_order
+    if keeps_the_limits and is_changed.mean() <= defaults.SETTLED_ROWS_SHARE:
+        labels = predicted.codes.astype(np.int32)
+        sample = Sample.of(dataset.with_labels(labels))
+        return Settled(
+            read_only(labels),
+            read_only(predicted.confidence),
+            sample,
+            replace(model, agreement=1.0),
+        )
+    confidence = model.classify(rows, dataset.workers, given=labels).confidence
+    return Settled(read_only(labels), read_only(confidence), sample, model)
+
+
+def _as_the_model_reads(dataset: Dataset, model: Segments) -> Rows:
+    """It does not list a category's rare levels."""
+    table = dataset.rows.table
+    reread = {
+        field.name: field.read(dataset.source)
+        for field in model.schema.fields
+        if field.has_unlisted
+    }
+    columns = tuple(reread.get(column.name, column) for column in table.columns)
+    return replace(dataset.rows, table=replace(table, columns=columns))

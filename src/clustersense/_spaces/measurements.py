@@ -1,0 +1,123 @@
+"""A sample's columns as plain numbers: categories put in an order, and gaps filled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from clustersense import _defaults as defaults
+from clustersense._data.rows import Rows
+from clustersense._data.space import Space
+from clustersense._spaces.axes import reduce
+from clustersense._spaces.cleaning import without_sentinels
+from clustersense._spaces.derived import derived_columns
+from clustersense._spaces.scaled import ScaledSpace
+from clustersense._spaces.scales import CategoryScale
+from clustersense._utils.arrays import Flags, Floats, Ints, Points
+
+
+@dataclass(frozen=True)
+class Measurements:
+    names: tuple[str, ...]
+    values: Floats  # row × column
+    is_filled: Flags  # the same shape: where a gap was
+    weights: Floats  # each column's standard deviation in the space
+    ranks_only: Flags  # levels and dates, whose own gaps mean nothing
+
+
+def measure(space: Space, sample: Rows, rng: np.random.Generator) -> Measurements:
+    points = space.points(sample)
+    if isinstance(space, ScaledSpace) and not _is_wide(points, len(space.columns)):
+        return _measure_columns(space, sample, points, rng)
+    # Without columns to go by, or with too many, the points' own coordinates serve.
+    values = (
+        reduce(points, defaults.MEASURED_AXES)
+        if _is_wide(points, points.shape[1])
+        else np.asarray(points, float)
+    )
+    names = tuple(f"dimension {axis + 1}" for axis in range(values.shape[1]))
+    return Measurements(
+        names, values, np.zeros(values.shape, bool), values.std(axis=0), np.zeros(len(names), bool)
+    )
+
+
+def _is_wide(points: Points, width: int) -> bool:
+    return sparse.issparse(points) or width > defaults.MOST_MEASURED_COLUMNS
+
+
+def _measure_columns(
+    space: ScaledSpace, sample: Rows, points: Floats, rng: np.random.Generator
+) -> Measurements:
+    derived = derived_columns(sample.table.select(space.columns), sums=not space.kind.keeps_units)
+    order = [
+        at
+        for at in _order_of_columns(points, space.owners).tolist()
+        if space.columns[at] not in derived
+    ]
+    scales = [space.scales[at] for at in order]
+    main_axis = (
+        reduce(points, 1)[:, 0]
+        if any(isinstance(one, CategoryScale) for one in scales)
+        else np.empty(0)
+    )
+    values = np.column_stack([
+        _level_ranks(scale, sample.table[scale.name].values, main_axis)
+        if isinstance(scale, CategoryScale)
+        else without_sentinels(sample.table[scale.name])
+        for scale in scales
+    ])  # fmt: skip
+    weights = np.sqrt(np.bincount(space.owners, points.var(axis=0, dtype=np.float64)))[order]
+    if space.kind.keeps_units:  # there a sentinel would make its column seem wide
+        weights = np.sqrt(np.ma.masked_invalid(values).var(axis=0).filled(0))
+    names = tuple(scale.name for scale in scales)
+    ranks_only = np.array([sample.table[name].kind != "number" for name in names])
+    return Measurements(names, _filled(values, rng), np.isnan(values), weights, ranks_only)
+
+
+def _order_of_columns(points: Floats, owners: Ints) -> Ints:
+    """By their content, so that each gets the same random numbers wherever it stands in the table."""
+    pattern = np.cos(np.arange(len(points)))
+    centred = points - points.mean(axis=0, dtype=np.float64)
+    likeness = (pattern @ centred) ** 2 / np.maximum((centred**2).sum(axis=0), 1e-300)
+    return np.argsort(np.bincount(owners, likeness), kind="stable")
+
+
+def _level_ranks(scale: CategoryScale, codes: Ints, main_axis: Floats) -> Floats:
+    """Each row's level, ranked along the table's main axis. NaN for a gap."""
+    slots = scale.slots[codes[codes >= 0]]
+    sums = np.bincount(slots, main_axis[codes >= 0], len(scale.shares))
+    counts = np.bincount(slots, minlength=len(scale.shares))
+    ranks = np.argsort(np.argsort(sums / (counts + 1)))  # a level may have no sampled row
+    return np.asarray(np.append(ranks[scale.slots], np.nan)[codes])
+
+
+def _filled(values: Floats, rng: np.random.Generator) -> Floats:
+    """A gap takes the value of a row that is alike in the other columns. The mean would be a pile.
+
+    Rows are compared with complete ones only on what both have: comparing them at their means
+    would make rows with the same gaps each other's neighbours, and so a false group.
+    """
+    from scipy.stats import rankdata
+
+    gaps = np.isnan(values)
+    if not gaps.any():
+        return values
+    there = (~gaps).astype(np.float32)
+    ranks = np.nan_to_num(
+        rankdata(values, axis=0, nan_policy="omit") / np.maximum(there.sum(axis=0), 1)
+    ).astype(np.float32)
+    takers = np.flatnonzero(gaps.any(axis=1))
+    own, own_there = ranks[takers], there[takers]
+    squares = own**2 @ there.T + own_there @ (ranks**2).T - 2 * own @ ranks.T
+    # A column that the donor lacks counts as the usual squared difference of two ranks.
+    distances = (
+        squares + (own_there @ (1 - there).T) / 6 + 1e-4 * rng.random(squares.shape, np.float32)
+    )
+    filled = np.nan_to_num(values)
+    for column in np.flatnonzero(gaps.any(axis=0) & ~gaps.all(axis=0)):
+        rows, donors = np.flatnonzero(gaps[takers, column]), np.flatnonzero(~gaps[:, column])
+        count = min(defaults.GAP_FILLING_NEIGHBOURS, len(donors))
+        nearest = np.argpartition(distances[np.ix_(rows, donors)], count - 1, axis=1)[:, :count]
+        chosen = np.sort(nearest)[np.arange(len(rows)), rng.integers(count, size=len(rows))]
+        filled[takers[rows], column] = values[donors[chosen], column]
+    return filled

@@ -1,0 +1,120 @@
+"""The space in which segments are found. Nothing in it is random, so equal rows are equal points.
+
+It is the standard space, less what misleads a clusterer on a real table: long tails become
+logarithms, wild values are reined in, sentinels are gaps, and a gap is predicted from the row's
+other values. Columns that repeat others, or are unrelated to them, are left out.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._data.dataset import Dataset
+from clustersense._data.rows import Rows
+from clustersense._data.space import SpaceKind
+from clustersense._data.table import Column
+from clustersense._spaces import cleaning
+from clustersense._spaces.scaled import ScaledSpace, assemble, features_of
+from clustersense._spaces.scales import NumberScale, PreparedScale, Scale
+from clustersense._spaces.scaling import category_scales, sparse_scales
+from clustersense._utils.arrays import Floats, Points
+
+
+@dataclass(frozen=True)
+class PreparedSpace(ScaledSpace):
+    gap_weights: Mapping[str, Floats] = field(default_factory=dict)
+    """For each column that had gaps: how its coordinates follow from all, as all × its own."""
+
+    def points(self, rows: Rows) -> Points:
+        points = super().points(rows)  # with every gap at its column's mean
+        if not self.gap_weights:
+            return points
+        centred = points - self.centre
+        for position, scale in enumerate(self.scales):
+            if scale.name in self.gap_weights:
+                gaps = np.flatnonzero(np.isnan(scale.with_gaps(rows.table[scale.name])))
+                # Not through BLAS, whose rounding would depend on a row's place among the others.
+                expected = np.einsum("ra,ab->rb", centred[gaps], self.gap_weights[scale.name])
+                points[np.ix_(gaps, self.owners == position)] += expected
+        return points
+
+    @property
+    def centre(self) -> Floats:
+        return np.concatenate([scale.average for scale in self.scales])
+
+
+def _fit(kind: SpaceKind, dataset: Dataset) -> ScaledSpace:
+    table, left_out = features_of(dataset)
+    if table.sparse:  # its zeros must stay zeros
+        return ScaledSpace(kind, sparse_scales(table.sparse, keep_units=False), left_out)
+    sample = dataset.rows.take(dataset.shuffled_positions(defaults.PREPARED_ROWS, seed=0))
+    numbers = [sample.table[column.name] for column in table.columns if column.kind != "category"]
+    categories = [column for column in table.columns if column.kind == "category"]
+    scales: list[Scale] = [scale for column in numbers if (scale := _number_scale(column))]
+    scales += category_scales(_weigh_levels, categories, dataset.chunks)
+    space = assemble(kind, dataset, scales)
+    return PreparedSpace(kind, space.scales, space.left_out, _gap_weights(space, sample))
+
+
+def _number_scale(column: Column) -> NumberScale | None:
+    """None for a column that does not vary."""
+    values = cleaning.without_sentinels(column)
+    values = values[~np.isnan(values)]
+    if len(values) < 2:
+        return None
+    shift = cleaning.log_shift(values) if column.kind == "number" else None
+    low, high = cleaning.limits(values, shift)
+    scale = PreparedScale(
+        column.name,
+        0.0,
+        log_shift=shift,
+        lowest=low,
+        highest=high,
+        sentinels=cleaning.sentinels(column),
+    )
+    cleaned = scale.transform(column)
+    cleaned = np.sort(cleaned[~np.isnan(cleaned)])
+    # A rare flag's standard deviation is tiny, and its few rows would be a segment of their own.
+    unit = max(cleaned.std(ddof=1), np.diff(cleaned).max() / defaults.WIDEST_STEP)
+    if not (unit > 0 and cleaned[-1] > cleaned[0]):
+        return None
+    return replace(
+        scale, mean=float(cleaned.mean()), centre=float(cleaned.mean()), unit=float(unit)
+    )
+
+
+def _weigh_levels(shares: Floats) -> float:
+    """A total variance of 1, as for a number, but two levels are never more than one wide step apart."""
+    return float(min(np.sqrt(1 / (1 - shares @ shares)), defaults.WIDEST_STEP / np.sqrt(2)))
+
+
+def _gap_weights(space: ScaledSpace, sample: Rows) -> dict[str, Floats]:
+    """A ridge regression of each column that has gaps on all the others."""
+    gappy = [
+        at
+        for at, scale in enumerate(space.scales)
+        if np.isnan(scale.with_gaps(sample.table[scale.name])).any()
+    ]
+    width = len(space.owners)
+    if not gappy or len(space.scales) < 2 or width > defaults.GAP_PREDICTION_COORDINATES:
+        return {}
+    covariance = np.cov(space.points(sample).T)
+    ridge = defaults.GAP_PREDICTION_RIDGE + width / len(sample)
+    precision = np.linalg.inv(covariance + ridge * np.eye(width))
+    weights = {}
+    for position in gappy:
+        own = space.owners == position
+        regression = -np.linalg.solve(precision[np.ix_(own, own)], precision[own]).T
+        regression[own] = 0
+        weights[space.scales[position].name] = regression
+    return weights
+
+
+PREPARED = SpaceKind(
+    "prepared",
+    "each scaled to weigh the same, with long tails and wild values reined in",
+    _fit,
+    selects_columns=True,
+)
