@@ -82,7 +82,7 @@ def test_totals_can_be_kept_or_skipped(read, footer_rows, rows):
         ("a,b\n,\n", "no rows"),
         ('[{"a": 1},\n{"a": 2}]', "not a table"),
         (bytes(range(256)), "not a table"),
-        (gzip.compress(b"a,b\n1,2\n")[:-9], "damaged"),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], "damaged"),
         (b"PK\x03\x04broken", "not a workbook"),
         (zipped("text"), "not a workbook"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "not a workbook"),
