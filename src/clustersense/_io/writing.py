@@ -81,7 +81,7 @@ def _defused(text: pa.ChunkedArray) -> pa.ChunkedArray:
     if not count(risky):
         return text
     formula = pc.and_not(risky, matches(text, rf"\s*(?:{NUMBER}|-+|\+)\s*"))
-    return pc.if_else(formula, pc.binary_join_element_wise("'", text, ""), text)
+    return pc.if_else(formula, pc.utf8_replace_slice(text, 0, 0, "'"), text)
 
 
 def check_output(

@@ -30,7 +30,7 @@ from clustersense._stats.crosstab import cross_table
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.errors import InputError
-from clustersense._utils.notices import Notice, Topic, without_repeats
+from clustersense._utils.notices import Notice, Option, Topic, without_repeats
 from clustersense._utils.types import (
     DataLike,
     Names,
@@ -218,13 +218,20 @@ def find_segments(
         if not finalists:  # k-means cannot meet the least size, but another family may
             finalists, failures = _natural(search, halves, ks, least)
         if not finalists:
-            raise InputError(
-                f"No clustering of these {len(dataset.rows):,} rows meets the limits on the number of segments "
-                f"and on their least size, {words.count(least, 'row')}. Relax them."
-            )
+            raise _none_meets_the_limits(len(dataset.rows), least)
     if not finalists:
         finalists = [_Finalist(np.zeros(len(dataset.rows), np.int32))]
     return _result(search, structure, finalists, least, failures)
+
+
+def _none_meets_the_limits(n_rows: int, least: int) -> InputError:
+    is_raised = least > defaults.SEGMENT_MIN_SIZE  # a report has no min_size to relax
+    return InputError(
+        f"No clustering of these {n_rows:,} rows gives so many segments of {words.count(least, 'row')} or more. Relax ",
+        Option("k"),
+        *((" or ", Option("min_size")) if is_raised else ()),
+        ".",
+    )
 
 
 def find_useful_segments(search: GroupSearch, structure: Structure) -> Segmentation:
