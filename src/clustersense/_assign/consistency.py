@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from clustersense._data.columns import KINDS
 from clustersense._data.schema import Field
+from clustersense._io.clock import local_times
 from clustersense._spaces import GIVEN
 from clustersense._spaces.prepared import PreparedSpace
 from clustersense._spaces.scaled import ScaledSpace
@@ -80,7 +80,7 @@ def _about_field(field: Field) -> Iterator[Check]:
 
 def _is_zone(zone: str) -> bool:
     try:
-        pc.local_timestamp(pa.array([0], pa.timestamp("s", zone)))
+        local_times(pa.array([0], pa.timestamp("s", zone)))
     except (pa.ArrowException, TypeError):
         return False
     return True

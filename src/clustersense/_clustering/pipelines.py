@@ -60,10 +60,10 @@ def _flattened(estimator: Any) -> list[Any]:
 
 
 def _own_table(dataset: Dataset) -> Any:
-    """The features, in the library that they came in. A file's come in pandas or, without it, Arrow."""
+    """The features, in the library that they came in. A file's or Arrow's come in pandas, if it is there."""
     source = dataset.source
     names = [name for name in dataset.seen if name in dataset.roles]
-    if source.frame is not None:
+    if source.frame is not None and not source.frame.implementation.is_pyarrow():
         return source.frame.select(names).clone().to_native()
     if source.is_matrix:
         return dataset.space.points(dataset.rows)

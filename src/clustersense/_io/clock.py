@@ -1,5 +1,7 @@
 """Durations and times of day as text: 25:30:00, 9:15 PM, or 1 days 01:30:00 as pandas writes."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,13 +32,21 @@ def seconds(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.add(whole.cast(pa.float64(), safe=False), fraction)
 
 
+def local_times(stamps: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Zoned timestamps, as the clocks of their zone show them."""
+    zone = stamps.type.tz
+    # Older versions of Arrow know only zones with a name.
+    if re.fullmatch(r"[-+][01]\d:?[0-5]\d|[-+]2[0-3]:?[0-5]\d", zone):
+        shift = pa.scalar(60 * offset_minutes(zone), pa.duration("s"))
+        return pc.add(stamps.cast(pa.timestamp(stamps.type.unit)), shift)
+    return pc.local_timestamp(stamps)
+
+
 def local_seconds(stamps: pa.ChunkedArray, zone: str | None) -> pa.ChunkedArray:
     """Since 1970, as the clocks of that zone count them."""
     if zone is None:
         return seconds(stamps)
-    if zone.startswith(("+", "-")):  # older versions of Arrow know only zones with a name
-        return pc.add(seconds(stamps), 60 * offset_minutes(zone))
-    return seconds(pc.local_timestamp(stamps.cast(pa.timestamp(stamps.type.unit, zone))))
+    return seconds(local_times(stamps.cast(pa.timestamp(stamps.type.unit, zone))))
 
 
 def may_be_ratios(text: pa.ChunkedArray) -> bool:

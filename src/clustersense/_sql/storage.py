@@ -17,7 +17,7 @@ from clustersense._data.sources import Source
 from clustersense._data.table import Column, Level, Table
 from clustersense._io import TypedTable
 from clustersense._io.cells import count, filled, is_text, matches, trimmed
-from clustersense._io.clock import is_clock, seconds
+from clustersense._io.clock import is_clock, local_times, seconds
 from clustersense._io.dates import PERIOD
 from clustersense._io.stored import as_text, decoded, period_frequency
 from clustersense._sql import texts
@@ -117,7 +117,7 @@ def _with_levels(storage: Storage, column: Column, cells: pa.ChunkedArray) -> St
     if not is_time:
         pairs = zip(names.cast(pa.float64()).to_pylist(), distinct.to_pylist(), strict=True)
         return replace(storage, spellings={name: (own,) for name, own in pairs if name != own})
-    local = pc.local_timestamp(distinct) if storage.zone else distinct
+    local = local_times(distinct) if storage.zone else distinct
     pairs = zip(names.to_pylist(), seconds(local).to_pylist(), strict=True)
     return replace(storage, spellings={name: (own,) for name, own in pairs})
 

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from clustersense._io import numbers
 from clustersense._io.cells import count, glimpse, matches
+from clustersense._io.clock import local_times
 from clustersense._utils.arrays import Array
 
 Replacements: TypeAlias = tuple[tuple[str, str], ...]  # what is written, and what takes its place
@@ -81,7 +82,7 @@ def iso_style(text: pa.ChunkedArray, values: pa.ChunkedArray) -> TimeStyle | Non
     if values.type.tz:
         shown = pc.replace_substring_regex(text, rf"(:[\d.]+)(?:{_OFFSET})$", r"\1")
         minutes = pc.utf8_slice_codeunits(shown, 0, 16).cast(pa.timestamp("s"))
-        local = pc.floor_temporal(pc.local_timestamp(values), unit="minute")
+        local = pc.floor_temporal(local_times(values), unit="minute")
         if not local.cast(minutes.type).equals(minutes):
             return None
     separators = [sign for sign in "T " if count(pc.match_substring(text, sign))] or [" "]

@@ -19,6 +19,8 @@ _NOT_A_TIME = -(2**63)  # what pandas writes for a missing duration
 _MICROSECONDS = {"DAY": 86_400 * 10**6, "HOUR": 3600 * 10**6, "MINUTE": 60 * 10**6, "SECOND": 10**6}
 _TICKS = {1: "seconds", 10**3: "milliseconds", 10**6: "microseconds", 10**9: "nanoseconds"}
 
+_PLAIN_DECIMALS = 9
+
 
 @dataclass(frozen=True)
 class SqlColumn:
@@ -75,7 +77,11 @@ class SqlColumn:
             return self._duration(value)
         if kind == "time":
             return self._time_of_day(value)
-        return exp.Literal(this=repr(value).removesuffix(".0"), is_string=False)
+        digits = repr(value).removesuffix(".0")
+        # DuckDB 1 reads a long fraction as a decimal, and rounds it off a float32's own value.
+        if len(digits.partition(".")[2]) > _PLAIN_DECIMALS and "e" not in digits:
+            digits += "e0"
+        return exp.Literal(this=digits, is_string=False)
 
     def requirement(self) -> str | None:
         """A sentence on how the column must be stored, where the SQL cannot see to that."""
