@@ -6,8 +6,9 @@ fitted here, so a new version of scikit-learn changes nothing.
 
 import numpy as np
 
+from clustersense._clustering.codes import canonical
 from clustersense._clustering.features import Features, PoolMeasures, measure_pool
-from clustersense._clustering.pool import Proposal, by_size
+from clustersense._clustering.pool import Proposal
 from clustersense._clustering.ranking import RankingModel, features_for_choice
 from clustersense._spaces.axes import unit_scale
 from clustersense._stats.neighbours import Graph
@@ -34,7 +35,7 @@ def probe_candidates() -> tuple[Floats, list[Proposal]]:
         "density peaks": 2 * np.minimum(groups, 2) + (z > 0.2),
         "HDBSCAN": (z > 0).astype(int),
     }
-    proposals = [Proposal((method,), by_size(labels)) for method, labels in labelings.items()]
+    proposals = [Proposal((method,), canonical(labels)) for method, labels in labelings.items()]
     return unit_scale(points), proposals
 
 

@@ -426,21 +426,21 @@ REFIT_ARI_MARGIN = 0.03  # by which a later family must win. Taste: less is samp
 
 STRUCTURE_LEVEL = 0.05  # the convention. benchmarks/structure counts the false alarms
 # How that level is divided between the tests. Taste: the borders test sees the most kinds of group.
-STRUCTURE_LEVEL_SHARES = {"valley": 0.3, "tightness": 0.1, "borders": 0.6}
+STRUCTURE_LEVEL_SHARES = {"valley": 0.2, "borders": 0.7, "tightness": 0.1}
 DECISIVE_P_VALUE = 1e-3  # below it, later tests are skipped. Taste: none could change the answer
 VALLEY_TEST_AXES = 3  # main axes searched for a valley. Taste: each further one costs power
 TIGHTNESS_ROWS = 1000  # taste: every reference table is clustered at every k
 TIGHTNESS_COLUMNS = 60  # a wider table is tested on its main axes. Taste: the copula stays cheap
-TIGHTNESS_AXES = 20  # the axes that each table is clustered on. Taste: for speed
+TIGHTNESS_AXES = 3  # that each table is clustered on. On benchmarks/problems, 20 find fewer groups
 TIGHTNESS_KS = (2, 3, 5, 8)  # taste: a few values that span the usual range
 TIGHTNESS_ROWS_PER_CLUSTER = 4  # taste: with fewer, inertia is mostly noise
 TIGHTNESS_LEAST_REFERENCES = 3  # taste: the fewest that give a usable standard deviation
 TIGHTNESS_LEVEL_SHARE = 0.5  # from this share of columns of levels, ties are kept. Taste
 TIGHTNESS_LEAST_ITEMS = 4  # taste: fewer columns of levels cannot tell classes from a trait
-TIGHTNESS_MARGIN_FOR_LEVELS = (
-    0.08  # in log variance explained: what traits reach in benchmarks/problems
-)
-TIGHTNESS_MARGIN = 0.05  # in log inertia. Taste: no real table is exactly a copula
+# In the log of the variance between clusters over that within. Taste: no table is exactly a copula.
+TIGHTNESS_MARGIN = 0.03
+TIGHTNESS_BORDERS_P_VALUE = 0.1  # that backs it up. Boxes in benchmarks/problems seldom reach it
+TIGHTNESS_MARGIN_ALONE = 0.2  # for answers, with no such backing: more than traits reach there
 
 # --- Choosing k ---
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 import clustersense as cs
+from clustersense._clustering.codes import canonical
 from clustersense._clustering.families import FAMILIES, Family, kmeans
 from clustersense._clustering.families.base import Algorithm, Job
-from clustersense._clustering.pool import FailedFit, Pool, by_size, failure_notices, pool_jobs
+from clustersense._clustering.pool import FailedFit, Pool, failure_notices, pool_jobs
 from clustersense._spaces.axes import unit_scale
 from clustersense._utils.notices import Topic
 from clustersense._utils.workers import Workers
@@ -81,7 +82,7 @@ def test_noise_and_small_clusters_join_their_nearest_rows(only):
 
 
 def test_clusters_of_equal_size_are_numbered_by_their_first_row():
-    assert by_size(np.array([9, 3, 3, 9, 5, 5, 5])).tolist() == [1, 2, 2, 1, 0, 0, 0]
+    assert canonical(np.array([9, 3, 3, 9, 5, 5, 5])).tolist() == [1, 2, 2, 1, 0, 0, 0]
 
 
 def fail():

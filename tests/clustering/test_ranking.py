@@ -7,8 +7,9 @@ from sklearn.metrics import adjusted_rand_score, calinski_harabasz_score, silhou
 
 from benchmarks import fit_ranking
 from benchmarks.ranking_probe import probe_candidates, probe_features, probe_pool
+from clustersense._clustering.codes import canonical
 from clustersense._clustering.features import compare_candidates, measure_pool, merge_tree
-from clustersense._clustering.pool import Proposal, by_size, pool_methods
+from clustersense._clustering.pool import Proposal, pool_methods
 from clustersense._clustering.ranking import (
     NETWORKS,
     Network,
@@ -88,9 +89,9 @@ def test_the_chance_is_a_share_of_the_null_scores_with_an_exponential_tail():
 def test_the_true_groups_beat_a_merge_and_a_split(blobs):
     points, truth = blobs
     points = (points - points.mean(axis=0)) / points.std(axis=0)
-    split = by_size(np.where((truth == 0) & (points[:, 0] > points[:70, 0].mean()), 3, truth))
+    split = canonical(np.where((truth == 0) & (points[:, 0] > points[:70, 0].mean()), 3, truth))
     methods = fitted_model().methods
-    proposals = [Proposal(methods, codes) for codes in (by_size(truth // 2), split, truth)]
+    proposals = [Proposal(methods, codes) for codes in (canonical(truth // 2), split, truth)]
     ranking = ranked(points, proposals)
     assert ranking.proposals[0].k == 3
     assert (np.diff(ranking.merits) < 0).all()
@@ -105,7 +106,7 @@ def test_the_true_groups_beat_a_merge_and_a_split(blobs):
 def test_cuts_through_one_gaussian_show_no_structure():
     points = np.random.default_rng(0).normal(size=(400, 2))
     cuts = [points[:, 0] > 0, points[:, 1] > 0, np.digitize(points[:, 0], [-0.5, 0.5])]
-    ranking = ranked(points, [Proposal(fitted_model().methods, by_size(cut)) for cut in cuts])
+    ranking = ranked(points, [Proposal(fitted_model().methods(cut)) for cut in cuts])
     assert ranking.chance > 0.05
     assert all(odds.min() < -2 for odds in ranking.border_odds)
 

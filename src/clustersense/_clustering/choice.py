@@ -5,9 +5,8 @@ classes overlap and many columns are levels, and there these measures say more.
 """
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from clustersense._clustering.families.kmeans import centroids
+from clustersense._clustering.codes import explained_share, share_nearest_own_centre
 from clustersense._clustering.families.latent_class import Model, holds_levels
 from clustersense._clustering.features import (
     Features,
@@ -36,7 +35,7 @@ def choice_features(
     agreement, _ = compare_candidates(pool.proposals)
     leaders = np.argsort(-merits, kind="stable")[:_LEADERS]
     silhouettes = sample_silhouettes(points, pool.proposals)
-    explained = np.array([_explained(points, own) for own in codes])
+    explained = np.clip([explained_share(points, own) for own in codes], 1e-6, 1 - 1e-6)
     spread_ratio = np.log(explained / (1 - explained) / (ks - 1))
     classes = Model.of(answers[:_FITTED_ROWS])
     information, certainty = np.array(
@@ -72,7 +71,7 @@ def choice_features(
         "by_latent_classes": made_by("latent classes").astype(float),
         "by_neighbours": made_by("spectral", "density peaks", "HDBSCAN").astype(float),
         **_shallowest_borders(pool),
-        "nearest_own_centre": np.array([_nearest_own_centre(points, own) for own in codes]),
+        "nearest_own_centre": np.array([share_nearest_own_centre(points, own) for own in codes]),
         "share_of_two_axes": np.full(len(ks), variances[:2].sum()),
         "share_of_slight_axes": np.full(len(ks), np.mean(variances < _SLIGHT_AXIS)),
         "share_of_distinct_rows": np.full(len(ks), len(np.unique(points, axis=0)) / len(points)),
@@ -88,16 +87,6 @@ def _shallowest_borders(pool: PoolMeasures) -> Features:
         "mean_dip": np.array([own.dip.clip(0, 2).sum() / max(len(own.dip), 1) for own in borders]),
         "widest_waist": np.array([own.waist.max(initial=0) for own in borders]).clip(0, 2),
     }
-
-
-def _nearest_own_centre(points: Floats, codes: Ints) -> float:
-    return float(np.mean(cdist(points, centroids(points, codes)).argmin(axis=1) == codes))
-
-
-def _explained(points: Floats, codes: Ints) -> float:
-    """The share of the variance that lies between the clusters. The points are centred."""
-    between = np.bincount(codes) @ (centroids(points, codes) ** 2).sum(axis=1)
-    return float(np.clip(between / ((points**2).sum() or 1), 1e-6, 1 - 1e-6))
 
 
 def _as_latent_classes(model: Model, codes: Ints) -> tuple[float, float]:

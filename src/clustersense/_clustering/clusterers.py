@@ -237,11 +237,7 @@ def _prepare_estimator(
     estimator: Any, points: Points, seed: int, restarts: int
 ) -> Callable[[int | None], Any]:
     """A careful fit, one with restarts, is the user's own and keeps their random_state."""
-    seeds = {
-        name: seed
-        for name, value in _parameters(estimator).items()
-        if name.endswith("random_state") and (value is None or not restarts)
-    }
+    seeds = seed_settings(estimator, seed, keep_own=restarts > 0)
 
     def cut(k: int | None) -> Any:
         settings = dict(seeds)
@@ -250,6 +246,14 @@ def _prepare_estimator(
         return fit_labels(configured(estimator, settings), points.copy())  # it may write to them
 
     return cut
+
+
+def seed_settings(estimator: Any, seed: int, *, keep_own: bool) -> dict[str, int]:
+    return {
+        name: seed
+        for name, value in _parameters(estimator).items()
+        if name.endswith("random_state") and (value is None or not keep_own)
+    }
 
 
 def configured(estimator: Any, settings: dict[str, Any]) -> Any:

@@ -13,6 +13,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import expit
 
 from clustersense._clustering.borders import Borders, Gaussians, find_borders, fit_gaussians
+from clustersense._clustering.codes import renumbered
 from clustersense._clustering.pool import Proposal
 from clustersense._stats.distances import shared_row_distances
 from clustersense._stats.measures import Measure
@@ -211,7 +212,7 @@ def _mixture_fit(deviations: Floats, covariances: Floats, shares: Floats) -> tup
 
 def sample_silhouettes(points: Floats, proposals: Sequence[Proposal]) -> Floats:
     rows = slice(_COMPARED_ROWS)
-    partitions = [np.unique(proposal.codes[rows], return_inverse=True)[1] for proposal in proposals]
+    partitions = [renumbered(proposal.codes[rows]) for proposal in proposals]
     distances = shared_row_distances(points[rows], partitions, Measure())
     return np.array([silhouettes(own).mean() for own in distances])
 

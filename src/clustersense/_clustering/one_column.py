@@ -3,19 +3,20 @@
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.families.kmeans import centroids
+from clustersense._clustering.codes import explained_share, renumbered
 from clustersense._data.rows import Rows
 from clustersense._data.space import Space
 from clustersense._data.table import Column, Table
+from clustersense._spaces.axes import dense
 from clustersense._spaces.smoothing import smooth_column
 from clustersense._stats.crosstab import cross_table
-from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.arrays import Ints, Points
 
 
 def deciding_column(table: Table, codes: Ints) -> str | None:
     """The column that gives nearly every clustered row its label, if there is one."""
     members = np.flatnonzero(codes >= 0)
-    codes = np.unique(codes[members], return_inverse=True)[1]
+    codes = renumbered(codes[members])
     to_explain = len(codes) - np.bincount(codes).max(initial=0)
     if to_explain < defaults.DERIVED_LEAST_TELLING_ROWS:
         return None
@@ -42,21 +43,21 @@ def _errors(column: Column, codes: Ints) -> int:
     return int(np.count_nonzero(order[np.searchsorted(np.cumsum(sizes[order]), middles)] != codes))
 
 
-def disguised_column(space: Space, rows: Rows, points: Floats, codes: Ints) -> str | None:
+def disguised_column(space: Space, rows: Rows, points: Points, codes: Ints) -> str | None:
     """A deciding column, if the labels say next to nothing about the others and follow no valley in it."""
-    if (
-        len(space.columns) < 2
-        or (name := deciding_column(rows.table.select(space.columns), codes)) is None
-    ):
+    if len(space.columns) < 2 or rows.table.sparse:
         return None
-    others = points[:, space.owners != space.columns.index(name)]
-    others, groups = others - others.mean(axis=0), np.unique(codes, return_inverse=True)[1]
-    between = np.bincount(groups) @ (centroids(others, groups) ** 2).sum(axis=1)
-    if between > defaults.ONE_COLUMN_EXPLAINED * (others**2).sum():
+    name = deciding_column(rows.table.select(space.columns), codes)
+    if name is None:
         return None
-    column = rows.table[name]
+    others = dense(points)[:, space.owners != space.columns.index(name)]
+    if explained_share(others, renumbered(codes)) > defaults.ONE_COLUMN_EXPLAINED:
+        return None
+    return None if _has_valley(rows.table[name]) else name
+
+
+def _has_valley(column: Column) -> bool:
     values = column.numbers()[~column.missing()]
-    valley = smooth_column(
-        values, np.random.default_rng(0), ranks_only=column.kind != "number"
-    ).valley_chance
-    return None if valley is not None and valley < defaults.CLEAR_VALLEY_CHANCE else name
+    smoothed = smooth_column(values, np.random.default_rng(0), ranks_only=column.kind != "number")
+    chance = smoothed.valley_chance
+    return chance is not None and chance < defaults.CLEAR_VALLEY_CHANCE

@@ -6,9 +6,14 @@ from importlib.util import find_spec
 from typing import Any, NoReturn
 
 import pyarrow as pa
-from sklearn.base import clone
 
-from clustersense._clustering.clusterers import Clusterer, Failure, as_clusterer
+from clustersense._clustering.clusterers import (
+    Clusterer,
+    Failure,
+    as_clusterer,
+    configured,
+    seed_settings,
+)
 from clustersense._data.checks import as_points
 from clustersense._data.dataset import Dataset
 from clustersense._spaces import PIPELINE
@@ -31,13 +36,10 @@ def in_own_space(dataset: Dataset, clusterer: Clusterer, space: Any) -> tuple[Da
         return dataset, clusterer
     errors = []
     # It was written for the user's own table. One that cannot read that gets the usual points.
-    for table in (_own_table(dataset), dataset.space.points(dataset.rows)):
+    for read in (_own_table, _usual_points):
+        table = read(dataset)
         try:
-            with fitting():
-                points = table
-                for step in steps[:-1]:
-                    points = _seeded(step, dataset.random_state).fit_transform(points)
-            own = dataset.in_space(PIPELINE, as_points(points))
+            own = dataset.in_space(PIPELINE, _transformed(table, steps[:-1], dataset.random_state))
         except Exception as error:  # someone else's code may raise anything
             errors.append(Failure.of(error).reason)
             continue
@@ -66,17 +68,17 @@ def _own_table(dataset: Dataset) -> Any:
     if source.frame is not None and not source.frame.implementation.is_pyarrow():
         return source.frame.select(names).clone().to_native()
     if source.is_matrix:
-        return dataset.space.points(dataset.rows)
+        return _usual_points(dataset)
     table = pa.table({name: source.typed(name).cells for name in names})
     return table.to_pandas() if find_spec("pandas") else table
 
 
-def _seeded(step: Any, seed: int) -> Any:
-    step = clone(step, safe=False)
-    parameters = step.get_params() if hasattr(step, "get_params") else {}
-    unset = {
-        name: seed
-        for name, value in parameters.items()
-        if name.endswith("random_state") and value is None
-    }
-    return step.set_params(**unset) if unset else step
+def _usual_points(dataset: Dataset) -> Points:
+    return dataset.space.points(dataset.rows)
+
+
+def _transformed(table: Any, steps: list[Any], seed: int) -> Points:
+    with fitting():
+        for step in steps:
+            table = configured(step, seed_settings(step, seed, keep_own=True)).fit_transform(table)
+    return as_points(table)

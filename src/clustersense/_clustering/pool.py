@@ -9,6 +9,7 @@ import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import Clusterer, Failure
+from clustersense._clustering.codes import canonical
 from clustersense._clustering.families import FAMILIES, Family
 from clustersense._clustering.families.base import Cut, Fits, Job, PoolInput, Prepare, fits_at
 from clustersense._clustering.families.latent_class import encode, holds_levels
@@ -118,7 +119,7 @@ class Pool:
         kept = np.where(is_large, labels, -1)
         if kept.max() >= 0:
             kept = complete(self.points, kept)
-        return by_size(kept)
+        return canonical(kept)
 
 
 def pool_jobs() -> list[Job]:
@@ -144,15 +145,6 @@ def _default_plan(prepare: Prepare, takes_k: bool, pool: PoolInput) -> Fits:
     if not takes_k:
         return {None: partial(cut, 0)}  # it ignores k
     return fits_at(cut, pool.ks(defaults.POOL_MOST_K))
-
-
-def by_size(labels: Ints) -> Ints:
-    """Number the clusters from the largest down, so that equal partitions get equal codes."""
-    _, first_rows, codes, sizes = np.unique(
-        labels, return_index=True, return_inverse=True, return_counts=True
-    )
-    largest_first = np.lexsort((first_rows, -sizes))
-    return np.argsort(largest_first)[codes]
 
 
 def failure_notices(failures: Sequence[FailedFit]) -> tuple[Notice, ...]:

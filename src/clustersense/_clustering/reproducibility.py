@@ -9,19 +9,22 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import Clusterer, Failure
-from clustersense._clustering.families.kmeans import centroids
+from clustersense._clustering.codes import (
+    ari,
+    centroids,
+    nearest_centre,
+    renumbered,
+    share_nearest_own_centre,
+)
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
 from clustersense._data.sampling import random_rows, spawn_seeds
 from clustersense._spaces.axes import dense
-from clustersense._stats.crosstab import cross_table
 from clustersense._stats.neighbours import nearest_rows
 from clustersense._utils.arrays import Floats, Ints, Points
-from clustersense.metrics._pairs import adjusted_rand
 
 
 @dataclass(frozen=True)
@@ -37,28 +40,36 @@ class Halves:
         rows = dataset.rows.take(dataset.shuffled_positions(n_rows))
         return cls(dataset, rows, dense(dataset.space.points(rows)))
 
-    def agreement(
-        self, clusterer: Clusterer, k: int | None, splits: int = defaults.HALVINGS
-    ) -> float:
-        """The mean ARI between the two halves' segmentations. A half that fails to fit agrees on nothing."""
-        return self.agreements(clusterer, [k], splits)[0]
+    def agreement(self, clusterer: Clusterer, k: int | None, *, may_give_up: bool = False) -> float:
+        """The mean ARI between the two halves' segmentations. A half that fails to fit agrees on nothing.
 
-    def agreements(
-        self, clusterer: Clusterer, ks: Sequence[int | None], splits: int = defaults.HALVINGS
-    ) -> list[float]:
+        With `may_give_up`, one hopeless halving is the answer.
+        """
+        if not may_give_up:
+            return self.agreements(clusterer, [k])[0]
+        first, *later = self._seeds
+        at_first = self._by_halving(clusterer, [k], [first])
+        if at_first.item() < defaults.HOPELESS_ARI:
+            return float(at_first.item())
+        return float(np.append(at_first, self._by_halving(clusterer, [k], later)).mean())
+
+    def agreements(self, clusterer: Clusterer, ks: Sequence[int | None]) -> list[float]:
+        return list(self._by_halving(clusterer, ks, self._seeds).mean(axis=0).tolist())
+
+    @property
+    def _seeds(self) -> list[int]:
+        return spawn_seeds(self.dataset.seed, defaults.HALVINGS, "halves")
+
+    def _by_halving(
+        self, clusterer: Clusterer, ks: Sequence[int | None], seeds: Sequence[int]
+    ) -> Floats:
+        """Halving × k."""
         inputs = clusterer.inputs(self.dataset.space, self.rows)
-        tasks = [
-            (seed, side)
-            for seed in spawn_seeds(self.dataset.seed, splits, "halves")
-            for side in (0, 1)
-        ]
+        tasks = [(seed, side) for seed in seeds for side in (0, 1)]
         label = partial(_label_from_half, clusterer, inputs, self.points, ks)
         labelings = self.dataset.workers.map_fits(label, tasks, "Reclustering halves")
-        by_split = [
-            list(map(_ari, first, second))
-            for first, second in zip(labelings[::2], labelings[1::2], strict=True)
-        ]
-        return list(np.mean(by_split, axis=0).tolist())
+        pairs = zip(labelings[::2], labelings[1::2], strict=True)
+        return np.array([list(map(_agreement, first, second)) for first, second in pairs])
 
 
 def _label_from_half(
@@ -81,17 +92,16 @@ def _label_from_half(
 
 def _for_all_rows(codes: Ints, known: Floats, points: Floats) -> Ints:
     """By the nearest centre where that describes the clusters; the nearest row would blur their borders."""
-    codes = np.unique(codes, return_inverse=True)[1]
-    centres = centroids(known, codes)
-    if np.mean(cdist(known, centres).argmin(axis=1) == codes) >= defaults.DESCRIBED_BY_CENTRES:
-        return np.asarray(cdist(points, centres).argmin(axis=1))
+    codes = renumbered(codes)
+    if share_nearest_own_centre(known, codes) >= defaults.DESCRIBED_BY_CENTRES:
+        return nearest_centre(points, centroids(known, codes))
     return np.asarray(codes[nearest_rows(known, points)])
 
 
-def _ari(first: Ints | None, second: Ints | None) -> float:
+def _agreement(first: Ints | None, second: Ints | None) -> float:
     if first is None or second is None or min(first.max(), second.max()) == 0:
         return 0.0  # two halves that find nothing have not found the same segments
-    return adjusted_rand(cross_table(first, second))
+    return ari(first, second)
 
 
 def about_not_coming_back(reproducibility: float) -> str:

@@ -52,6 +52,7 @@ class Origin:
     """Where the labels came from."""
 
     note: str
+    structure: Structure
     search: Segmentation | None = None
 
 
@@ -249,17 +250,16 @@ def report(
     if quote_rows is None:
         quote_rows = identify_by is not None
 
-    dataset = dataset.at_hand() if labels is None else dataset
+    if labels is None:
+        dataset = dataset.at_hand()
     in_columns = dataset
     if chosen and chosen.estimator is not None:
         dataset, chosen = in_own_space(dataset, chosen, space)
     elif labels is None:
         dataset = to_search(dataset, space)
-    search, structure, origin = GroupSearch(dataset), None, None
+    search, origin = GroupSearch(dataset), None
     if labels is None:
-        structure = find_structure(search)
-        dataset, origin = _find_labels(search, structure, chosen, ks)
-
+        dataset, origin = _find_labels(search, chosen, ks)
     explanation = explain_dataset(dataset, scoring, names, quote_rows)
     profile = explanation.findings.profile
     evaluation = evaluate_dataset(dataset, profile, metric, scoring, exact=exact)
@@ -270,7 +270,7 @@ def report(
         evaluation = _in_fewer_columns(
             evaluate_dataset(dataset, profile, metric, scoring, exact=exact)
         )
-    structure = structure or find_structure(search)
+    structure = origin.structure if origin else find_structure(search)
     found_by = origin.search if origin else None
     trust = assess(
         dataset,
@@ -320,10 +320,10 @@ def _in_fewer_columns(evaluation: Evaluation) -> Evaluation:
 
 
 def _find_labels(
-    search: GroupSearch, structure: Structure, clusterer: Clusterer | None, ks: Sequence[int] | None
+    search: GroupSearch, clusterer: Clusterer | None, ks: Sequence[int] | None
 ) -> tuple[Dataset, Origin]:
     """By the user's clusterer; else natural groups; else, if there are none, useful cuts."""
-    dataset = search.dataset
+    dataset, structure = search.dataset, find_structure(search)
     if clusterer:
         k = ks[0] if ks else None
         if (clusterer.needs_k and not ks) or (clusterer.takes_k and len(ks or ()) > 1):
@@ -333,7 +333,7 @@ def _find_labels(
         labelled = dataset.with_labels(fit_dataset(dataset, clusterer, k))
         agreement = Halves.of(dataset).agreement(clusterer, k) if clusterer.takes_k else None
         return labelled, Origin(
-            f"The clusters were made with {clusterer.name}.{_about_halves(agreement)}"
+            f"The clusters were made with {clusterer.name}.{_about_halves(agreement)}", structure
         )
     splits = [k for k in ks or () if k > 1]
     found = (
@@ -344,7 +344,7 @@ def _find_labels(
     note = "No labels were given, so a search chose these segments." + _about_halves(
         found.reproducibility
     )
-    return dataset.with_labels(found.labels), Origin(note, found)
+    return dataset.with_labels(found.labels), Origin(note, structure, found)
 
 
 def _about_halves(agreement: float | None) -> str:

@@ -7,6 +7,7 @@ several k, the one that explains the most is taken, among those that come back a
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Protocol, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +15,8 @@ from sklearn.cluster import KMeans
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import KMEANS, Clusterer, with_restarts
-from clustersense._clustering.families.kmeans import centroids, lloyd
+from clustersense._clustering.codes import centroids, explained_share
+from clustersense._clustering.families.kmeans import lloyd
 from clustersense._clustering.labelling import extend, label_rows
 from clustersense._clustering.one_column import disguised_column
 from clustersense._clustering.reproducibility import Halves
@@ -32,7 +34,8 @@ class Cuts:
     positions: Ints
     codes: Ints
     reproducibility: float
-    is_balanced: bool
+    smallest_share: float
+    explained: float  # the share of the variance
     rests_on_one_column: bool
 
     @property
@@ -40,18 +43,16 @@ class Cuts:
         return int(self.codes.max()) + 1
 
     def labels(self, dataset: Dataset) -> Ints:
-        """For every row."""
-        if len(self.positions) < len(dataset.rows):
-            points = dataset.space.points(dataset.rows.take(self.positions))
-            if not sparse.issparse(points):
-                return label_rows(
-                    dataset, centroids(points, self.codes), [np.arange(self.k)], voters=1
-                )[0]
-        return extend(dataset, self.positions, [self.codes])[0]
+        """For every row. One outside the sample joins the nearest centre, as k-means would have it."""
+        points = dataset.space.points(dataset.rows.take(self.positions))
+        if len(self.positions) == len(dataset.rows) or sparse.issparse(points):
+            return extend(dataset, self.positions, [self.codes])[0]
+        centres = centroids(points, self.codes)
+        return label_rows(dataset, centres, [np.arange(self.k)], voters=1)[0]
 
 
-def find_cuts(halves: Halves, ks: Sequence[int], least_rows: int) -> list[Cuts]:
-    """Those whose every segment has `least_rows`, best first."""
+def find_cuts(halves: Halves, ks: Sequence[int]) -> list[Cuts]:
+    """At each k for which there are enough different rows."""
     dataset = halves.dataset
     positions = dataset.shuffled_positions(defaults.CUT_ROWS)
     rows = dataset.rows.take(positions)
@@ -62,16 +63,18 @@ def find_cuts(halves: Halves, ks: Sequence[int], least_rows: int) -> list[Cuts]:
         return []
     fit = partial(best_kmeans, unit_scale(points), dataset.random_state)
     fits = dataset.workers.map_fits(fit, ks, "Cutting")
-    cuts = []
-    for k, codes, agreement in zip(ks, fits, halves.agreements(CAREFUL_KMEANS, ks), strict=True):
-        shares = np.bincount(codes, minlength=k) / len(codes)
-        if round(shares.min() * len(dataset.rows), 6) >= least_rows:
-            column = (
-                None if rows.table.sparse else disguised_column(dataset.space, rows, points, codes)
-            )
-            is_balanced = bool(shares.min() >= defaults.CUT_LEAST_SHARE)
-            cuts.append(Cuts(positions, codes, agreement, is_balanced, column is not None))
-    return _best_first(cuts)
+    return [
+        Cuts(
+            positions,
+            codes,
+            reproducibility=agreement,
+            smallest_share=np.bincount(codes).min() / len(codes),
+            explained=explained_share(points, codes),
+            rests_on_one_column=disguised_column(dataset.space, rows, points, codes) is not None,
+        )
+        for k, codes, agreement in zip(ks, fits, halves.agreements(CAREFUL_KMEANS, ks), strict=True)
+        if len(np.unique(codes)) == k
+    ]
 
 
 def best_kmeans(points: Floats, seed: int, k: int) -> Ints:
@@ -89,21 +92,41 @@ def best_kmeans(points: Floats, seed: int, k: int) -> Ints:
     return np.asarray(min(finished, key=lambda model: model.inertia_).labels_)
 
 
-def _best_first(cuts: Sequence[Cuts]) -> list[Cuts]:
-    usable = [one for one in cuts if one.is_balanced and not one.rests_on_one_column]
-    best = max((one.reproducibility for one in usable or cuts), default=0)
+class LikeCuts(Protocol):
+    @property
+    def reproducibility(self) -> float: ...
 
+    @property
+    def smallest_share(self) -> float: ...
+
+    @property
+    def explained(self) -> float: ...
+
+    @property
+    def rests_on_one_column(self) -> bool: ...
+
+
+AnyCuts = TypeVar("AnyCuts", bound=LikeCuts)
+
+
+def is_balanced(cuts: LikeCuts) -> bool:
+    return cuts.smallest_share >= defaults.CUT_LEAST_SHARE
+
+
+def enough_reproducibility(rivals: Sequence[LikeCuts]) -> float:
+    """From here up, cuts come back about as well as any that could be used."""
+    usable = [one for one in rivals if is_balanced(one) and not one.rests_on_one_column]
+    best = max((one.reproducibility for one in usable or rivals), default=0)
     enough = best - defaults.CUT_REPRODUCIBILITY_MARGIN
-    if best >= defaults.COMES_BACK_ARI:
-        enough = max(enough, defaults.COMES_BACK_ARI)
+    return max(enough, defaults.COMES_BACK_ARI) if best >= defaults.COMES_BACK_ARI else enough
 
-    def merit(one: Cuts) -> tuple[bool, bool, bool, float]:
+
+def best_cuts_first(rivals: Sequence[AnyCuts]) -> list[AnyCuts]:
+    enough = enough_reproducibility(rivals)
+
+    def merit(one: AnyCuts) -> tuple[bool, bool, bool, float]:
         comes_back = one.reproducibility >= enough
-        return (
-            one.is_balanced,
-            not one.rests_on_one_column,
-            comes_back,
-            one.k if comes_back else one.reproducibility,
-        )
+        lead = one.explained if comes_back else one.reproducibility
+        return is_balanced(one), not one.rests_on_one_column, comes_back, lead
 
-    return sorted(cuts, key=merit, reverse=True)
+    return sorted(rivals, key=merit, reverse=True)

@@ -6,6 +6,7 @@ The hybrid score is a line in α, so the winner at every α is known without a r
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from clustersense._clustering.codes import renumbered
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
 from clustersense._stats.bins import count_bins, fit_bins
@@ -14,7 +15,6 @@ from clustersense._stats.measures import choose_measure
 from clustersense._stats.neighbours import complete
 from clustersense._utils.arrays import Ints, Points, spans
 from clustersense._utils.threads import fitting
-from clustersense._validate.sweep import renumbered
 from clustersense.metrics._internal import silhouettes
 from clustersense.metrics._jsd import Profile, Scoring, charged_for_noise
 

@@ -14,7 +14,6 @@ from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
 from clustersense._segment.candidates import Entry
 from clustersense._segment.scoring import Scores, winning_ranges
-from clustersense._spaces.axes import dense
 from clustersense._utils.arrays import Points
 
 
@@ -40,23 +39,18 @@ class Screen:
                 return checked
             checked |= {at: self._check(entries[at]) for at in unchecked}
 
-    def reproducibility(self, entry: Entry, splits: int = defaults.HALVINGS) -> float:
+    def reproducibility(self, entry: Entry, *, may_give_up: bool = False) -> float:
         dataset, clusterer = in_own_space(self.dataset, entry.clusterer, self.space)
         # A setting such as DBSCAN's radius suits the table's own density, so that is thinned no further.
         suits_the_table = clusterer.estimator is not None and not clusterer.takes_k
         halves = Halves.of(dataset, len(dataset.rows) if suits_the_table else defaults.TUNE_ROWS)
-        return halves.agreement(clusterer, entry.k, splits)
+        return halves.agreement(clusterer, entry.k, may_give_up=may_give_up)
 
     def _check(self, entry: Entry) -> Checked:
-        if not self.sample.table.sparse:
-            column = disguised_column(
-                self.dataset.space, self.sample, dense(self.points), entry.codes
-            )
-            if column is not None:
-                return Checked(np.nan, f"it is one column in disguise ({column})")
-        agreement = self.reproducibility(entry, splits=1)
-        if agreement >= defaults.HOPELESS_ARI:
-            agreement = self.reproducibility(entry)
+        column = disguised_column(self.dataset.space, self.sample, self.points, entry.codes)
+        if column is not None:
+            return Checked(np.nan, f"it is one column in disguise ({column})")
+        agreement = self.reproducibility(entry, may_give_up=True)
         if agreement >= defaults.COMES_BACK_ARI:
             return Checked(agreement, None)
         return Checked(

@@ -8,25 +8,22 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from scipy.special import expit
 
 from clustersense import _defaults as defaults
 from clustersense._assign.segments import HasSegments, Segments
 from clustersense._clustering.clusterers import Clusterer
-from clustersense._clustering.labelling import extend
-from clustersense._clustering.pool import FailedFit, failure_notices
+from clustersense._clustering.codes import ari, largest_first
+from clustersense._clustering.pool import failure_notices
 from clustersense._clustering.projection import Projection, project
-from clustersense._clustering.ranking import Ranking
-from clustersense._clustering.reproducibility import Halves, about_not_coming_back
+from clustersense._clustering.reproducibility import about_not_coming_back
 from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import k_values, least_rows
 from clustersense._data.labels import Label
 from clustersense._data.sample import Sample
 from clustersense._load import load, to_search
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult, records
-from clustersense._segment.cuts import CAREFUL_KMEANS, find_cuts
-from clustersense._segment.settling import largest_first, settle
-from clustersense._stats.crosstab import cross_table
+from clustersense._segment.finalists import Finalist, Finalists
+from clustersense._segment.settling import settle
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.errors import InputError
@@ -39,8 +36,6 @@ from clustersense._utils.types import (
     SpaceLike,
 )
 from clustersense._validate.check_structure import Structure, find_structure
-from clustersense._validate.groups import find_groups
-from clustersense.metrics._pairs import adjusted_rand
 
 Strength: TypeAlias = Literal["strong", "moderate", "weak", "none"]
 
@@ -183,24 +178,6 @@ def segment(
     return find_segments(search, find_structure(search), ks, min_size)
 
 
-@dataclass(frozen=True)
-class _Finalist:
-    """A clustering of every row."""
-
-    labels: Ints
-    clusterer: Clusterer | None = None
-    reproducibility: float = np.nan
-    border_chances: Floats = field(default_factory=lambda: np.full(1, np.nan))
-
-    @property
-    def k(self) -> int:
-        return int(self.labels.max()) + 1
-
-    @property
-    def comes_back(self) -> bool:
-        return self.reproducibility >= defaults.COMES_BACK_ARI
-
-
 def find_segments(
     search: GroupSearch,
     structure: Structure,
@@ -208,20 +185,13 @@ def find_segments(
     min_size: float = defaults.SEGMENT_MIN_SIZE,
 ) -> Segmentation:
     """The natural groups; or one segment; or, if `ks` rules that out, the best cuts."""
-    dataset, halves = search.dataset, Halves.of(search.dataset)
-    least = least_rows(min_size, len(dataset.rows))
-    may_be_one = ks is None or 1 in ks
-    natural, failures = _natural(search, halves, ks, least) if structure.found else ([], ())
-    finalists = natural
-    if ks is not None and not may_be_one and not (natural and _is_convincing(natural[0], ks)):
-        finalists = _cuts(halves, ks, least) + natural
-        if not finalists:  # k-means cannot meet the least size, but another family may
-            finalists, failures = _natural(search, halves, ks, least)
-        if not finalists:
-            raise _none_meets_the_limits(len(dataset.rows), least)
-    if not finalists:
-        finalists = [_Finalist(np.zeros(len(dataset.rows), np.int32))]
-    return _result(search, structure, finalists, least, failures)
+    n_rows = len(search.dataset.rows)
+    finalists = Finalists.of(search, structure, least_rows(min_size, n_rows))
+    if ks is None or 1 in ks:
+        best = finalists.natural(ks) or [Finalist(np.zeros(n_rows, np.int32))]
+    elif not (best := finalists.within(ks)):
+        raise _none_meets_the_limits(n_rows, finalists.least_rows)
+    return _result(finalists, best)
 
 
 def _none_meets_the_limits(n_rows: int, least: int) -> InputError:
@@ -235,111 +205,25 @@ def _none_meets_the_limits(n_rows: int, least: int) -> InputError:
 
 
 def find_useful_segments(search: GroupSearch, structure: Structure) -> Segmentation:
-    """The natural groups if they stand up, and otherwise a few cuts that a person can act on."""
-    dataset, halves, least = search.dataset, Halves.of(search.dataset), defaults.SEGMENT_MIN_SIZE
-    natural, failures = _natural(search, halves, None, least) if structure.found else ([], ())
-    standing = next((one for one in natural if _stands_up(one, search)), None)
-    if standing:
-        finalists = [standing, *(other for other in natural if other is not standing)]
-    else:
-        finalists = _cuts(halves, defaults.CUT_KS, least) or _cuts(halves, [2], 2)
-    if not finalists:
-        raise InputError(
-            f"{words.count(len(dataset.rows), 'row')} are too few, or too alike, to cut into segments."
-        )
-    return _result(search, structure, finalists, least, failures)
+    """For a report, which needs at least two."""
+    finalists = Finalists.of(search, structure, defaults.SEGMENT_MIN_SIZE)
+    if not (best := finalists.useful()):
+        rows = words.count(len(search.dataset.rows), "row")
+        raise InputError(f"{rows} are too few, or too alike, to cut into segments.")
+    return _result(finalists, best)
 
 
-def _stands_up(finalist: _Finalist, search: GroupSearch) -> bool:
-    if not finalist.comes_back:
-        return False
-    groups = find_groups(search.sample, finalist.labels[search.sample.positions], finalist.k)
-    is_lopsided = np.bincount(finalist.labels).max() >= defaults.LOPSIDED_SHARE * len(
-        finalist.labels
-    )
-    return groups.are_all_clear or not (groups.are_mostly_cuts or is_lopsided)
-
-
-def _is_convincing(natural: _Finalist, ks: Sequence[int]) -> bool:
-    """Told k, the ranking may have only cuts to choose from, and k-means makes better ones."""
-    is_sure = natural.border_chances.mean() >= defaults.SURE_BORDERS
-    return natural.comes_back and (is_sure or len(ks) > 1)
-
-
-def _cuts(halves: Halves, ks: Sequence[int], least: int) -> list[_Finalist]:
-    best = find_cuts(halves, ks, least)[: defaults.RUNNERS_UP + 1]
-    finalists = [
-        _Finalist(cuts.labels(halves.dataset), CAREFUL_KMEANS, cuts.reproducibility)
-        for cuts in best
-    ]
-    return [one for one in finalists if np.bincount(one.labels).min() >= least]
-
-
-def _natural(
-    search: GroupSearch, halves: Halves, ks: Sequence[int] | None, least: int
-) -> tuple[list[_Finalist], Sequence[FailedFit]]:
-    """The ranking's best few, led by the first that comes back; and the fits that failed."""
-    dataset, positions = search.dataset, search.sample.positions
-    if len(positions) < defaults.LEAST_ROWS_TO_CLUSTER:
-        return [], ()
-    in_proportion = int(np.ceil(least * len(positions) / len(dataset.rows)))
-    ranking = search.ranking(ks, max(in_proportion, min(least, defaults.SEGMENT_MIN_SIZE)))
-    shortlist = _shortlist(ranking, ks)
-    labelings = (
-        extend(dataset, positions, [ranking.proposals[at].codes for at in shortlist])
-        if shortlist
-        else []
-    )
-    finalists: list[_Finalist] = []
-    for at, labels in zip(shortlist, labelings, strict=True):
-        proposal = ranking.proposals[at]
-        if np.bincount(labels, minlength=proposal.k).min() < least:
-            continue
-        finalist = _Finalist(
-            labels, proposal.clusterer, border_chances=expit(ranking.border_odds[at])
-        )
-        if not any(earlier.comes_back for earlier in finalists):
-            finalist = replace(finalist, reproducibility=halves.agreement(proposal.clusterer, None))
-        finalists.append(finalist)
-    # Half the rows may not show a thin shape that all of them do, so sure borders keep their place.
-    if finalists and finalists[0].border_chances.min() < defaults.STRONG_EVIDENCE_BORDER:
-        finalists.sort(key=lambda finalist: not finalist.comes_back)
-    return finalists, ranking.failures
-
-
-def _shortlist(ranking: Ranking, ks: Sequence[int] | None) -> list[int]:
-    """The ranks of the best few allowed candidates that really differ."""
-    chosen: list[int] = []
-    for at, proposal in enumerate(ranking.proposals):
-        if ks is not None and proposal.k not in ks:
-            continue
-        agreements = (_ari(proposal.codes, ranking.proposals[other].codes) for other in chosen)
-        if all(ari < defaults.SAME_CLUSTERING_ARI for ari in agreements):
-            chosen.append(at)
-        if len(chosen) > defaults.RUNNERS_UP:
-            break
-    return chosen
-
-
-def _result(
-    search: GroupSearch,
-    structure: Structure,
-    finalists: Sequence[_Finalist],
-    least: int,
-    failures: Sequence[FailedFit],
-) -> Segmentation:
-    dataset, (answer, *others) = search.dataset, finalists
-    settled = settle(dataset, largest_first(answer.labels), least)
-    if structure.found and np.isnan(answer.border_chances).any():  # cuts may follow real borders
-        groups = find_groups(search.sample, settled.labels[search.sample.positions], answer.k)
-        answer = (
-            answer if groups.are_mostly_cuts else replace(answer, border_chances=groups.chances)
-        )
-    weakest_border = float(answer.border_chances.min())
-    evidence = _strength(structure, weakest_border, answer.comes_back)
+def _result(finalists: Finalists, best: Sequence[Finalist]) -> Segmentation:
+    dataset, structure, (answer, *others) = finalists.search.dataset, finalists.structure, best
+    settled = settle(dataset, largest_first(answer.labels), finalists.least_rows)
+    if structure.found and answer.border_chances is None:  # cuts may follow real borders
+        groups = finalists.groups(settled.labels)
+        if not groups.are_mostly_cuts:
+            answer = replace(answer, border_chances=groups.chances)
+    evidence = _strength(structure, answer.weakest_border, answer.comes_back)
     notices = [
         *structure.notices,
-        *failure_notices(failures),
+        *failure_notices(finalists.failures),
         *_caveats(structure, answer, evidence),
     ]
     return Segmentation(
@@ -348,14 +232,14 @@ def _result(
         sizes=FrozenMap(enumerate(np.bincount(settled.labels).tolist())),
         method=answer.clusterer.name if answer.clusterer else None,
         evidence=evidence,
-        weakest_border=weakest_border,
+        weakest_border=answer.weakest_border,
         reproducibility=answer.reproducibility,
         confidence=settled.confidence,
         runners_up=tuple(
             Alternative(
                 other.clusterer.name,
                 other.k,
-                _ari(other.labels, settled.labels),
+                ari(other.labels, settled.labels),
                 read_only(other.labels),
             )
             for other in others[: defaults.RUNNERS_UP]
@@ -372,10 +256,6 @@ def _result(
     )
 
 
-def _ari(first: Ints, second: Ints) -> float:
-    return adjusted_rand(cross_table(first, second))
-
-
 def _strength(structure: Structure, weakest_border: float, comes_back: bool) -> Strength:
     if not structure.found or np.isnan(weakest_border):
         return "none"
@@ -389,7 +269,7 @@ def _strength(structure: Structure, weakest_border: float, comes_back: bool) -> 
     return "weak"
 
 
-def _caveats(structure: Structure, answer: _Finalist, evidence: Strength) -> Iterator[Notice]:
+def _caveats(structure: Structure, answer: Finalist, evidence: Strength) -> Iterator[Notice]:
     k = answer.k
     if k > 1 and not structure.found:
         fact = f"The table shows no natural groups, so these {k} segments are cuts, not findings."

@@ -20,10 +20,6 @@ class Settled:
     model: Segments
 
 
-def largest_first(labels: Ints) -> Ints:
-    return np.argsort(np.argsort(-np.bincount(labels), kind="stable")).astype(np.int32)[labels]
-
-
 def settle(dataset: Dataset, labels: Ints, least_rows: int | None) -> Settled:
     """Where the model gives nearly the same labels, its own are taken. With no `least_rows`, never."""
     sample = Sample.of(dataset.with_labels(labels))

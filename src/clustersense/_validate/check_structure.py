@@ -4,15 +4,12 @@ from __future__ import annotations  # so that help() shows the names of types, n
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import KMEANS, Clusterer, Failure, as_clusterer
-from clustersense._clustering.families.kmeans import log_inertia
 from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.pool import failure_notices
 from clustersense._clustering.ranking import Ranking
@@ -24,12 +21,9 @@ from clustersense._data.sampling import spawn_seeds
 from clustersense._load import load_anywhere, to_search
 from clustersense._results.result import Basis, FrozenMap, TableResult
 from clustersense._spaces import PREPARED
-from clustersense._spaces.axes import reduce
 from clustersense._spaces.cleaning import about_odd_values
-from clustersense._spaces.smoothing import tied_scores
 from clustersense._spaces.valleys import valley_chance
 from clustersense._utils import words
-from clustersense._utils.arrays import Floats
 from clustersense._utils.notices import Notice, Topic
 from clustersense._utils.threads import fitting
 from clustersense._utils.types import (
@@ -39,8 +33,7 @@ from clustersense._utils.types import (
     Roles,
     SpaceLike,
 )
-from clustersense._utils.workers import Workers
-from clustersense._validate.copula import Copula
+from clustersense._validate.tightness import Tightness, measure_tightness
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -90,8 +83,8 @@ def check_structure(
 ) -> Structure:
     """Does this table have natural groups at all?
 
-    Three tests look for valleys between humps, for clusters that are tighter than those of
-    look-alike tables with no groups, and for clear borders.
+    Three tests look for valleys between humps, for clear borders, and for clusters that are
+    tighter than those of look-alike tables with no groups.
 
     Parameters
     ----------
@@ -206,12 +199,15 @@ def find_structure(
 
 
 def _tests(search: GroupSearch, clusterer: Clusterer, references: int) -> Iterator[_Test]:
-    """The cheapest first. Each runs only when it is asked for."""
+    """Each runs only when it is asked for."""
     dataset, sample = search.dataset, search.sample
     yield _valley_test(sample)
+    borders = _border_test(search.border_test())
+    yield borders
     seeds = spawn_seeds(dataset.seed, references + 1, "copula")
-    yield _tightness_test(sample, clusterer, seeds, dataset.workers)
-    yield _border_test(search.border_test())
+    tightness = measure_tightness(sample, clusterer, seeds, dataset.workers)
+    test = _tightness_test(tightness, borders.p_value)
+    yield test._replace(notices=_about_failures(clusterer, tightness.failures))
 
 
 def _run_until_decisive(tests: Iterator[_Test]) -> list[_Test]:
@@ -239,78 +235,24 @@ def _valley_test(sample: SmoothedSample) -> _Test:
     return _Test("valley", p_value, "No column splits into separate humps.")
 
 
-def _tightness_test(
-    sample: SmoothedSample, clusterer: Clusterer, seeds: list[int], workers: Workers
-) -> _Test:
-    """Are the table's clusters tighter than those of look-alikes that have no groups?"""
-    rows = slice(defaults.TIGHTNESS_ROWS)  # the sample is in random order
-    measured = sample.measurements.values[rows, sample.informative]
-    smoothed = sample.columns[rows, sample.informative]
-    n_values = [len(np.unique(column)) for column in measured.T]
-    is_levels = (
-        np.less_equal(n_values, defaults.RATING_SCALE_VALUES)
-        | sample.measurements.ranks_only[sample.informative]
-    )
-    # Breaking ties blurs classes of answers away. The look-alikes have the same ties, so they can stay.
-    keeps_ties = (
-        is_levels.mean() >= defaults.TIGHTNESS_LEVEL_SHARE
-        and len(n_values) >= defaults.TIGHTNESS_LEAST_ITEMS
-    )
-    if keeps_ties:
-        kept = slice(defaults.TIGHTNESS_COLUMNS)
-        measured, smoothed = (
-            measured[:, kept],
-            np.column_stack(list(map(tied_scores, measured.T[kept]))),
-        )
-    elif smoothed.shape[1] > defaults.TIGHTNESS_COLUMNS:
-        measured = smoothed = sample.points[rows]
+def _tightness_test(tightness: Tightness, borders_p_value: float) -> _Test:
+    """One curved or box-shaped cloud is tighter than its look-alikes too, so borders must agree.
 
-    most_clusters = len(smoothed) // defaults.TIGHTNESS_ROWS_PER_CLUSTER
-    ks = [k for k in defaults.TIGHTNESS_KS if k <= most_clusters]
-    task = partial(_log_inertias, smoothed, Copula.of(measured, smoothed), clusterer, ks)
-    outcomes = workers.map_fits(task, list(enumerate(seeds)), "Clustering look-alike tables")
-    log_inertias = np.array([values for values, _ in outcomes])
-    failures = [failure for _, own in outcomes for failure in own]
-
-    margin = defaults.TIGHTNESS_MARGIN
-    if keeps_ties:  # most variance is each answer's own noise, so compare what the clusters explain
-        explained = 1 - np.exp(log_inertias) / max((smoothed**2).sum(), 1e-12)
-        log_inertias, margin = -np.log(explained.clip(1e-9)), defaults.TIGHTNESS_MARGIN_FOR_LEVELS
-    p_value, excess = _chance_of_tightness(log_inertias[0], log_inertias[1:], margin)
+    Among answers the smoothing can hide all borders, and there a wide lead is enough.
+    """
+    p_value, lead = tightness.chance(defaults.TIGHTNESS_MARGIN)
+    if not _is_significant("tightness", p_value):
+        finding = "Its clusters are about as loose as those of look-alike tables with no groups."
+        return _Test("tightness", p_value, finding)
+    if borders_p_value > defaults.TIGHTNESS_BORDERS_P_VALUE:
+        alone = tightness.chance(defaults.TIGHTNESS_MARGIN_ALONE)[0] if tightness.kept_ties else 1
+        p_value = max(p_value, min(alone, borders_p_value))
+    tighter = f"Its clusters are {words.percent(-np.expm1(-lead))} tighter than those of look-alike tables"
     if _is_significant("tightness", p_value):
-        how = f"{words.percent(-np.expm1(-excess))} tighter than"
-    else:
-        how = "about as loose as"
-    finding = f"Its clusters are {how} those of look-alike tables with no groups."
-    return _Test("tightness", p_value, finding, _about_failures(clusterer, failures))
-
-
-def _log_inertias(
-    real: Floats, copula: Copula, clusterer: Clusterer, ks: list[int], task: tuple[int, int]
-) -> tuple[list[float], list[Failure]]:
-    """By k, with NaN for a failed fit. Task 0 is the table itself."""
-    number, seed = task
-    points = real if number == 0 else copula.draw(seed)
-    fits = clusterer.sweep(reduce(points, defaults.TIGHTNESS_AXES), ks, seed)
-    values = [np.nan if isinstance(fit, Failure) else log_inertia(points, fit) for fit in fits]
-    return values, [fit for fit in fits if isinstance(fit, Failure)]
-
-
-def _chance_of_tightness(
-    observed: Floats, references: Floats, margin: float
-) -> tuple[float, float]:
-    """The best k's one-sided prediction test, allowing for the number of k, and its excess."""
-    by_k = [(1.0, 0.0)]
-    for value, column in zip(observed, references.T, strict=True):
-        draws = column[~np.isnan(column)]
-        if np.isnan(value) or len(draws) < defaults.TIGHTNESS_LEAST_REFERENCES:
-            continue
-        excess = float(draws.mean() - value)
-        spread = draws.std(ddof=1) * np.sqrt(1 + 1 / len(draws)) + 1e-9
-        score = (excess - margin) / spread
-        p_value = float(stats.t.sf(score, len(draws) - 1))
-        by_k.append((len(observed) * p_value, excess))
-    return min(by_k)
+        return _Test("tightness", p_value, f"{tighter} with no groups.")
+    return _Test(
+        "tightness", p_value, f"{tighter}, but without clear borders one uneven cloud can do that."
+    )
 
 
 def _about_failures(clusterer: Clusterer, failures: Sequence[Failure]) -> tuple[Notice, ...]:

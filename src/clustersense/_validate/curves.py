@@ -10,6 +10,7 @@ import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import Clusterer, Failure
+from clustersense._clustering.codes import renumbered
 from clustersense._clustering.families.kmeans import log_inertia
 from clustersense._clustering.families.mixture import fit_mixture, mixture_space
 from clustersense._data.sampling import bootstrap_rows, random_rows, spawn_seeds
@@ -21,7 +22,7 @@ from clustersense._stats.moments import moments
 from clustersense._utils.arrays import Floats, Ints, Points
 from clustersense._utils.notices import Notice
 from clustersense._utils.workers import Workers
-from clustersense._validate.sweep import Sweep, failure_notices, in_place, renumbered, restarts_for
+from clustersense._validate.sweep import Sweep, failure_notices, in_place, restarts_for
 from clustersense.metrics import _internal as internal
 from clustersense.metrics._pairs import adjusted_rand
 

@@ -74,11 +74,6 @@ def in_place(codes: Ints, rows: Ints, n_rows: int) -> Ints:
     return placed
 
 
-def renumbered(codes: Ints) -> Ints:
-    """Codes from 0 with no gaps: some rows may lack a cluster, and noise becomes one."""
-    return np.unique(codes, return_inverse=True)[1]
-
-
 def restarts_for(clusterer: Clusterer, n_rows: int) -> int:
     """Built-in refits restart on small tables, where a poor start matters and costs little."""
     if clusterer.estimator is None and n_rows <= defaults.REFIT_RESTART_ROWS:

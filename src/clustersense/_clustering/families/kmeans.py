@@ -11,6 +11,7 @@ from sklearn import config_context
 from sklearn.cluster import KMeans
 
 from clustersense import _defaults as defaults
+from clustersense._clustering.codes import centroids
 from clustersense._clustering.families.base import (
     Algorithm,
     Cut,
@@ -24,11 +25,6 @@ from clustersense._clustering.families.ward import cut_tree, ward_tree
 from clustersense._data.sampling import random_rows
 from clustersense._spaces.axes import unit_scale
 from clustersense._utils.arrays import Floats, Ints
-
-
-def centroids(points: Floats, labels: Ints) -> Floats:
-    membership = np.eye(labels.max() + 1)[labels]
-    return np.asarray(membership.T @ points / np.bincount(labels)[:, None])
 
 
 def log_inertia(points: Floats, codes: Ints) -> float:

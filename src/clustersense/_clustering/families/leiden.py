@@ -7,8 +7,10 @@ from functools import cache
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
 
 from clustersense import _defaults as defaults
+from clustersense._clustering.codes import centroids, renumbered
 from clustersense._clustering.families.base import Algorithm, Cut
 from clustersense._spaces.axes import reduce, unit_scale
 from clustersense._stats.neighbours import Graph
@@ -54,14 +56,10 @@ def prepare(points: Floats, seed: int, restarts: int) -> Cut:
 def _merged(labels: Ints, points: Floats, k: int) -> Ints:
     """Down to k communities, by joining the two whose centres are nearest."""
     while labels.max() + 1 > k:
-        centres = np.array(
-            [points[labels == label].mean(axis=0) for label in range(labels.max() + 1)]
-        )
-        gaps = np.linalg.norm(centres[:, None] - centres, axis=2) + np.diag(
-            np.full(len(centres), np.inf)
-        )
+        gaps = squareform(pdist(centroids(points, labels)))
+        np.fill_diagonal(gaps, np.inf)
         kept, gone = np.unravel_index(gaps.argmin(), gaps.shape)
-        labels = np.unique(np.where(labels == gone, kept, labels), return_inverse=True)[1]
+        labels = renumbered(np.where(labels == gone, kept, labels))
     return labels
 
 

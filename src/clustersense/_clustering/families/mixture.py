@@ -10,6 +10,7 @@ from sklearn import config_context
 from sklearn.mixture import GaussianMixture
 
 from clustersense import _defaults as defaults
+from clustersense._clustering.codes import centroids
 from clustersense._clustering.families import kmeans
 from clustersense._clustering.families.base import (
     Algorithm,
@@ -34,7 +35,7 @@ def fit_mixture(
     points: Floats, labels: Ints, covariance: str = "full", steps: int = defaults.MIXTURE_STEPS
 ) -> GaussianMixture:
     """A Gaussian mixture, started from a partition's means and its pooled covariance."""
-    means = kmeans.centroids(points, labels)
+    means = centroids(points, labels)
     sizes = np.bincount(labels)
     residuals = points - means[labels]
     ridge = 1e-4 * float(points.var(axis=0).min()) + 1e-12

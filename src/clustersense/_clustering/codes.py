@@ -1,0 +1,50 @@
+"""Small questions about cluster codes: whole numbers, one per row."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from clustersense._stats.crosstab import cross_table
+from clustersense._utils.arrays import Floats, Ints
+from clustersense.metrics._pairs import adjusted_rand
+
+
+def renumbered(codes: Ints) -> Ints:
+    """Codes from 0 with no gaps: some rows may lack a cluster, and noise becomes one."""
+    return np.unique(codes, return_inverse=True)[1]
+
+
+def largest_first(codes: Ints) -> Ints:
+    """Numbered from the largest cluster down. Those of one size keep their order."""
+    by_size = np.argsort(-np.bincount(codes), kind="stable")
+    return np.argsort(by_size).astype(np.int32)[codes]
+
+
+def canonical(codes: Ints) -> Ints:
+    """Largest first, and ties by their first row, so that equal partitions get equal codes."""
+    _, first_rows, codes = np.unique(codes, return_index=True, return_inverse=True)
+    return largest_first(renumbered(first_rows)[codes]).astype(np.int64)
+
+
+def ari(first: Ints, second: Ints) -> float:
+    """Over the rows that are in a cluster in both."""
+    return adjusted_rand(cross_table(first, second))
+
+
+def centroids(points: Floats, codes: Ints) -> Floats:
+    membership = np.eye(codes.max() + 1)[codes]
+    return np.asarray(membership.T @ points / np.bincount(codes)[:, None])
+
+
+def nearest_centre(points: Floats, centres: Floats) -> Ints:
+    return np.asarray(cdist(points, centres).argmin(axis=1))
+
+
+def share_nearest_own_centre(points: Floats, codes: Ints) -> float:
+    return float(np.mean(nearest_centre(points, centroids(points, codes)) == codes))
+
+
+def explained_share(points: Floats, codes: Ints) -> float:
+    """The share of the variance that lies between the clusters."""
+    centred = points - points.mean(axis=0)
+    between = np.bincount(codes) @ (centroids(centred, codes) ** 2).sum(axis=1)
+    return float(between / ((centred**2).sum() or 1))

@@ -1,0 +1,89 @@
+"""Are a table's clusters tighter than those of look-alike tables that have no groups?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy import stats
+from scipy.special import logit
+
+from clustersense import _defaults as defaults
+from clustersense._clustering.clusterers import Clusterer, Failure
+from clustersense._clustering.codes import explained_share, renumbered
+from clustersense._clustering.smoothed import SmoothedSample
+from clustersense._spaces.axes import reduce
+from clustersense._spaces.smoothing import tied_scores
+from clustersense._utils.arrays import Floats
+from clustersense._utils.workers import Workers
+from clustersense._validate.copula import Copula
+
+
+@dataclass(frozen=True)
+class Tightness:
+    """The log of the variance between clusters over that within them. NaN where a fit failed."""
+
+    observed: Floats  # by k
+    references: Floats  # look-alike × k
+    kept_ties: bool
+    failures: Sequence[Failure]
+
+    def chance(self, margin: float) -> tuple[float, float]:
+        """That a look-alike leads by as much, less the margin, at any k; and the clearest lead."""
+        by_k = [(1.0, 0.0)]
+        for value, column in zip(self.observed, self.references.T, strict=True):
+            draws = column[~np.isnan(column)]
+            if np.isnan(value) or len(draws) < defaults.TIGHTNESS_LEAST_REFERENCES:
+                continue
+            lead = float(value - draws.mean())
+            spread = draws.std(ddof=1) * np.sqrt(1 + 1 / len(draws)) + 1e-9  # of one more draw
+            p_value = float(stats.t.sf((lead - margin) / spread, len(draws) - 1))
+            by_k.append((len(self.observed) * p_value, lead))
+        return min(by_k)
+
+
+def measure_tightness(
+    sample: SmoothedSample, clusterer: Clusterer, seeds: Sequence[int], workers: Workers
+) -> Tightness:
+    """The first seed is for the table itself, and each other for a look-alike."""
+    rows = slice(defaults.TIGHTNESS_ROWS)  # the sample is in random order
+    measured = sample.measurements.values[rows, sample.informative]
+    smoothed = sample.columns[rows, sample.informative]
+    # Breaking ties blurs classes of answers away. The look-alikes have the same ties, so they can stay.
+    keeps_ties = _holds_answers(measured, sample)
+    if keeps_ties:
+        measured = measured[:, : defaults.TIGHTNESS_COLUMNS]
+        smoothed = np.column_stack([tied_scores(column) for column in measured.T])
+    elif smoothed.shape[1] > defaults.TIGHTNESS_COLUMNS:
+        measured = smoothed = sample.points[rows]
+
+    most_clusters = len(smoothed) // defaults.TIGHTNESS_ROWS_PER_CLUSTER
+    ks = [k for k in defaults.TIGHTNESS_KS if k <= most_clusters]
+    task = partial(_tightness_by_k, smoothed, Copula.of(measured, smoothed), clusterer, ks)
+    outcomes = workers.map_fits(task, list(enumerate(seeds)), "Clustering look-alike tables")
+    by_table = np.array([values for values, _ in outcomes])
+    failures = [failure for _, own in outcomes for failure in own]
+    return Tightness(by_table[0], by_table[1:], keeps_ties, failures)
+
+
+def _holds_answers(measured: Floats, sample: SmoothedSample) -> bool:
+    n_values = np.array([len(np.unique(column)) for column in measured.T])
+    is_ranked = sample.measurements.ranks_only[sample.informative]
+    is_levels = is_ranked | (n_values <= defaults.RATING_SCALE_VALUES)
+    has_enough = len(is_levels) >= defaults.TIGHTNESS_LEAST_ITEMS
+    return has_enough and bool(is_levels.mean() >= defaults.TIGHTNESS_LEVEL_SHARE)
+
+
+def _tightness_by_k(
+    real: Floats, copula: Copula, clusterer: Clusterer, ks: list[int], task: tuple[int, int]
+) -> tuple[list[float], list[Failure]]:
+    """Along the main axes alone: each column's own noise, in the others, would dilute a difference."""
+    number, seed = task
+    points = reduce(real if number == 0 else copula.draw(seed), defaults.TIGHTNESS_AXES)
+    fits = clusterer.sweep(points, ks, seed)
+    shares = [
+        np.nan if isinstance(fit, Failure) else explained_share(points, renumbered(fit))
+        for fit in fits
+    ]
+    failures = [fit for fit in fits if isinstance(fit, Failure)]
+    return logit(np.clip(shares, 1e-6, 1 - 1e-6)).tolist(), failures
