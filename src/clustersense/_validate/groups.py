@@ -57,7 +57,7 @@ class Groups:
 
 
 def find_groups(sample: SmoothedSample, codes: Ints, k: int) -> Groups:
-    """`codes` are the sampled rows'. A row in no cluster still fills the gap that it lies in."""
+    """For a table that has groups. `codes` are the sampled rows'; one in no cluster still fills its gap."""
     sizes = np.bincount(codes + 1, minlength=k + 1)[1:]
     judged = np.flatnonzero(sizes >= defaults.SEGMENT_MIN_SIZE)
     if len(judged) < 2:
@@ -73,7 +73,9 @@ def find_groups(sample: SmoothedSample, codes: Ints, k: int) -> Groups:
         borders.dip_score > defaults.VERDICT_VALLEY_SCORE
     )
     chances = expit(fitted_model().border(measures.border_features))
-    is_real = borders.is_clear | has_valley | (chances > defaults.VERDICT_BORDER_PROBABILITY)
+    # The table has groups, so its likeliest border has the same benefit of the doubt as a valley.
+    is_plausible = (chances > 0.5) & (has_valley | (chances == chances.max()))
+    is_real = borders.is_clear | is_plausible | (chances > defaults.VERDICT_BORDER_PROBABILITY)
     pairs = judged[np.column_stack([borders.first, borders.second])]
 
     joined = np.eye(k, dtype=bool)
