@@ -15,7 +15,10 @@ from clustersense._clustering.families.latent_class import Model
 
 KS = (3, 5)
 PEER_STARTS = 10
-OUR_STARTS = defaults.LATENT_CLASS_STARTS + 2 * defaults.RESTARTS  # as in a careful fit
+# As in a careful fit.
+OUR_STARTS = (
+    defaults.LATENT_CLASS_STARTS + defaults.LATENT_CLASS_STARTS_PER_RESTART * defaults.RESTARTS
+)
 
 
 def as_codes(table: pd.DataFrame) -> pd.DataFrame:

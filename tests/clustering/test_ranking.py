@@ -106,7 +106,7 @@ def test_the_true_groups_beat_a_merge_and_a_split(blobs):
 def test_cuts_through_one_gaussian_show_no_structure():
     points = np.random.default_rng(0).normal(size=(400, 2))
     cuts = [points[:, 0] > 0, points[:, 1] > 0, np.digitize(points[:, 0], [-0.5, 0.5])]
-    ranking = ranked(points, [Proposal(fitted_model().methods(cut)) for cut in cuts])
+    ranking = ranked(points, [Proposal(fitted_model().methods, canonical(cut)) for cut in cuts])
     assert ranking.chance > 0.05
     assert all(odds.min() < -2 for odds in ranking.border_odds)
 

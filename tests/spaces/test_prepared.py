@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 import clustersense as cs
 from benchmarks.problems import artefacts
 from clustersense._load import load, to_search
-from clustersense._spaces.cleaning import sentinels
+from clustersense._spaces.cleaning import log_shift, sentinels
 from tests.support.tables import cloud, customers, triangle
 
 
@@ -131,3 +131,15 @@ def test_saved_limits_are_no_rows_own_value(tmp_path):
         cs.segment(table, features=list(table)).save(tmp_path / "s.json").read_text()
     )
     assert "48213.77" not in json.dumps(stored["space"])
+
+
+def test_the_logarithm_sets_in_gradually_as_a_tail_grows():
+    normal = np.sort(np.random.default_rng(0).normal(size=2000))
+    prepared = []
+    for spread in np.arange(0.2, 0.9, 0.005):
+        values = np.exp(spread * normal)
+        shift = log_shift(values)
+        values = values if shift is None else np.log(values + shift)
+        prepared.append((values - values.mean()) / values.std())
+    assert np.abs(np.diff(prepared, axis=0)).max() < 0.15
+    assert np.mean(prepared[-1] ** 3) < 0.6

@@ -46,3 +46,11 @@ def test_references_keep_each_column_and_the_correlation_behind_ties():
     assert (copula.factor @ copula.factor.T)[0, 1] == pytest.approx(0.8, abs=0.04)
     assert np.array_equal(np.sort(reference, axis=0), np.sort(smoothed, axis=0))
     assert np.corrcoef(reference.T)[0, 1] == pytest.approx(np.corrcoef(smoothed.T)[0, 1], abs=0.05)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_tilted_box_is_tighter_than_its_look_alikes_but_has_no_groups(seed):
+    box = np.random.default_rng(seed).uniform(-1, 1, (900, 2)) @ [[3, 3], [-1, 1]]
+    result = cs.check_structure(box)
+    assert not result.found
+    assert "one uneven cloud" in result.evidence[-1]

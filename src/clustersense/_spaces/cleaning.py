@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.optimize import brentq
 
 from clustersense import _defaults as defaults
 from clustersense._data.table import Column, Table
@@ -65,20 +66,32 @@ def fences(values: Floats) -> tuple[float, float]:
 
 
 def log_shift(values: Floats) -> float | None:
-    """For an amount with a long tail, the largest c with which ln(x + c) is about symmetric."""
+    """For an amount with a long tail, the c with which ln(x + c) has lost enough of it.
+
+    It changes smoothly with the skewness, or two samples of one table would get different spaces.
+    """
     bulk = _bulk(values, defaults.TAIL_TRIMMED_SHARE)
     if bulk[0] < 0 or len(np.unique(bulk)) <= defaults.RATING_SCALE_VALUES:
         return None
     median = float(np.median(bulk[bulk > 0]))
-    if not _skewness(bulk / median) > defaults.SKEWED:
+    skewness = _skewness(bulk / median)
+    if not skewness > defaults.SKEWED:
         return None
+    allowed = max(defaults.SYMMETRIC, 2 * defaults.SKEWED - skewness)
+
+    def excess(log_of_shift: float) -> float:
+        return _skewness(np.log1p(bulk / median / np.exp(log_of_shift))) - allowed
+
     # A pile of zeros stays skewed at any shift, and a small one would only push it far away.
-    has_pile = np.mean(bulk == 0) > defaults.LARGE_PILE_SHARE
-    shifts = defaults.LOG_SHIFTS[:-1] if has_pile else defaults.LOG_SHIFTS
-    enough = (
-        shift for shift in shifts if _skewness(np.log(bulk / median + shift)) < defaults.SYMMETRIC
+    least = float(
+        np.interp(np.mean(bulk == 0), [0, defaults.LARGE_PILE_SHARE], defaults.LEAST_LOG_SHIFTS)
     )
-    return median * next(enough, shifts[-1])
+    low, high = np.log([least, defaults.MOST_LOG_SHIFT])
+    if excess(high) <= 0:
+        return None
+    if excess(low) >= 0:
+        return median * least
+    return median * round(float(np.exp(brentq(excess, low, high))), 3)
 
 
 def _skewness(values: Floats) -> float:

@@ -1,12 +1,20 @@
 """Which columns count for no distance when segments are looked for."""
 
+from itertools import compress
+
+import numpy as np
+from scipy.stats import chi2, rankdata
+
 from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset
+from clustersense._data.table import Table
 from clustersense._spaces.axes import reduce
 from clustersense._spaces.derived import derived_columns
+from clustersense._spaces.measurements import Measurements
 from clustersense._spaces.scaled import ScaledSpace
 from clustersense._spaces.smoothing import Smoothed, distinct_rows, smooth
 from clustersense._spaces.valleys import valley_chance
+from clustersense._utils.arrays import Flags
 
 
 def columns_to_leave_out(space: ScaledSpace, dataset: Dataset) -> dict[str, str]:
@@ -24,11 +32,8 @@ def columns_to_leave_out(space: ScaledSpace, dataset: Dataset) -> dict[str, str]
     smoothed = smooth(space, sample, seed=0)
     if not _shows_something(smoothed):
         return reasons
-    unrelated = [
-        name
-        for name, kept in zip(smoothed.measurements.names, smoothed.informative, strict=True)
-        if not kept
-    ]
+    is_kept = smoothed.informative | _related_with_ties_kept(smoothed.measurements, sample.table)
+    unrelated = compress(smoothed.measurements.names, ~is_kept)
     return reasons | dict.fromkeys(unrelated, "unrelated to the other columns")
 
 
@@ -41,3 +46,21 @@ def _shows_something(smoothed: Smoothed) -> bool:
     axes = reduce(smoothed.columns[:, smoothed.informative], defaults.VALLEY_TEST_AXES)
     chances = [*smoothed.valley_chances.values(), *map(valley_chance, axes.T)]
     return min(chances) * len(chances) < defaults.RELATED_CHANCE
+
+
+def _related_with_ties_kept(measured: Measurements, table: Table) -> Flags:
+    """Smoothing dilutes a flag's relations, so that it would stay in one sample and go in the next."""
+    n_rows, width = measured.values.shape
+    ranks = rankdata(
+        np.where(measured.is_filled, np.nan, measured.values), axis=0, nan_policy="omit"
+    )
+    scores = np.ma.masked_invalid(ranks)
+    scores = ((scores - scores.mean(axis=0)) / scores.std(axis=0)).filled(0)
+    squares = (scores.T @ scores) ** 2 / n_rows
+    np.fill_diagonal(squares, 0)
+    chances = (width - 1) * chi2.sf(squares.max(axis=1), 1)
+    # More than two levels were put in the order that relates them best, which would flatter them.
+    has_own_order = [
+        table[name].kind != "category" or len(table[name].levels) <= 2 for name in measured.names
+    ]
+    return np.asarray((chances < defaults.RELATED_CHANCE) & has_own_order)

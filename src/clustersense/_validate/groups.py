@@ -73,9 +73,13 @@ def find_groups(sample: SmoothedSample, codes: Ints, k: int) -> Groups:
         borders.dip_score > defaults.VERDICT_VALLEY_SCORE
     )
     chances = expit(fitted_model().border(measures.border_features))
-    # The table has groups, so its likeliest border has the same benefit of the doubt as a valley.
-    is_plausible = (chances > 0.5) & (has_valley | (chances == chances.max()))
-    is_real = borders.is_clear | is_plausible | (chances > defaults.VERDICT_BORDER_PROBABILITY)
+    # How likely a border must be. The table has groups, so its likeliest one needs less.
+    needed = np.select(
+        [borders.is_clear, has_valley, chances == chances.max()],
+        [-1, defaults.VERDICT_VALLEY_PROBABILITY, 0.5],
+        defaults.VERDICT_BORDER_PROBABILITY,
+    )
+    is_real = chances > needed
     pairs = judged[np.column_stack([borders.first, borders.second])]
 
     joined = np.eye(k, dtype=bool)

@@ -164,7 +164,7 @@ class Model:
 
 def prepare(answers: Floats, seed: int, restarts: int) -> Cut:
     model = Model.of(answers)
-    n_starts = defaults.LATENT_CLASS_STARTS + 2 * restarts
+    n_starts = defaults.LATENT_CLASS_STARTS + defaults.LATENT_CLASS_STARTS_PER_RESTART * restarts
     tolerance = (
         defaults.LATENT_CLASS_TOLERANCE if restarts else defaults.LATENT_CLASS_QUICK_TOLERANCE
     )
