@@ -442,7 +442,7 @@ TIGHTNESS_LEAST_ITEMS = 4  # taste: fewer columns of levels cannot tell classes 
 # In the log of the variance between clusters over that within. Taste: no table is exactly a copula.
 TIGHTNESS_MARGIN = 0.03
 TIGHTNESS_BORDERS_P_VALUE = 0.1  # that backs it up. Boxes in benchmarks/problems seldom reach it
-TIGHTNESS_MARGIN_ALONE = 0.2  # for answers, with no such backing: more than traits reach there
+TIGHTNESS_MARGIN_ALONE = 0.1  # with no such backing. Taste: more would miss groups that touch
 
 # --- Choosing k ---
 
@@ -502,6 +502,9 @@ CUT_FINALISTS = 4
 CUT_STEPS = 300  # as scikit-learn
 CUT_REFIT_RESTARTS = (
     5  # for a half or a resample. Taste: a third of the time, for much the same fit
+)
+NATURAL_REPRODUCIBILITY_MARGIN = (
+    0.1  # by which doubtful groups may trail cuts. Taste: twice the above
 )
 SURE_BORDERS = 0.7  # their mean chance of being real, for a given k to follow them. Taste
 

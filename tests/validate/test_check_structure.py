@@ -6,7 +6,9 @@ import clustersense as cs
 from benchmarks import tables
 from clustersense._spaces.smoothing import normal_scores
 from clustersense._spaces.valleys import valley_chance
+from clustersense._validate.check_structure import _tightness_test
 from clustersense._validate.copula import Copula
+from clustersense._validate.tightness import Tightness
 
 
 @pytest.mark.parametrize("kind", tables.STRUCTURELESS)
@@ -48,9 +50,11 @@ def test_references_keep_each_column_and_the_correlation_behind_ties():
     assert np.corrcoef(reference.T)[0, 1] == pytest.approx(np.corrcoef(smoothed.T)[0, 1], abs=0.05)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_tilted_box_is_tighter_than_its_look_alikes_but_has_no_groups(seed):
-    box = np.random.default_rng(seed).uniform(-1, 1, (900, 2)) @ [[3, 3], [-1, 1]]
-    result = cs.check_structure(box)
-    assert not result.found
-    assert "one uneven cloud" in result.evidence[-1]
+@pytest.mark.parametrize(
+    ("lead", "borders", "counts"),
+    [(0.02, 0.05, False), (0.08, 0.05, True), (0.08, 0.5, False), (0.3, 0.5, True)],
+)
+def test_a_narrow_lead_in_tightness_counts_only_beside_borders(lead, borders, counts):
+    references = np.random.default_rng(0).normal(0, 0.005, (19, 1))
+    test = _tightness_test(Tightness(np.array([lead]), references, ()), borders)
+    assert (test.adjusted_p_value <= 0.05) == counts

@@ -120,8 +120,14 @@ class Finalists:
         assert natural.border_chances is not None
         if not natural.comes_back:
             return False
+        if natural.weakest_border >= defaults.STRONG_EVIDENCE_BORDER:
+            return True
         is_sure = natural.border_chances.mean() >= defaults.SURE_BORDERS
-        return is_sure or (len(ks) > 1 and not self.groups(natural.labels).are_mostly_cuts)
+        if not is_sure and (len(ks) == 1 or self.groups(natural.labels).are_mostly_cuts):
+            return False
+        # With a border in doubt, it must also come back about as well as those cuts would.
+        to_match = max((cuts.reproducibility for cuts in self._cuts([natural.k])), default=0)
+        return natural.reproducibility >= to_match - defaults.NATURAL_REPRODUCIBILITY_MARGIN
 
     def _cuts(self, ks: Sequence[int]) -> list[Finalist]:
         dataset, known = self.search.dataset, self._cuts_by_k

@@ -236,16 +236,13 @@ def _valley_test(sample: SmoothedSample) -> _Test:
 
 
 def _tightness_test(tightness: Tightness, borders_p_value: float) -> _Test:
-    """One curved or box-shaped cloud is tighter than its look-alikes too, so borders must agree.
-
-    Among answers the smoothing can hide all borders, and there a wide lead is enough.
-    """
+    """One curved or box-shaped cloud is a little tighter than its look-alikes, so a narrow lead needs borders too."""
     p_value, lead = tightness.chance(defaults.TIGHTNESS_MARGIN)
     if not _is_significant("tightness", p_value):
         finding = "Its clusters are about as loose as those of look-alike tables with no groups."
         return _Test("tightness", p_value, finding)
     if borders_p_value > defaults.TIGHTNESS_BORDERS_P_VALUE:
-        alone = tightness.chance(defaults.TIGHTNESS_MARGIN_ALONE)[0] if tightness.kept_ties else 1
+        alone, _ = tightness.chance(defaults.TIGHTNESS_MARGIN_ALONE)
         p_value = max(p_value, min(alone, borders_p_value))
     tighter = f"Its clusters are {words.percent(-np.expm1(-lead))} tighter than those of look-alike tables"
     if _is_significant("tightness", p_value):

@@ -25,7 +25,7 @@ class Tightness:
 
     observed: Floats  # by k
     references: Floats  # look-alike × k
-    kept_ties: bool
+
     failures: Sequence[Failure]
 
     def chance(self, margin: float) -> tuple[float, float]:
@@ -63,7 +63,7 @@ def measure_tightness(
     outcomes = workers.map_fits(task, list(enumerate(seeds)), "Clustering look-alike tables")
     by_table = np.array([values for values, _ in outcomes])
     failures = [failure for _, own in outcomes for failure in own]
-    return Tightness(by_table[0], by_table[1:], keeps_ties, failures)
+    return Tightness(by_table[0], by_table[1:], failures)
 
 
 def _holds_answers(measured: Floats, sample: SmoothedSample) -> bool:
