@@ -6,6 +6,7 @@ from ._evaluate.compare import compare as compare
 from ._evaluate.evaluate import evaluate as evaluate
 from ._explain.explain import explain as explain
 from ._io.data_file import DataFile as DataFile
+from ._report.rank import rank as rank
 from ._report.report import report as report
 from ._segment.segment import segment as segment
 from ._segment.segmenter import Segmenter as Segmenter

@@ -148,6 +148,7 @@ EXACT_MATCHING_CELLS = 4_000_000
 MAIN_FLOW_SHARE = 0.25
 # A cluster "held" if it shares this much with its successor. Taste: a clear majority.
 HELD_OVERLAP = 0.7
+RESHUFFLED_CLUSTERS_TOLD = 3  # whose flows a sentence gives. Taste: the cross-table has the rest
 
 # --- Do the labels come from fewer columns? ---
 # All taste. A false alarm would excuse a poor clustering, so each bar is set high.
@@ -286,6 +287,9 @@ SHOWN_CLUSTERS_PER_TABLE = 10  # as columns
 SHOWN_GRID_FEATURES = 15
 SHOWN_DISTRIBUTIONS = 6  # per cluster
 SHOWN_CANDIDATES = 5
+SHOWN_RANKED_IN_TERMINAL = 12
+SHOWN_RANKED_IN_AGREEMENT = 20
+SHOWN_MOVES = 3
 SHOWN_BARS = 7
 HISTOGRAM_BINS = (12, 30)  # the fewest and the most
 HISTOGRAM_TAIL = 0.004  # the share of rows, at each end, that is gathered into the end bin
@@ -522,6 +526,18 @@ LABELLING_NEIGHBOURS = 5  # vote on the label of a row outside the sample. As sc
 
 TUNE_ROWS = 5000  # taste: every candidate gets an exact silhouette on them
 TUNE_SIZE_MARGIN = 3  # standard errors. Taste: min_size then holds in the whole table too
+
+# --- Ranking the user's candidates ---
+
+# Merits are fitted so that 1 stands for about 0.05 of ARI. Taste: a row in no cluster is a wrong one.
+RANK_NOISE_CHARGE = 20
+RANK_TIED_MERIT = 0.5  # taste: well within the ranking's own error
+RANK_TIMES_CHANCE = 20  # of the variance that shuffled labels explain. Taste: it needs no test
+RANK_COPY_CHECK_ROWS = 200  # a column is compared with a labeling on these first. Taste: for speed
+LINEAGE_SOLUTIONS = 6  # taste: rows of a tree that fit a screen
+LINEAGE_MOST_CLUSTERS = 40  # taste: boxes that fit across a page
+LINEAGE_ADDITIONS = 2  # taste: as many as one sentence can carry
+MERGED_NAMES_SHOWN = 4  # in a merged cluster's suggested label. Taste
 
 # --- The report's checks. They take less effort than the verbs, so that a report takes seconds ---
 

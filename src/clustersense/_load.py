@@ -20,6 +20,7 @@ from clustersense._data.labelings import (
     with_index_of,
 )
 from clustersense._data.labels import Label, Partition
+from clustersense._data.merging import Merge
 from clustersense._data.remote import is_remote
 from clustersense._data.roles import check_roles, read_features, read_outcomes, select_columns
 from clustersense._data.rows import Rows
@@ -40,6 +41,9 @@ from clustersense._utils.workers import Workers
 class Options(TypedDict, total=False):
     """The arguments about the table that verbs pass on. Their docstrings describe them."""
 
+    merge: Any
+    names: Any
+    aside: Mapping[str, str]  # further columns that are no features, with their roles
     outcomes: Names
     text: Names
     identify_by: str | None
@@ -58,6 +62,7 @@ def load(
     data: Any, labels: Any = None, reference: Any = None, **options: Unpack[Options]
 ) -> Dataset:
     """Check everything once. Without labels, all rows form one cluster."""
+    merge = _merge(labels, options)
     source = with_index_of(open_source(data, names=options.get("feature_names")), labels)
     joins = [join_labels(source, given) for given in (labels, reference)]
     labels, reference = (join.labels for join in joins)
@@ -68,11 +73,10 @@ def load(
 
     noise = options.get("noise", "auto")
     if labels is not None:
-        codes, partition = read_labels(source, labels, noise, "labels")
+        codes, partition = read_labels(source, labels, noise, "labels", merge)
         check_clusters(partition)
-        dataset = replace(
-            dataset, rows=replace(dataset.rows, codes=codes), partition=partition, labels_given=True
-        )
+        dataset = dataset.with_partition(codes, partition).named(options.get("names"))
+        dataset = replace(dataset, labels_given=True)
     if reference is not None:
         codes, partition = read_labels(source, reference, noise, "reference")
         dataset = replace(dataset, rows=replace(dataset.rows, reference=codes), reference=partition)
@@ -95,6 +99,7 @@ def load_anywhere(
         {"labels": labels} if reference is None else {"labels": labels, "reference": reference},
         None if isinstance(space, str) else space,
         options.get("noise", "auto"),
+        _merge(labels, options),
         whole_number("seed", options.get("seed", 0), 0),
         options.get("feature_names"),
     )
@@ -104,7 +109,17 @@ def load_anywhere(
     options["space"] = space if remote.space is None else remote.space
     aside = _set_aside(remote.source, labels, reference, [], options)
     sample = _read_table(remote.source, aside, options)
-    return replace(remote.extend(sample), labels_given=labels is not None)
+    dataset = replace(remote.extend(sample), labels_given=labels is not None)
+    return dataset if labels is None else dataset.named(options.get("names"))
+
+
+def _merge(labels: Any, options: Options) -> Merge:
+    merge = Merge.of(options.get("merge"), options.get("names"))
+    if merge.groups and labels is None:
+        raise InputError(
+            Option("merge"), " joins clusters that you have. Pass them as ", Option("labels"), "."
+        )
+    return merge
 
 
 def to_search(dataset: Dataset, space: Any) -> Dataset:
@@ -126,7 +141,8 @@ def _set_aside(
         "reference": [reference] if names_column(source, reference) else [],
         "labels": [labels] if names_column(source, labels) else [],
     }
-    return {source.name(name): role for role, names in named.items() for name in names}
+    roles = {source.name(name): role for role, names in named.items() for name in names}
+    return {**options.get("aside", {}), **roles}
 
 
 def _read_table(source: Source, aside: Mapping[str, str], options: Options) -> Dataset:

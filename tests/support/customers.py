@@ -9,7 +9,7 @@ def make_customers(n=600, seed=0):
     group = rng.choice(3, n, p=[0.5, 0.2, 0.3])
     table = pd.DataFrame(
         {
-            "customer_id": [f"C{seed}-{row:05d}" for row in range(n)],
+            "customer_id": [f"C0-{row + 50 * seed:05d}" for row in range(n)],
             "recency": rng.normal(np.array([60, 10, 130])[group], 7).clip(0).round(),
             "frequency": rng.poisson(np.array([5, 25, 2])[group]),
             "spend": rng.lognormal(np.array([5, 6.5, 4])[group], 0.3).round(2),

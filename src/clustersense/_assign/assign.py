@@ -4,7 +4,9 @@ from __future__ import annotations  # so that help() shows the names of types, n
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,16 +14,18 @@ import numpy as np
 from clustersense import _defaults as defaults
 from clustersense._assign.column_notices import about_columns
 from clustersense._assign.drift import SizeChange, drift_sentence, feature_drift, size_changes
-from clustersense._assign.segments import HasSegments, Segments
+from clustersense._assign.migration import Migration, match_rows
+from clustersense._assign.segments import Classified, HasSegments, Segments
 from clustersense._data.labels import Label, Partition, row_labels
 from clustersense._data.rows import Rows
 from clustersense._data.sources import Source
+from clustersense._data.table import Table
 from clustersense._explain.differences import Difference
 from clustersense._load import read_space
-from clustersense._results.result import Result, keyed, records, to_json
+from clustersense._results.result import FrozenMap, Saveable, keyed, records, to_json
 from clustersense._spaces import GIVEN
 from clustersense._utils import words
-from clustersense._utils.arrays import Array, Flags, Floats, Points, read_only
+from clustersense._utils.arrays import Array, Flags, Floats, Ints, Points, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic
 from clustersense._utils.types import (
@@ -29,11 +33,12 @@ from clustersense._utils.types import (
     PathLike,
     SpaceLike,
 )
+from clustersense._utils.words import Naming
 from clustersense._utils.workers import Workers
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Assignment(Result):
+class Assignment(Saveable):
     """The result of `assign`: each new row's segment, and how the segments have changed."""
 
     labels: Array
@@ -51,6 +56,49 @@ class Assignment(Result):
     """How well the saved segments reproduced the original labels."""
     misfit_share_before: float
     space: str
+    names: Mapping[Label, str]
+    """Of the segments that were given one."""
+    title: str
+    inputs: tuple[Path, ...]
+    migration: Mapping[Label, Mapping[Label, int]] | None = None
+    """With `previous`: `migration[was][now]` counts the rows that are in both tables."""
+    arrived: Mapping[Label, int] | None = None
+    left: Mapping[Label, int] | None = None
+    previous_labels: Array | None = None
+    """Per row, its segment in the previous table. For one that arrived, −1 or None."""
+    rows_that_left: Ints | None = None
+    """Their positions in the previous table."""
+
+    @property
+    def name_of(self) -> Naming:
+        return Naming(self.names)
+
+    @property
+    def migration_shares(self) -> Mapping[Label, Mapping[Label, float]] | None:
+        """`migration`, with each row adding up to 1. NaN for a segment that all its rows have left."""
+        if self.migration is None:
+            return None
+        totals = {was: sum(moves.values()) or np.nan for was, moves in self.migration.items()}
+        return FrozenMap(
+            (was, FrozenMap((now, rows / totals[was]) for now, rows in moves.items()))
+            for was, moves in self.migration.items()
+        )
+
+    def _migration_fields(self) -> dict[str, Any]:
+        shares = self.migration_shares
+        if not (self.migration and shares and self.arrived and self.left):
+            return {}
+        moves = [
+            {"was": was, "now": now, "rows": rows, "share": shares[was][now]}
+            for was, own in self.migration.items()
+            for now, rows in own.items()
+            if rows
+        ]
+        return {
+            "migration": moves,
+            "arrived": records(self.arrived, "rows"),
+            "left": records(self.left, "rows"),
+        }
 
     def _fields(self) -> dict[str, Any]:
         return {
@@ -61,19 +109,31 @@ class Assignment(Result):
             "agreement": self.agreement,
             "misfit_share_before": self.misfit_share_before,
             "space": self.space,
+            **self._migration_fields(),
             "labels": self.labels,
             "fits": self.fits,
             "confidence": self.confidence,
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
-        return {"segment": self.labels.tolist(), "fits_segment": self.fits.tolist()}
+        labels = self.labels.tolist()
+        columns: dict[str, Sequence[Any]] = {"segment": labels}
+        if self.names:
+            names = {label: self.name_of(label) for label in self.sizes}
+            columns["segment_name"] = [names[label] for label in labels]
+        columns["fits_segment"] = self.fits.tolist()
+        if self.previous_labels is not None:
+            before = self.previous_labels.tolist()
+            columns["segment_before"] = [label if label in self.sizes else None for label in before]
+        return columns
 
 
 def assign(
     segmentation: Segments | HasSegments | PathLike,
     data: DataLike,
     *,
+    previous: DataLike | None = None,
+    key: str | None = None,
     space: SpaceLike | None = None,
     n_jobs: int | None = None,
     progress: bool = False,
@@ -86,6 +146,10 @@ def assign(
         A saved file, a `Segments`, or the result of `segment`, `tune` or `report`.
     data : table, array or path
         A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+    previous : table or path, optional
+        An earlier table. It is labelled too, to see who moved, arrived and left.
+    key : str, optional
+        With `previous`: the column that tells which row is which, such as a customer number.
     space : array or path, optional
         If the segments were made in an embedding, the same embedding of the new rows.
     n_jobs : int, optional
@@ -110,32 +174,110 @@ def assign(
     """
     segments = as_segments(segmentation)
     source = segments.schema.open(data)
-    table = segments.schema.read(source, required=segments.space.columns)
-    rows = Rows(table, np.zeros(table.n_rows, dtype=np.int64), _embedding(segments, source, space))
-    codes, fits, confidence = segments.classify(rows, Workers(n_jobs, progress))
+    workers = Workers(n_jobs, progress)
+    earlier = _open_previous(segments, previous, key)
+    partners = match_rows(earlier, source, key) if earlier else None
+    table, (codes, fits, confidence) = _classify(segments, source, space, workers)
 
     labels = segments.labels
     counts = np.bincount(codes, minlength=len(labels))
     sizes = size_changes(segments, counts)
     drift = feature_drift(segments, table, codes)
-    return Assignment(
+    names = map(Naming(segments.names), labels)
+    result = Assignment(
         labels=row_labels(codes, Partition(labels, counts)),
         fits=read_only(fits),
         confidence=read_only(confidence),
         drift=keyed(labels, (keyed(drift.features, own) for own in drift.jsd.tolist())),
         drifted=keyed(labels, drift.differences),
         sizes=keyed(labels, sizes),
-        sentences=keyed(labels, map(drift_sentence, labels, sizes, drift.differences)),
+        sentences=keyed(labels, map(drift_sentence, names, sizes, drift.differences)),
         agreement=segments.agreement,
         misfit_share_before=segments.misfit_share,
         space=segments.space.kind.name,
-        notices=(
-            *source.notices,
-            *segments.notices,
-            *about_columns(segments, source, table),
-            *_about_misfits(segments, fits),
-        ),
+        names=FrozenMap(segments.names),
+        title=f"Segments in {source.path.name}" if source.path else "Segments in the new table",
+        inputs=(*source.inputs, *segments.inputs),
+        notices=(*segments.notices, *_about_table(segments, source, table, fits)),
         library=source.library,
+    )
+    if earlier is None or partners is None:
+        return result
+    with _blaming_previous():
+        table, before = _classify(segments, earlier, None, workers)
+    about_earlier = (
+        replace(notice, fact=f"In the previous table: {notice.fact}")
+        for notice in _about_table(segments, earlier, table, before.fits)
+        if notice not in result.notices
+    )
+    result = replace(
+        result, inputs=(*result.inputs, *earlier.inputs), notices=(*result.notices, *about_earlier)
+    )
+    return _with_migration(result, Migration.of(partners, before.codes, codes, len(labels)))
+
+
+def _classify(
+    segments: Segments, source: Source, space: SpaceLike | None, workers: Workers
+) -> tuple[Table, Classified]:
+    table = segments.schema.read(source, required=segments.space.columns)
+    rows = Rows(table, np.zeros(table.n_rows, dtype=np.int64), _embedding(segments, source, space))
+    return table, segments.classify(rows, workers)
+
+
+def _open_previous(segments: Segments, previous: DataLike | None, key: str | None) -> Source | None:
+    if (previous is None) != (key is None):
+        raise InputError(
+            "To follow rows from an earlier table, give both ",
+            Option("previous"),
+            " and ",
+            Option("key"),
+            ".",
+        )
+    if previous is None:
+        return None
+    if segments.space.kind == GIVEN:
+        raise InputError(
+            "These segments were made in an embedding, which the previous table lacks. "
+            "Assign each table, and compare the labels."
+        )
+    with _blaming_previous():
+        return segments.schema.open(previous)
+
+
+@contextmanager
+def _blaming_previous() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError("In the previous table: ", *error.parts) from None
+
+
+def _about_table(segments: Segments, source: Source, table: Table, fits: Flags) -> list[Notice]:
+    return [
+        *source.notices,
+        *about_columns(segments, source, table),
+        *_about_misfits(segments, fits),
+    ]
+
+
+def _with_migration(result: Assignment, migration: Migration) -> Assignment:
+    labels = tuple(result.sizes)
+    stayers = Partition(
+        labels, migration.moves.sum(axis=1), n_unassigned=int(migration.arrived.sum())
+    )
+    notices = result.notices
+    if not migration.moves.any():
+        notices += (
+            Notice(Topic.COLUMNS, "No key is in both tables. They may spell it differently."),
+        )
+    return replace(
+        result,
+        migration=keyed(labels, (keyed(labels, moves) for moves in migration.moves.tolist())),
+        arrived=keyed(labels, migration.arrived.tolist()),
+        left=keyed(labels, migration.left.tolist()),
+        previous_labels=row_labels(migration.codes_before, stayers),
+        rows_that_left=read_only(migration.has_left),
+        notices=notices,
     )
 
 

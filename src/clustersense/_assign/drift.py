@@ -9,7 +9,6 @@ from scipy.stats import norm
 from clustersense import _defaults as defaults
 from clustersense._assign.counting import count_stored_bins
 from clustersense._assign.segments import Segments
-from clustersense._data.labels import Label
 from clustersense._data.table import Table
 from clustersense._explain.differences import Difference
 from clustersense._explain.rare_levels import mask_profile
@@ -85,14 +84,14 @@ def _compare(segment: int, k: int, now: Ints, before: Ints, bins: Bins) -> Featu
     return FeatureComparison(segment, k + segment, between, has_drifted)
 
 
-def drift_sentence(label: Label, size: SizeChange, differences: tuple[Difference, ...]) -> str:
+def drift_sentence(name: str, size: SizeChange, differences: tuple[Difference, ...]) -> str:
     if differences:
         about_features = f"compared with before, it has drifted to {reasons(differences)}"
     elif size.rows:
         about_features = "no feature shows drift"
     else:
         about_features = "it has no rows"
-    return f"{words.cluster_name(label)} {_about_size(size)}; {about_features}."
+    return f"{name} {_about_size(size)}; {about_features}."
 
 
 def _about_size(size: SizeChange) -> str:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -37,6 +37,7 @@ from clustersense._utils.threads import fitting
 from clustersense._utils.types import (
     DataLike,
     LabelsLike,
+    Merges,
     Names,
     PathLike,
     Roles,
@@ -66,6 +67,8 @@ class Segments(StoredSegments):
     ----------
     labels : tuple
         The segments' labels.
+    names : dict
+        By label, the names that were given.
     method : str
         The kind of model that labels new rows.
     agreement, held_out_agreement : float
@@ -88,6 +91,8 @@ class Segments(StoredSegments):
         data: DataLike,
         labels: LabelsLike,
         *,
+        names: Mapping[Any, str] | None = None,
+        merge: Merges = None,
         outcomes: Names = None,
         features: Names = None,
         ignore: Names = None,
@@ -107,6 +112,10 @@ class Segments(StoredSegments):
             A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
         labels : str, array-like or path
             A column's name, one label per row, or a file of labels.
+        names : dict, optional
+            What to call the clusters, by label. Results stay keyed by the labels.
+        merge : dict, optional
+            Clusters to join, under a new label: `{"Loyal": [0, 3]}`.
         outcomes : str or list of str, optional
             Columns to leave out, as new rows will not have them yet.
         features : str or list of str, optional
@@ -144,6 +153,8 @@ class Segments(StoredSegments):
         dataset = load(
             data,
             require_labels(labels),
+            names=names,
+            merge=merge,
             outcomes=outcomes,
             features=features,
             ignore=ignore,
@@ -265,7 +276,7 @@ class HasSegments:
     def segments(self) -> Segments:
         """The segmentation in a form that can be saved, and given to `assign`."""
         _check_can_be_saved(self.sample)
-        return self.model or fit_model(self.sample)
+        return replace(self.model or fit_model(self.sample), names=self.sample.whole.naming.given)
 
 
 def shifted(points: Points, origin: Floats) -> Points:
@@ -313,6 +324,7 @@ def fit_model(sample: Sample) -> Segments:
     bins, weights = _stored_bins(profile, tracked, schema), sample.weights
     return Segments(
         labels=dataset.partition.labels,
+        names=dataset.partition.naming.given,
         method=classifier.method,
         agreement=float(np.average(predicted[clustered] == original, weights=weights[clustered])),
         held_out_agreement=held_out_agreement,

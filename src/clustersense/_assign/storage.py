@@ -1,7 +1,8 @@
 """The segments file: plain JSON, with a format number. Every format ever written must stay readable."""
 
 import json
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -48,6 +49,7 @@ class StoredSegments:
     rows_used: int
     bins: Bins
     counts: Ints  # cluster × bin
+    names: Mapping[Label, str] = field(default_factory=dict)  # of the segments that were given one
     first_format: int = FORMAT  # that they were made in, which says how columns are read
 
 
@@ -73,6 +75,7 @@ def _to_dict(segments: StoredSegments) -> dict[str, Any]:
         "format": FORMAT,
         "first_format": segments.first_format,
         "labels": segments.labels,
+        **({"names": list(map(segments.names.get, segments.labels))} if segments.names else {}),
         "method": segments.method,
         "agreement": segments.agreement,
         "held_out_agreement": segments.held_out_agreement,
@@ -81,15 +84,15 @@ def _to_dict(segments: StoredSegments) -> dict[str, Any]:
         "rows_used": segments.rows_used,
         "columns": [
             {
-                "name": field.name,
-                "kind": field.kind,
-                "levels": field.levels,
-                "zone": field.zone,
-                "clock": field.is_clock,
-                "unlisted": field.has_unlisted,
-                "digests": field.digests,
+                "name": column.name,
+                "kind": column.kind,
+                "levels": column.levels,
+                "zone": column.zone,
+                "clock": column.is_clock,
+                "unlisted": column.has_unlisted,
+                "digests": column.digests,
             }
-            for field in segments.schema.fields
+            for column in segments.schema.fields
         ],
         "array_names": segments.schema.array_names,
         "space": {
@@ -198,8 +201,10 @@ def _from_dict(stored: dict[str, Any], cls: type[Stored]) -> Stored:
     classifier, support = stored["classifier"], stored["territory"]
     held_out = stored["held_out_agreement"]
     clocks = {column["name"] for column in stored["columns"] if column["clock"]}
+    labels = tuple(map(_hashable, _items(stored["labels"])))
     return cls(
-        labels=tuple(map(_hashable, _items(stored["labels"]))),
+        labels=labels,
+        names=_names(labels, stored["names"]) if "names" in stored else {},
         method=str(stored["method"]),
         agreement=float(stored["agreement"]),
         held_out_agreement=np.nan if held_out is None else float(held_out),
@@ -224,6 +229,11 @@ def _from_dict(stored: dict[str, Any], cls: type[Stored]) -> Stored:
         counts=_ints(stored["counts"]),
         first_format=stored["first_format"],
     )
+
+
+def _names(labels: tuple[Label, ...], names: Any) -> dict[Label, str]:
+    pairs = zip(labels, _items(names), strict=True)
+    return {label: str(name) for label, name in pairs if name is not None}
 
 
 def _schema_from_dict(stored: dict[str, Any]) -> Schema:

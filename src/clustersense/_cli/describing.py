@@ -28,11 +28,14 @@ from clustersense._cli.options import (
     DEFAULT_COMMON,
     DEFAULT_DESCRIBING,
     DEFAULT_READING,
+    DEFAULT_RELABELLING,
     Common,
     Describing,
     Reading,
+    Relabelling,
     k_values,
     labels_from,
+    merges,
     noise_label,
 )
 from clustersense._cli.output import (
@@ -83,6 +86,7 @@ def report(
     dialect: Dialect = None,
     json: Json = False,
     describing: Describing = DEFAULT_DESCRIBING,
+    relabelling: Relabelling = DEFAULT_RELABELLING,
     common: Common = DEFAULT_COMMON,
     reading: Reading = DEFAULT_READING,
 ) -> None:
@@ -101,6 +105,7 @@ def report(
         exact=exact,
         title=title,
         **describing.options(),
+        **relabelling.options(),
         **common.options(),
     )
     if dialect:
@@ -129,6 +134,7 @@ def evaluate(
     metric: Metric = "euclidean",
     exact: Exact = False,
     json: Json = False,
+    relabelling: Relabelling = DEFAULT_RELABELLING,
     common: Common = DEFAULT_COMMON,
     reading: Reading = DEFAULT_READING,
 ) -> None:
@@ -140,6 +146,7 @@ def evaluate(
             reference=reference,
             metric=metric,
             exact=exact,
+            **relabelling.options(),
             **common.options(),
         ),
         json,
@@ -172,6 +179,7 @@ def explain(
     dialect: Dialect = None,
     json: Json = False,
     describing: Describing = DEFAULT_DESCRIBING,
+    relabelling: Relabelling = DEFAULT_RELABELLING,
     common: Common = DEFAULT_COMMON,
     reading: Reading = DEFAULT_READING,
 ) -> None:
@@ -185,6 +193,7 @@ def explain(
         full_size=full_size,
         bins=bins,
         **describing.options(),
+        **relabelling.options(),
         **common.options(),
     )
     result = replace(result, _dialect=dialect)
@@ -212,10 +221,13 @@ def compare(
     second: Annotated[str, Parameter(help="The column of labels to compare with them.")],
     /,
     *,
+    merge: Annotated[
+        tuple[str, ...], Parameter(help="NEW=A,B, to join two clusters of the second column.")
+    ] = (),
     noise: Annotated[str, Parameter(help='The label of rows in no cluster, or "none".')] = "auto",
     json: Json = False,
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """How far do two labelings agree?"""
     table = reading.of(file, strict=False)
-    emit(cs.compare(first, second, data=table, noise=noise_label(noise)), json)
+    emit(cs.compare(first, second, data=table, merge=merges(merge), noise=noise_label(noise)), json)

@@ -1,5 +1,7 @@
 """How a message spells an option for someone who typed a command."""
 
+import csv
+import io
 import shlex
 from collections.abc import Mapping
 
@@ -13,6 +15,10 @@ def as_flag(option: Option) -> str:
     flag = "--" + _FLAGS.get(option.name, option.name.replace("_", "-"))
     if option.value is ... or option.value is True:
         return flag
+    if option.name == "merge":
+        return " ".join(
+            f"{flag} {shlex.quote(f'{new}={_as_csv(old)}')}" for new, old in option.value.items()
+        )
     if option.value is False:
         return _NEGATIONS[option.name]
     return f"{flag} {shlex.quote(_as_typed(option.value))}"
@@ -26,3 +32,9 @@ def _as_typed(value: object) -> str:
     if isinstance(value, list):
         return ",".join(map(str, value))
     return str(value)
+
+
+def _as_csv(values: list[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(values)
+    return line.getvalue()

@@ -83,8 +83,7 @@ class Describing:
     """A free-text column, whose words become features."""
     top: int = defaults.TOP_FEATURES
     """How many features describe and score each cluster. By default, 3."""
-    name: tuple[str, ...] = ()
-    """LABEL=NAME, to replace a suggested name."""
+
     rows: Annotated[bool | None, Parameter(negative="--no-rows")] = None
     """Quote a few example rows. By default explain does, and report only with --identify-by."""
     identify_by: str | None = None
@@ -96,10 +95,31 @@ class Describing:
             "outcomes": column_names(self.outcome),
             "text": column_names(self.text),
             "top": self.top,
-            "names": pairs("--name", self.name),
             "identify_by": self.identify_by,
             **quoting,
         }
+
+
+@Parameter(name="*", group=Group("Naming and merging", sort_key=0))
+@dataclass(frozen=True, kw_only=True)
+class Relabelling:
+    name: tuple[str, ...] = ()
+    """LABEL=NAME, to call a cluster by that name."""
+    merge: tuple[str, ...] = ()
+    """NEW=A,B, to join clusters A and B under the label NEW."""
+
+    def options(self) -> dict[str, Any]:
+        return {"names": pairs("--name", self.name), "merge": merges(self.merge)}
+
+
+def merges(values: tuple[str, ...]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for value in values:
+        new, _, members = value.partition("=")
+        if not members:
+            raise cs.InputError(f"--merge takes NEW=A,B; got {value!r}.")
+        groups.setdefault(new, []).extend(column_names((members,)))
+    return groups
 
 
 def column_names(values: tuple[str, ...]) -> list[str]:
@@ -154,3 +174,4 @@ def noise_label(text: str) -> str | int | None:
 
 
 DEFAULT_READING, DEFAULT_COMMON, DEFAULT_DESCRIBING = Reading(), Common(), Describing()
+DEFAULT_RELABELLING = Relabelling()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from clustersense._cli.flags import as_flag
 from clustersense._utils.errors import InputError
-from clustersense._utils.words import cluster_name, copyable, visible
+from clustersense._utils.words import copyable, visible
 
 if TYPE_CHECKING:
     from clustersense._assign.segments import HasSegments
@@ -56,7 +56,8 @@ def emit_contrast(
 ) -> None:
     from clustersense._results.result import FORMAT, to_json
 
-    labels = {str(label): label for label in explanation.sizes}
+    labels = {name: label for label, name in explanation.name_of.given.items()}
+    labels |= {str(label): label for label in explanation.sizes}
     contrast = explanation.contrast(*(labels.get(name, name) for name in pair))
     print(
         json.dumps({"format": FORMAT, **to_json(contrast.summary())})
@@ -70,7 +71,9 @@ def emit_rules(explanation: "Explanation") -> None:
     """Each useful rule's SQL, under comments that say whose it is and what it needs."""
     for label, rule in explanation.rules.items():
         if rule.is_informative:
-            comments = [f"-- {visible(text)}" for text in (cluster_name(label), *rule.requirements)]
+            comments = [
+                f"-- {visible(text)}" for text in (explanation.name_of(label), *rule.requirements)
+            ]
             print("", *comments, copyable(rule.sql), sep="\n")
 
 

@@ -14,6 +14,8 @@ from clustersense._cli.arguments import (
     KValues,
     LabelledRows,
     MinSize,
+    Page,
+    Reference,
     SavedSegments,
 )
 from clustersense._cli.options import (
@@ -99,11 +101,65 @@ def tune(
 
 
 @app.command(sort_key=10)
+def rank(
+    file: FileInMemory,
+    /,
+    *,
+    labels: Annotated[
+        tuple[str, ...],
+        Parameter(help="Columns of labels to compare, or files of them, with commas between."),
+    ] = (),
+    k: Annotated[
+        str | None,
+        Parameter(alias="-k", help="The numbers of segments to compare, such as 4-6 or 3,5,8."),
+    ] = None,
+    clusterer: Annotated[
+        tuple[str, ...], Parameter(help=f"A family to try at each k: {family_choices()}.")
+    ] = (),
+    outcome: Annotated[
+        tuple[str, ...], Parameter(help="A column that no clustering sees, whose spread to show.")
+    ] = (),
+    reference: Reference = None,
+    output: Page = None,
+    write_best: Annotated[
+        Path | None,
+        Parameter(help="Write the rows with the best one's segment: .csv, .xlsx or .parquet."),
+    ] = None,
+    json: Json = False,
+    common: Common = DEFAULT_COMMON,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """Which of these clusterings should I use?"""
+    labelings = column_names(labels)
+    check_outputs(file, *labelings, reference, common.space, page=output, table=write_best)
+    source = open_table(reading.of(file))
+    result = cs.rank(
+        source,
+        [*labelings, *column_names(clusterer)],
+        k=k_values(k) if k else None,
+        outcomes=column_names(outcome),
+        reference=reference,
+        **common.options(),
+    )
+    rows = write_rows(source, {"segment": result.labels[result.best]}, write_best)
+    emit(result, json, rows, output and result.save(output))
+
+
+@app.command(sort_key=11)
 def assign(
     segmentation: Annotated[Path, Parameter(help="A file written by --save-segments.")],
     file: FileInMemory,
     /,
     *,
+    previous: Annotated[
+        str | None, Parameter(help="An earlier table, to see who moved, arrived and left.")
+    ] = None,
+    key: Annotated[
+        str | None, Parameter(help="The column that tells which row of it is which new row.")
+    ] = None,
+    page: Annotated[
+        Path | None, Parameter(help="Write the summary as a page: .html, .md or .json.")
+    ] = None,
     space: Annotated[
         Path | None, Parameter(help="The new rows' embedding, if the segments were made in one.")
     ] = None,
@@ -112,15 +168,13 @@ def assign(
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """Label new rows with saved segments, and see whether those have drifted."""
-    check_outputs(file, segmentation, space, table=output)
+    check_outputs(file, segmentation, space, previous, table=output, page=page)
     segments = cs.Segments.load(segmentation)
     source = segments.schema.open(reading.of(file))
-    result = cs.assign(segments, source, space=space)
-    emit(
-        result,
-        json,
-        write_rows(source, {"segment": result.labels, "fits_segment": result.fits}, output),
-    )
+    earlier = None if previous is None else reading.of(previous)
+    result = cs.assign(segments, source, previous=earlier, key=key, space=space)
+    written = write_rows(source, result.to_frame("pyarrow").to_pydict(), output) if output else None
+    emit(result, json, written, page and result.save(page))
 
 
 def _deliver(

@@ -145,11 +145,22 @@ def _on_dense(prepare: Prepare, points: Points, seed: int, restarts: int) -> Cut
     return prepare(dense(points), seed, restarts)
 
 
+def is_family_name(name: str) -> bool:
+    return _letters(name) in _families_by_spelling()
+
+
 def _family_named(name: str) -> Family:
-    for family in named_families():
-        if _letters(name) in map(_letters, (family.name, *family.aliases)):
-            return family
-    raise unknown_name("built-in clusterer", name, [family.name for family in named_families()])
+    if not is_family_name(name):
+        raise unknown_name("built-in clusterer", name, [family.name for family in named_families()])
+    return _families_by_spelling()[_letters(name)]
+
+
+def _families_by_spelling() -> dict[str, Family]:
+    return {
+        _letters(name): family
+        for family in named_families()
+        for name in (family.name, *family.aliases)
+    }
 
 
 def _letters(name: str) -> str:

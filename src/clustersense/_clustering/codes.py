@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from clustersense._stats.crosstab import cross_table
-from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.arrays import Array, Floats, Ints
 from clustersense.metrics._pairs import adjusted_rand
 
 
@@ -19,7 +19,7 @@ def largest_first(codes: Ints) -> Ints:
     return np.argsort(by_size).astype(np.int32)[codes]
 
 
-def canonical(codes: Ints) -> Ints:
+def canonical(codes: Array) -> Ints:
     """Largest first, and ties by their first row, so that equal partitions get equal codes."""
     _, first_rows, codes = np.unique(codes, return_index=True, return_inverse=True)
     return largest_first(renumbered(first_rows)[codes]).astype(np.int64)

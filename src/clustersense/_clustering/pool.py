@@ -33,6 +33,16 @@ class Proposal(NamedTuple):
         return int(self.codes.max()) + 1
 
     @property
+    def name(self) -> str:
+        """No two of one pool have the same."""
+        assert self.recipe is not None
+        job, asked = self.recipe
+        details = [job.variant] * bool(job.variant) + [f"asked for {asked}"] * (
+            asked not in (None, self.k)
+        )
+        return f"{job.method}, k = {self.k}" + (f" ({'; '.join(details)})" if details else "")
+
+    @property
     def clusterer(self) -> Clusterer:
         """The very job that gave these clusters, to run again on other rows."""
         assert self.recipe is not None

@@ -84,7 +84,7 @@ def fitted_model() -> RankingModel:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class RankedPool:
     """The pool, best first."""
 
     proposals: Sequence[Proposal]
@@ -95,16 +95,16 @@ class Ranking:
     failures: Sequence[FailedFit] = ()
 
 
-def rank(sample: SmoothedSample, candidates: Candidates) -> Ranking:
+def rank(sample: SmoothedSample, candidates: Candidates) -> RankedPool:
     if not candidates.proposals:
-        return Ranking([], np.empty(0), [], 1.0, candidates.failures)
+        return RankedPool([], np.empty(0), [], 1.0, candidates.failures)
     pool = measure_pool(sample.points, sample.graph, candidates.proposals)
     return rank_measured(pool, fitted_model(), candidates.failures)
 
 
 def rank_measured(
     pool: PoolMeasures, model: RankingModel, failures: Sequence[FailedFit] = ()
-) -> Ranking:
+) -> RankedPool:
     odds = [model.border(candidate.border_features) for candidate in pool.candidates]
     features = pool.candidate_features(odds, model.methods)
     merits = model.candidate(features)
@@ -112,7 +112,7 @@ def rank_measured(
     # The chance is calibrated for the best of the fitted pool, and a larger pool would flatter it.
     finalists = order[pool.rivals(model.methods)[order]][: defaults.FINALISTS]
     structure_odds = float(model.structure(take_rows(features, finalists)).mean())
-    return Ranking(
+    return RankedPool(
         proposals=[pool.proposals[at] for at in order],
         merits=merits[order],
         border_odds=[odds[at] for at in order],
@@ -123,17 +123,17 @@ def rank_measured(
 
 def choose(
     sample: SmoothedSample, candidates: Candidates, points: Floats, answers: Floats
-) -> Ranking:
+) -> RankedPool:
     """For candidates that were made from the rows as they are. Their borders are judged in `sample`."""
     if not candidates.proposals:
-        return Ranking([], np.empty(0), [], 1.0, candidates.failures)
+        return RankedPool([], np.empty(0), [], 1.0, candidates.failures)
     model = fitted_model()
     pool = measure_pool(sample.points, sample.graph, candidates.proposals)
     odds, features = features_for_choice(pool, model, points, answers)
     merits = model.choice(features)
     order = np.argsort(-merits, kind="stable")
     # The chance is calibrated for the smoothed sample's own pool alone.
-    return Ranking(
+    return RankedPool(
         [pool.proposals[at] for at in order],
         merits[order],
         [odds[at] for at in order],

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.families.latent_class import encode
-from clustersense._clustering.pool import Candidates, FailedFit, Pool, Proposal
-from clustersense._clustering.ranking import Ranking, choose, rank
+from clustersense._clustering.pool import Candidates, Pool, Proposal
+from clustersense._clustering.ranking import RankedPool, choose, rank
 from clustersense._clustering.smoothed import SmoothedSample, smooth_sample
 from clustersense._data.dataset import Dataset
 from clustersense._spaces.axes import main_axes
-from clustersense._utils.arrays import Floats
+from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.threads import fitting
 
 
@@ -25,6 +25,8 @@ class GroupSearch:
     dataset: Dataset
     # Not cached_property: on Python 3.11 its one lock would make all threads' searches queue.
     _sample: SmoothedSample | None = field(default=None, init=False)
+    _pools: dict[object, Candidates] = field(default_factory=dict, init=False)
+    _rankings: dict[object, RankedPool] = field(default_factory=dict, init=False)
 
     @property
     def sample(self) -> SmoothedSample:
@@ -38,7 +40,7 @@ class GroupSearch:
         pool = Pool(self.sample.points, self.dataset.random_state, defaults.SEGMENT_MIN_SIZE)
         return pool.propose(self.dataset.workers)
 
-    def border_test(self) -> Ranking:
+    def border_test(self) -> RankedPool:
         with fitting():
             return rank(self.sample, self.smoothed_candidates())
 
@@ -51,26 +53,50 @@ class GroupSearch:
         self, ks: Sequence[int] | None = None, least_rows: int = defaults.SEGMENT_MIN_SIZE
     ) -> Candidates:
         """A candidate is ranked against its rivals, so the usual pool joins the one for any wanted k."""
-        points, answers = self.inputs()
+        pools = [self._pool(None, least_rows)]
+        if beyond := _beyond_the_usual(ks):
+            pools.append(self._pool(beyond, least_rows))
         distinct: dict[bytes, Proposal] = {}
-        failures: list[FailedFit] = []
-
-        def add(wanted: Sequence[int] | None) -> None:
-            found = Pool(points, self.dataset.random_state, least_rows, wanted, answers).propose(
-                self.dataset.workers
-            )
-            failures.extend(found.failures)
-            for proposal in found.proposals:
+        for pool in pools:
+            for proposal in pool.proposals:
                 distinct.setdefault(proposal.codes.tobytes(), proposal)
-
-        add(None)
-        if beyond := [k for k in ks or () if k > defaults.POOL_TIED_MIXTURE_MOST_K]:
-            add(beyond)
-        return Candidates(list(distinct.values()), failures)
+        return Candidates(list(distinct.values()), [fit for pool in pools for fit in pool.failures])
 
     def ranking(
         self, ks: Sequence[int] | None = None, least_rows: int = defaults.SEGMENT_MIN_SIZE
-    ) -> Ranking:
+    ) -> RankedPool:
         """The candidates for labels, best first."""
+        key = _beyond_the_usual(ks), least_rows
+        if key not in self._rankings:
+            with fitting():
+                self._rankings[key] = choose(
+                    self.sample, self.candidates(ks, least_rows), *self.inputs()
+                )
+        return self._rankings[key]
+
+    def judge(self, clusterings: Sequence[Ints]) -> dict[bytes, tuple[float, Floats]]:
+        """The merit and the border odds of tidy clusterings from elsewhere, by their bytes.
+
+        They are ranked among the pool, and as the work of no family, so that their maker cannot count.
+        """
+        if not clusterings:
+            return {}
+        guests = {codes.tobytes(): Proposal((), codes) for codes in clusterings}
         with fitting():
-            return choose(self.sample, self.candidates(ks, least_rows), *self.inputs())
+            candidates = Candidates([*self.candidates().proposals, *guests.values()])
+            ranked = choose(self.sample, candidates, *self.inputs())
+        judged = zip(ranked.proposals, ranked.merits.tolist(), ranked.border_odds, strict=True)
+        return {
+            one.codes.tobytes(): (merit, odds) for one, merit, odds in judged if not one.methods
+        }
+
+    def _pool(self, wanted: tuple[int, ...] | None, least_rows: int) -> Candidates:
+        if (wanted, least_rows) not in self._pools:
+            points, answers = self.inputs()
+            pool = Pool(points, self.dataset.random_state, least_rows, wanted, answers)
+            self._pools[wanted, least_rows] = pool.propose(self.dataset.workers)
+        return self._pools[wanted, least_rows]
+
+
+def _beyond_the_usual(ks: Sequence[int] | None) -> tuple[int, ...]:
+    return tuple(k for k in ks or () if k > defaults.POOL_TIED_MIXTURE_MOST_K)

@@ -65,7 +65,7 @@ def level_cells(source: Source, name: str) -> pa.ChunkedArray:
     """The cells as levels: whole numbers and flags as such, and the rest as they were written."""
     typed = source.typed(name).cells
     if pa.types.is_floating(typed.type):
-        typed = _whole_if_possible(typed)
+        typed = whole_if_possible(typed)
     if pa.types.is_boolean(typed.type) or pa.types.is_dictionary(typed.type) or is_text(typed):
         return typed
     written = source.plain(name)
@@ -79,7 +79,7 @@ def level_cells(source: Source, name: str) -> pa.ChunkedArray:
     return typed if is_plain else written
 
 
-def _whole_if_possible(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+def whole_if_possible(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """A gap turns a column of codes into floats; 7.0 is still the code 7."""
     cells = null_where(pc.is_nan(cells), cells)
     try:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from clustersense._data.sampling import (
 )
 from clustersense._data.sources import Source
 from clustersense._data.space import Space, SpaceKind
+from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints, Points
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
@@ -119,7 +120,7 @@ class Dataset:
         """Some rows, which hold every cluster, as a dataset of their own."""
         rows = self.rows.take(positions)
         sizes = np.bincount(rows.codes + 1, minlength=self.partition.k + 1)
-        partition = Partition(self.partition.labels, sizes[1:], int(sizes[0]))
+        partition = replace(self.partition, sizes=sizes[1:], n_noise=int(sizes[0]), n_unassigned=0)
         return replace(self, rows=rows, partition=partition, remote=None, row_numbers=None)
 
     def in_space(self, kind: SpaceKind, embedding: Points) -> Self:
@@ -138,8 +139,19 @@ class Dataset:
         return replace(local, notices=(*self.notices, Notice(Topic.SAMPLE, fact)))
 
     def with_labels(self, labels: Ints, noise: Label = -1) -> Self:
-        codes, partition = partition_rows(labels, noise)
-        return replace(self, rows=replace(self.rows, codes=codes), partition=partition)
+        return self.with_partition(*partition_rows(labels, noise))
+
+    def with_partition(self, codes: Ints, partition: Partition) -> Self:
+        rows = replace(self.rows, codes=codes)
+        return replace(self, rows=rows, partition=partition)
+
+    def named(self, names: Any) -> Self:
+        if names is None:
+            return self
+        partition, lost = self.partition.named(names)
+        fact = f"These names are not used, as their clusters were merged: {words.listing(lost)}."
+        notices = [Notice(Topic.LABELS, fact, ("Name the new label instead.",))] if lost else []
+        return replace(self, partition=partition, notices=(*self.notices, *notices))
 
     def with_features(self, features: tuple[str, ...]) -> Self:
         return replace(

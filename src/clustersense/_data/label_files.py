@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustersense._data.checks import check_length
+from clustersense._data.keys import keys_as_text, unique_keys
 from clustersense._data.sources import Source, open_source
 from clustersense._io import DataFile
 from clustersense._io.cells import count, matches
@@ -60,7 +61,7 @@ class Joined(NamedTuple):
 
 def join_labels(source: Source, labels: Any) -> Joined:
     """Anything but a file passes through. A column wins over a file of the same name."""
-    if _names_file(source, labels):
+    if names_file(source, labels):
         labels = LabelFile(labels)
     if not isinstance(labels, LabelFile):
         return Joined(labels)
@@ -77,7 +78,7 @@ def join_labels(source: Source, labels: Any) -> Joined:
     return Joined(values.take(_positions(source, own, key, str(file.path))), key, own.path)
 
 
-def _names_file(source: Source, labels: Any) -> bool:
+def names_file(source: Source, labels: Any) -> bool:
     if not isinstance(labels, str):
         return isinstance(labels, os.PathLike | DataFile)
     exists = os.path.isfile(labels)  # noqa: PTH113  (Path.is_file raises on an over-long name)
@@ -134,14 +135,9 @@ def _possible_keys(table: Source, but: str | None = None) -> Iterator[tuple[str,
     for name in table.names if table.table else ():
         kind = table.typed(name).cells.type
         if name != but and name not in table.index_columns and not pa.types.is_floating(kind):
-            keys = _keys(table, name)
+            keys = keys_as_text(table, name)
             if len(keys.unique()) == table.n_rows:
                 yield name, keys
-
-
-def _keys(table: Source, name: str) -> pa.ChunkedArray:
-    """As text, since one file may hold as 7 what another holds as "7" or 7.0."""
-    return as_text(table.typed(name).cells).cast(pa.large_string())
 
 
 def _key(source: Source, own: Source, labels: LabelFile) -> str | None:
@@ -178,24 +174,10 @@ def _label_column(own: Source, key: str | None, labels: LabelFile) -> str:
 
 def _positions(source: Source, own: Source, key: str, file: str) -> pa.Array:
     """Each row's line in the file of labels. The keys must match one for one."""
-    wanted, offered = (_keys(table, key).combine_chunks() for table in (source, own))
-    _check_unique(wanted, key, "the data")
-    _check_unique(offered, key, file)
+    wanted, offered = unique_keys(source, key, "the data"), unique_keys(own, key, file)
     _check_within(wanted, offered, key, f"the data are not in {file}")
     _check_within(offered, wanted, key, f"{file} are not in the data")
     return pc.index_in(wanted, value_set=offered)
-
-
-def _check_unique(keys: pa.Array, key: str, where: str) -> None:
-    counts = keys.value_counts()
-    repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
-    if keys.null_count:
-        problem = "is missing in some rows"
-    elif len(repeated):
-        problem = f"repeats the value {repeated[0].as_py()!r}"
-    else:
-        return
-    raise InputError(f"The key {key!r} {problem} in {where}. Each row needs a key of its own.")
 
 
 def _check_within(keys: pa.Array, others: pa.Array, key: str, problem: str) -> None:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from clustersense import _defaults as defaults
 from clustersense._data.checks import check_length
 from clustersense._data.labels import Label, Partition, partition_rows
+from clustersense._data.merging import NO_MERGE, Merge
 from clustersense._data.sources import Library, Source, open_source
 from clustersense._io.cells import RawTable
 from clustersense._utils.arrays import Ints
@@ -23,12 +24,12 @@ class Labeling(NamedTuple):
 
 
 def load_labelings(
-    a: Any, b: Any, data: Any, noise: Label
+    a: Any, b: Any, data: Any, noise: Label, merge: Merge = NO_MERGE
 ) -> tuple[Labeling, Labeling, Library | None]:
     if data is not None:
         source = with_index_of(open_source(data), a)
         first = Labeling(*read_labels(source, a, noise, "a"))
-        return first, Labeling(*read_labels(source, b, noise, "b")), source.library
+        return first, Labeling(*read_labels(source, b, noise, "b", merge)), source.library
     if is_name(a) or is_name(b):
         raise InputError("To compare columns by name, pass their table as data=.")
     index, other_index = pandas_index(a), pandas_index(b)
@@ -36,7 +37,7 @@ def load_labelings(
         check_length("b", len(other_index), len(index), of="a")
         b = reorder(b, index, "b")
     first = Labeling(*partition_rows(a, noise, "a"))
-    second = Labeling(*partition_rows(b, noise, "b"))
+    second = Labeling(*partition_rows(b, noise, "b", merge))
     check_length("b", len(second.codes), len(first.codes), of="a")
     if len(first.codes) == 0:
         raise InputError("The labelings have no rows.")
@@ -66,11 +67,13 @@ def require_labels(labels: Any) -> Any:
     return labels
 
 
-def read_labels(source: Source, labels: Any, noise: Label, argument: str) -> tuple[Ints, Partition]:
+def read_labels(
+    source: Source, labels: Any, noise: Label, argument: str, merge: Merge = NO_MERGE
+) -> tuple[Ints, Partition]:
     if names_column(source, labels):
         name = source.name(labels)
-        return partition_rows(source.labels(name), noise, f"Column {name!r}")
-    codes, partition = partition_rows(align(labels, source.index, argument), noise, argument)
+        return partition_rows(source.labels(name), noise, f"Column {name!r}", merge)
+    codes, partition = partition_rows(align(labels, source.index, argument), noise, argument, merge)
     check_length(argument, len(codes), source.n_rows)
     return codes, partition
 

@@ -2,20 +2,22 @@
 
 from collections.abc import Collection, Hashable, Mapping, Sequence, Set
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import narwhals as nw
 import numpy as np
 import pyarrow as pa
 
+from clustersense._data.merging import NO_MERGE, Merge, read_names
 from clustersense._data.ordinals import natural_key, scale_order
 from clustersense._data.sources import is_gap
 from clustersense._io.cells import is_text
 from clustersense._io.stored import as_text, decoded, sorted_levels
 from clustersense._utils.arrays import Array, Ints, read_only
 from clustersense._utils.errors import InputError
+from clustersense._utils.words import UNNAMED, Naming
 
 Label: TypeAlias = Hashable
 
@@ -28,6 +30,20 @@ class Partition:
     sizes: Ints
     n_noise: int = 0
     n_unassigned: int = 0
+    naming: Naming = UNNAMED
+    merged: Mapping[Label, tuple[Label, ...]] = field(default_factory=dict)  # from the labels given
+
+    def named(self, names: Any) -> tuple[Self, list[str]]:
+        """Also the names that a merge has left with no cluster, unless its new label has them."""
+        merged_into = {old: new for new, members in self.merged.items() for old in members}
+        given = read_names(names, self.labels, merged_into)
+        kept = {label: given.pop(label) for label in self.labels if label in given}
+        lost = [name for label, name in given.items() if name not in str(merged_into[label])]
+        return replace(self, naming=Naming(kept)), lost
+
+    @property
+    def names(self) -> list[str]:
+        return list(map(self.naming, self.labels))
 
     @property
     def k(self) -> int:
@@ -47,13 +63,13 @@ class Partition:
 
 
 def partition_rows(
-    values: Any, noise: Label = "auto", argument: str = "labels"
+    values: Any, noise: Label = "auto", argument: str = "labels", merge: Merge = NO_MERGE
 ) -> tuple[Ints, Partition]:
     """Each row's cluster number, and the partition."""
     codes, labels = encode(values, argument)
     counts = np.bincount(codes + 1, minlength=len(labels) + 1)
-    partition, renumber = partition_from_counts(labels, counts[1:], int(counts[0]), noise)
-    return read_only(renumber[codes] if partition.n_noise else codes), partition
+    partition, renumber = partition_from_counts(labels, counts[1:], int(counts[0]), noise, merge)
+    return read_only(renumber[codes] if partition.n_noise or merge.groups else codes), partition
 
 
 def row_labels(codes: Ints, partition: Partition) -> Array:
@@ -66,15 +82,29 @@ def row_labels(codes: Ints, partition: Partition) -> Array:
 
 
 def partition_from_counts(
-    labels: list[Label], counts: Ints, n_unassigned: int, noise: Label
+    labels: list[Label], counts: Ints, n_unassigned: int, noise: Label, merge: Merge = NO_MERGE
 ) -> tuple[Partition, Ints]:
     """The partition, and each label's cluster number; one more entry serves the code −1."""
     noise_labels = _noise_labels(labels, noise)
-    is_cluster = np.array([label not in noise_labels for label in labels], dtype=bool)
-    renumber = np.append(np.where(is_cluster, np.cumsum(is_cluster) - 1, -1), -1)
-    clusters = tuple(label for label in labels if label not in noise_labels)
-    n_noise = int(counts[~is_cluster].sum())
-    return Partition(clusters, counts[is_cluster], n_noise, n_unassigned), renumber
+    new_labels = merge.new_labels(labels) if merge.groups else labels
+    if noise != "auto" and noise in merge.groups:
+        noise_labels.append(noise)
+    clusters = tuple(dict.fromkeys(label for label in new_labels if label not in noise_labels))
+    numbers = {label: number for number, label in enumerate(clusters)}
+    renumber = np.array([numbers.get(label, -1) for label in new_labels], dtype=np.int64)
+    n_noise, *sizes = np.bincount(renumber + 1, counts, len(clusters) + 1).astype(np.int64).tolist()
+    partition = Partition(clusters, np.array(sizes, np.int64), n_noise, n_unassigned)
+    if merge.groups:
+        partition = replace(partition, merged=_members(labels, new_labels))
+    return partition, np.append(renumber, -1)
+
+
+def _members(labels: list[Label], new_labels: list[Label]) -> dict[Label, tuple[Label, ...]]:
+    """The old labels behind each new one that is not just itself."""
+    members: dict[Label, list[Label]] = {}
+    for old, new in zip(labels, new_labels, strict=True):
+        members.setdefault(new, []).append(old)
+    return {new: tuple(old) for new, old in members.items() if old != [new]}
 
 
 def _noise_labels(labels: list[Label], noise: Label) -> list[Label]:

@@ -14,6 +14,7 @@ from scipy.optimize import linear_sum_assignment
 from clustersense import _defaults as defaults
 from clustersense._data.labelings import is_name, load_labelings, require_labels
 from clustersense._data.labels import Label, Partition
+from clustersense._data.merging import Merge
 from clustersense._data.remote import is_dask, is_remote
 from clustersense._data.sources import Library
 from clustersense._evaluate.story import Change, find_changes
@@ -24,7 +25,8 @@ from clustersense._utils import words
 from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic
-from clustersense._utils.types import DataLike, LabelsLike
+from clustersense._utils.types import DataLike, LabelsLike, Merges
+from clustersense._utils.words import UNNAMED, Naming
 from clustersense._utils.workers import Workers
 from clustersense.metrics._indices import agreement_indices
 
@@ -51,6 +53,12 @@ class Comparison(Plottable):
     second: tuple[Label, ...]
     table: CrossTable
     """Its rows are positions in `first`, and its columns positions in `second`."""
+    second_naming: Naming = UNNAMED
+
+    @property
+    def name_of(self) -> Naming:
+        """For the second labeling."""
+        return self.second_naming
 
     @cached_property
     def _matched(self) -> tuple[Ints, Ints]:
@@ -70,7 +78,7 @@ class Comparison(Plottable):
     @cached_property
     def story(self) -> tuple[Change, ...]:
         """Which clusters held, split or merged on the way from the first labeling to the second."""
-        return find_changes(self.table, self.first, self.second)
+        return find_changes(self.table, self.first, self.second, self.name_of)
 
     @cached_property
     def cross_table(self) -> Mapping[Label, Mapping[Label, int]]:
@@ -107,6 +115,7 @@ def compare(
     b: LabelsLike,
     *,
     data: DataLike | None = None,
+    merge: Merges = None,
     noise: Label = "auto",
     n_jobs: int | None = None,
 ) -> Comparison:
@@ -121,6 +130,8 @@ def compare(
     data : table, array or path, optional
         The table whose columns are named.
         A Dask table or a folder of Parquet files stays where it is.
+    merge : dict, optional
+        Clusters of `b` to join, under a new label: `{"Loyal": [0, 3]}`.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     n_jobs : int, optional
@@ -142,15 +153,15 @@ def compare(
     """
     has_dask_labels = is_dask(a) or is_dask(b)
     if is_remote(data) or (data is None and has_dask_labels):
-        return _compare_remote(a, b, data, noise)
-    first, second, library = load_labelings(a, b, data, noise)
+        return _compare_remote(a, b, data, noise, Merge.of(merge))
+    first, second, library = load_labelings(a, b, data, noise, Merge.of(merge))
     shape = first.partition.k, second.partition.k
     table = count_pairs(first.codes, second.codes, shape, Workers(n_jobs))
     return comparison(table, first.partition, second.partition, library)
 
 
 def _compare_remote(
-    a: LabelsLike, b: LabelsLike, data: DataLike | None, noise: Label
+    a: LabelsLike, b: LabelsLike, data: DataLike | None, noise: Label, merge: Merge
 ) -> Comparison:
     from clustersense._data.remote.labelings import open_labelings
 
@@ -158,7 +169,7 @@ def _compare_remote(
         raise InputError("To compare columns by name, pass their table as data=.")
     inputs = {} if data is None else {"data": data}
     labelings = {"a": require_labels(a), "b": require_labels(b)}
-    parts, (first, second), _ = open_labelings(inputs, labelings, noise)
+    parts, (first, second), _ = open_labelings(inputs, labelings, noise, {"b": merge})
     shape = first.partition.k, second.partition.k
     table = parts.total(
         lambda part: count_pairs(first.codes(part), second.codes(part), shape), operator.add
@@ -182,6 +193,7 @@ def comparison(
         coverage=table.total / first.n_rows,
         first=first.labels,
         second=second.labels,
+        second_naming=second.naming,
         table=table,
         notices=_rows_left_out(first.n_rows, table.total),
         library=library,

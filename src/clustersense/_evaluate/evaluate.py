@@ -27,7 +27,7 @@ from clustersense._stats.measures import Metric, is_precomputed
 from clustersense._stats.moments import Moments, dataset_moments
 from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.notices import Notice, Topic
-from clustersense._utils.types import DataLike, LabelsLike, Names, Roles, SpaceLike
+from clustersense._utils.types import DataLike, LabelsLike, Merges, Names, Roles, SpaceLike
 from clustersense.metrics._indices import BIN_PROFILE, INDICES, MOMENTS, internal_indices
 from clustersense.metrics._jsd import Profile, ScoredProfile, Scoring
 
@@ -108,6 +108,8 @@ def evaluate(
     reference: LabelsLike | None = None,
     metric: Metric = "euclidean",
     exact: bool = False,
+    names: Mapping[Any, str] | None = None,
+    merge: Merges = None,
     features: Names = None,
     ignore: Names = None,
     roles: Roles = None,
@@ -134,6 +136,10 @@ def evaluate(
     exact : bool, default False
         Measure all pairs of rows, however many. Otherwise, above 50,000 rows, the silhouette is
         estimated with an interval, and Dunn is left out.
+    names : dict, optional
+        What to call the clusters, by label. Results stay keyed by the labels.
+    merge : dict, optional
+        Clusters to join, under a new label: `{"Loyal": [0, 3]}`.
     features : str or list of str, optional
         The columns that distances use. The others are only described.
     ignore : str or list of str, optional
@@ -175,6 +181,8 @@ def evaluate(
         data,
         require_labels(labels),
         reference,
+        names=names,
+        merge=merge,
         features=features,
         ignore=ignore,
         roles=roles,

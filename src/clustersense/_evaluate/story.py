@@ -14,6 +14,7 @@ from clustersense._data.labels import Label
 from clustersense._stats.crosstab import CrossTable
 from clustersense._utils import words
 from clustersense._utils.arrays import Ints
+from clustersense._utils.words import UNNAMED, Naming
 
 Fate: TypeAlias = Literal["held", "shifted", "split", "merged", "reshuffled", "dissolved", "formed"]
 
@@ -31,9 +32,15 @@ _SENTENCES: dict[Fate, str] = {
     "shifted": "{first} is closest to {second}, but they share only {share} of their rows.",
     "split": "{first} split into {second}.",
     "merged": "{first} merged into {second}.",
-    "reshuffled": "{first} were reshuffled into {second}.",
+    "reshuffled": "{first} were reshuffled: {flows}.",
     "dissolved": "{first} dissolved into many clusters.",
     "formed": "{second} formed from parts of many clusters.",
+}
+# Where both sides have the same names.
+_ABOUT_NAMESAKES: dict[Fate, str] = {
+    "held": "{first} held: its two versions share {share} of their rows.",
+    "shifted": "{first} shifted: its two versions share only {share} of their rows.",
+    "reshuffled": "{first} exchanged rows: {flows}.",
 }
 
 
@@ -50,7 +57,10 @@ class Change:
 
 
 def find_changes(
-    table: CrossTable, first: Sequence[Label], second: Sequence[Label]
+    table: CrossTable,
+    first: Sequence[Label],
+    second: Sequence[Label],
+    second_naming: Naming = UNNAMED,
 ) -> tuple[Change, ...]:
     """Clusters that a main flow joins belong to one change. The largest changes come first."""
     # A graph: the first labeling's clusters and then the second's are nodes, and cells are flows.
@@ -63,19 +73,23 @@ def find_changes(
     on_both_sides = np.bincount(change_of[sources[inside]], table.counts[inside], n_changes)
     on_either_side = np.bincount(change_of, sizes, n_changes) - on_both_sides
 
-    members: dict[int, tuple[list[Label], list[Label]]] = defaultdict(lambda: ([], []))
+    members: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for node in np.flatnonzero(sizes).tolist():
         before, after = members[change_of[node]]
         if node < n_first:
-            before.append(first[node])
+            before.append(node)
         else:
-            after.append(second[node - n_first])
+            after.append(node - n_first)
 
-    largest_first = sorted(members, key=lambda change: -on_either_side[change])
-    return tuple(
-        _change(*members[change], float(on_both_sides[change] / on_either_side[change]))
-        for change in largest_first
-    )
+    story = _Story(table, list(map(UNNAMED, first)), list(map(second_naming, second)))
+    changes = []
+    for change in sorted(members, key=lambda change: -on_either_side[change]):
+        before, after = members[change]
+        overlap = float(on_both_sides[change] / on_either_side[change])
+        fate = _fate(len(before), len(after), overlap)
+        labels = tuple(first[at] for at in before), tuple(second[at] for at in after)
+        changes.append(Change(fate, *labels, overlap, story.sentence(fate, before, after, overlap)))
+    return tuple(changes)
 
 
 def _join_by_main_flows(sources: Ints, targets: Ints, flows: Ints, sizes: Ints) -> tuple[int, Ints]:
@@ -88,15 +102,40 @@ def _join_by_main_flows(sources: Ints, targets: Ints, flows: Ints, sizes: Ints) 
     return count, components
 
 
-def _change(first: list[Label], second: list[Label], overlap: float) -> Change:
-    fate = _FATES[min(len(first), 2), min(len(second), 2)]
-    if fate == "held" and overlap < defaults.HELD_OVERLAP:
-        fate = "shifted"
-    sentence = _SENTENCES[fate].format(
-        first=_names(first), second=_names(second), share=words.percent(overlap)
-    )
-    return Change(fate, tuple(first), tuple(second), overlap, sentence)
+def _fate(n_before: int, n_after: int, overlap: float) -> Fate:
+    fate = _FATES[min(n_before, 2), min(n_after, 2)]
+    return "shifted" if fate == "held" and overlap < defaults.HELD_OVERLAP else fate
 
 
-def _names(labels: list[Label]) -> str:
-    return words.listing([words.cluster_name(label) for label in labels])
+@dataclass(frozen=True)
+class _Story:
+    """Clusters are given by position."""
+
+    table: CrossTable
+    first_names: list[str]
+    second_names: list[str]
+
+    def sentence(self, fate: Fate, before: list[int], after: list[int], overlap: float) -> str:
+        first = [self.first_names[at] for at in before]
+        second = [self.second_names[at] for at in after]
+        sentences = _SENTENCES | _ABOUT_NAMESAKES if set(first) == set(second) else _SENTENCES
+        told = before[: defaults.RESHUFFLED_CLUSTERS_TOLD] if fate == "reshuffled" else []
+        flows = [self._where_it_went(at) for at in told] + ["and so on"] * (told != before)
+        return sentences[fate].format(
+            first=words.listing(first),
+            second=words.listing(second),
+            share=words.percent(overlap),
+            flows="; ".join(flows),
+        )
+
+    def _where_it_went(self, cluster: int) -> str:
+        """Its two largest flows."""
+        cells = np.flatnonzero(self.table.rows == cluster)
+        name = self.first_names[cluster]
+        parts: list[str] = []
+        for cell in cells[np.argsort(-self.table.counts[cells], kind="stable")[:2]]:
+            target = self.second_names[self.table.columns[cell]]
+            share = words.percent(self.table.counts[cell] / self.table.row_sums[cluster])
+            whose = "" if parts else f" of {name}"
+            parts.append(f"{share}{whose} {'stayed' if target == name else f'went to {target}'}")
+        return " and ".join(parts)

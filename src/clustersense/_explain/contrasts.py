@@ -52,11 +52,13 @@ def contrast(
         [comparison], fine, near_duplicates, defaults.CONTRAST_REASONS, sample.all_rows
     )
     labels, positions = sample.whole.labels, profile.bins.positions
-    fewest = int(profile.sizes[[cluster, other]].min())
+    names, fewest = sample.whole.naming, int(profile.sizes[[cluster, other]].min())
     return Contrast(
         cluster=labels[cluster],
         other=labels[other],
-        sentence=contrast_sentence(labels[cluster], labels[other], differences, fewest),
+        sentence=contrast_sentence(
+            names(labels[cluster]), names(labels[other]), differences, fewest
+        ),
         differences=differences,
         jsd=ByFeature(positions, comparison.jsd),
         intervals=ByFeature(positions, comparison.interval),

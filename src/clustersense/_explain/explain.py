@@ -17,13 +17,13 @@ from clustersense._explain.rare_levels import mask_outcomes, mask_profile, witho
 from clustersense._explain.reasons import ByFeature, FeatureComparison, give_reasons
 from clustersense._explain.result import Explanation
 from clustersense._explain.rules.rule import Rule
-from clustersense._explain.sentences import cluster_sentence, name_clusters
+from clustersense._explain.sentences import cluster_sentence, suggest_names
 from clustersense._load import load_anywhere
 from clustersense._results import pitfalls
 from clustersense._results.result import Basis, keyed
 from clustersense._sql.storage import describe_storage
 from clustersense._stats.divergence import Divergence
-from clustersense._utils.types import DataLike, LabelsLike, Names, Roles, SpaceLike
+from clustersense._utils.types import DataLike, LabelsLike, Merges, Names, Roles, SpaceLike
 from clustersense.metrics._jsd import Profile, Scoring
 
 
@@ -35,6 +35,7 @@ def explain(
     text: Names = None,
     top: int | None = defaults.TOP_FEATURES,
     names: Mapping[Any, str] | None = None,
+    merge: Merges = None,
     quote_rows: bool = True,
     identify_by: str | None = None,
     penalty: str | None = "linear",
@@ -70,7 +71,9 @@ def explain(
     top : int or None, default 3
         How many features count towards a cluster's score and sentence. None scores them all.
     names : dict, optional
-        Your own names for clusters, by label.
+        What to call the clusters, by label. Results stay keyed by the labels.
+    merge : dict, optional
+        Clusters to join, under a new label: `{"Loyal": [0, 3]}`.
     quote_rows : bool, default True
         Whether the result holds a few typical and borderline rows of the data.
     identify_by : str, optional
@@ -124,6 +127,8 @@ def explain(
     dataset = load_anywhere(
         data,
         require_labels(labels),
+        names=names,
+        merge=merge,
         outcomes=outcomes,
         text=text,
         identify_by=identify_by,
@@ -137,12 +142,10 @@ def explain(
         n_jobs=n_jobs,
         progress=progress,
     )
-    return explain_dataset(without_rare_words(dataset), scoring, names, quote_rows)
+    return explain_dataset(without_rare_words(dataset), scoring, quote_rows=quote_rows)
 
 
-def explain_dataset(
-    dataset: Dataset, scoring: Scoring, names: Mapping[Any, str] | None, quote_rows: bool
-) -> Explanation:
+def explain_dataset(dataset: Dataset, scoring: Scoring, *, quote_rows: bool) -> Explanation:
     if not dataset.seen:
         raise no_usable_feature(dataset.set_aside)
     partition, labels = dataset.partition, dataset.partition.labels
@@ -152,15 +155,19 @@ def explain_dataset(
     sentences = [_sentence(findings, cluster, own) for cluster, own in enumerate(differences)]
     notices = pitfalls.about_partition(partition) + pitfalls.about_features(profile, scoring)
     positions = profile.bins.positions
-    titles = name_clusters(
-        labels, differences, names, lambda one, other: findings.contrast(one, other).differences
+    given = partition.naming.given
+    suggested = suggest_names(
+        [given.get(label, label) for label in labels],
+        differences,
+        lambda one, other: findings.contrast(one, other).differences,
     )
     return Explanation(
         jsd=keyed(labels, (ByFeature(positions, own.jsd) for own in comparisons)),
         intervals=keyed(labels, (ByFeature(positions, own.interval) for own in comparisons)),
         sentences=keyed(labels, sentences),
         differences=keyed(labels, differences),
-        names=keyed(labels, titles),
+        names=keyed(labels, map(given.get, labels, suggested)),
+        suggested_names=keyed(labels, suggested),
         outcomes=measure_outcomes(mask_outcomes(dataset)),
         score=profile.score(scoring, dataset.seen),
         sizes=keyed(labels, partition.sizes.tolist()),
@@ -196,7 +203,7 @@ def _sentence(findings: Findings, cluster: int, differences: Sequence[Difference
     top_jsd = findings.comparisons[cluster].divergence.jsd.max()
     is_faint = top_jsd < defaults.COMBINATION_BELOW_JSD
     return cluster_sentence(
-        partition.labels[cluster],
+        partition.naming(partition.labels[cluster]),
         int(partition.sizes[cluster]),
         partition.n_rows,
         differences,

@@ -65,6 +65,7 @@ class Explanation(TableResult, Plottable):
     """The reasons that each sentence gives. None is at chance level."""
     names: Mapping[Label, str]
     """A short suggested name, or the one that was given."""
+    suggested_names: Mapping[Label, str]
     outcomes: Mapping[str, Mapping[Label, Outcome]]
     score: float
     """The JSD score of the whole partition."""
@@ -221,6 +222,11 @@ class Explanation(TableResult, Plottable):
         intervals = [interval for own in self.intervals.values() for interval in own.values()]
         return {
             "cluster": [label for label in self.sizes for _ in profile.bins.names],
+            **(
+                {"name": [name for name in self.names.values() for _ in profile.bins.names]}
+                if self.name_of.given
+                else {}
+            ),
             "feature": list(profile.bins.names) * len(self.sizes),
             "jsd": profile.divergence.jsd.ravel().tolist(),
             "low": [low for low, _ in intervals],

@@ -1,18 +1,16 @@
 """A sentence and a short name for each cluster, from its reasons."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from clustersense import _defaults as defaults
 from clustersense._data.labels import Label
 from clustersense._explain.differences import Difference
 from clustersense._explain.rules.rule import Rule
 from clustersense._utils import words
-from clustersense._utils.errors import InputError, unknown_name
 
 
 def cluster_sentence(
-    label: Label,
+    name: str,
     size: int,
     n_rows: int,
     differences: Sequence[Difference],
@@ -20,7 +18,7 @@ def cluster_sentence(
     combination: Rule | None,
 ) -> str:
     rows, share = words.count(size, "row"), words.percent(size / n_rows)
-    subject = f"{words.cluster_name(label)} ({rows}, {share})"
+    subject = f"{name} ({rows}, {share})"
     if size == n_rows:
         return f"{subject} holds every row, so there is nothing to compare it with."
     caveat = _caveat(min(size, n_rows - size))
@@ -41,9 +39,8 @@ def cluster_sentence(
 
 
 def contrast_sentence(
-    label: Label, other: Label, differences: Sequence[Difference], fewest_rows: int
+    first: str, second: str, differences: Sequence[Difference], fewest_rows: int
 ) -> str:
-    first, second = words.cluster_name(label), words.cluster_name(other)
     caveat = _caveat(fewest_rows)
     if not differences:
         return f"No single feature tells {first} from {second} beyond chance{caveat}."
@@ -82,10 +79,9 @@ def reasons(differences: Sequence[Difference]) -> str:
     return words.listing(clauses, most=len(clauses))
 
 
-def name_clusters(
+def suggest_names(
     labels: Sequence[Label],
     differences: Sequence[Sequence[Difference]],
-    given: Mapping[Any, str] | None,
     contrast: Callable[[int, int], Sequence[Difference]],
 ) -> list[str]:
     """Two reasons if they are short, and more only where that tells two clusters apart."""
@@ -109,14 +105,10 @@ def name_clusters(
             names.append(f"{name} ({detail})")
         else:
             names.append(name)
-    names = [
+    return [
         name if names.count(name) == 1 else f"{name} ({label})"
         for name, label in zip(names, labels, strict=True)
     ]
-    if given is not None:
-        for position, name in _by_position(labels, given).items():
-            names[position] = name
-    return names
 
 
 def _short_name(differences: Sequence[Difference]) -> str:
@@ -126,15 +118,3 @@ def _short_name(differences: Sequence[Difference]) -> str:
 
 def _name(differences: Sequence[Difference], n_reasons: int) -> str:
     return ", ".join(difference.tag for difference in differences[:n_reasons])
-
-
-def _by_position(labels: Sequence[Label], given: Mapping[Any, str]) -> dict[int, str]:
-    """A label may also be spelt as text, as it is on the command line."""
-    if not isinstance(given, Mapping):
-        raise InputError(f"names must map labels to names, such as {{0: 'Loyal'}}; got {given!r}.")
-    known: dict[Label, int] = {str(label): at for at, label in enumerate(labels)}
-    known |= {label: at for at, label in enumerate(labels)}
-    for label in given:
-        if label not in known:
-            raise unknown_name("cluster", label, map(str, labels))
-    return {known[label]: str(name) for label, name in given.items()}

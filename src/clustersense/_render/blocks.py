@@ -43,6 +43,7 @@ class Table:
 class Picture:
     draw: Callable[[], "Figure"]
     description: str  # for readers who cannot see it
+    is_wide: bool = False  # it takes the page's width, and scrolls on a narrow one
 
 
 @dataclass(frozen=True)

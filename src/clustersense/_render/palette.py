@@ -12,6 +12,7 @@ _MARKERS = (("o", "●"), ("s", "■"), ("^", "▲"), ("D", "◆"), ("v", "▼")
 OUTSIDE = "#B9BEC6"
 INK = "#1F2933"
 ACCENT = "#0B1F3A"
+TINT = "#DCE9F7"
 MUTED = "#5B6572"
 
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from clustersense._evaluate.compare import Comparison
 from clustersense._evaluate.evaluate import Evaluation
 from clustersense._explain.result import Explanation
-from clustersense._render.figures import choosing, features, flows, geometry
+from clustersense._render.figures import choosing, features, flows, geometry, tree
+from clustersense._report.rank import Ranking
 from clustersense._report.report import Report
 from clustersense._results.result import Plottable
 from clustersense._segment.segment import Segmentation
@@ -40,6 +41,8 @@ def _figure_of(result: Plottable) -> "Figure":
             return geometry.projection_plot(result.projection)
         case Tuning():
             return choosing.frontier_plot(result)
+        case Ranking():
+            return tree.lineage_plot(result.lineage)
         case Report():
             return features.jsd_grid(result.explanation)
     raise TypeError(f"{type(result).__name__} has no plot.")

@@ -14,7 +14,7 @@ from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.projection import Projection, project
 from clustersense._clustering.reproducibility import Halves
 from clustersense._clustering.search import GroupSearch
-from clustersense._data.checks import as_path, k_values
+from clustersense._data.checks import k_values
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, row_labels
 from clustersense._data.sample import Sample
@@ -23,8 +23,9 @@ from clustersense._explain.explain import explain_dataset
 from clustersense._explain.rare_levels import without_rare_words
 from clustersense._explain.result import Explanation
 from clustersense._load import load_anywhere, to_search
+from clustersense._report.merge_advice import about_merging, suggested_merge
 from clustersense._report.trust import Trust, assess
-from clustersense._results.result import Plottable, TableResult, View
+from clustersense._results.result import Plottable, Saveable, TableResult, View, records
 from clustersense._segment.segment import Segmentation, find_segments, find_useful_segments
 from clustersense._spaces import PIPELINE
 from clustersense._stats.measures import Metric, is_precomputed
@@ -36,8 +37,8 @@ from clustersense._utils.types import (
     ClustererLike,
     DataLike,
     LabelsLike,
+    Merges,
     Names,
-    PathLike,
     Roles,
     SpaceLike,
 )
@@ -57,7 +58,7 @@ class Origin:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Report(TableResult, Plottable, HasSegments):
+class Report(TableResult, Plottable, Saveable, HasSegments):
     """The result of `report`: a verdict on the clusters, their scores and their explanation."""
 
     title: str
@@ -69,8 +70,11 @@ class Report(TableResult, Plottable, HasSegments):
     evaluation: Evaluation
     explanation: Explanation
     projection: Projection
+    merge: dict[Label, list[Label]]
+    """What to pass as `merge=` to get the natural groups. Empty if there is nothing to merge."""
     model: Segments | None
     sample: Sample
+    inputs: tuple[Path, ...]
 
     @property
     def verdict(self) -> Word:
@@ -82,19 +86,13 @@ class Report(TableResult, Plottable, HasSegments):
         """The natural groups, each with the clusters that are cuts within it. Just one if there are none."""
         return self.trust.verdict.groups
 
-    def save(self, path: PathLike) -> Path:
-        """Write the report, whole or not at all. The extension is .html, .md or .json."""
-        from clustersense import _render
-
-        _render.save(self.finish(View.PAGE), as_path("path", path), self.sample.inputs)
-        return Path(path)
-
     def _fields(self) -> dict[str, Any]:
         trust, origin = self.trust, self.origin
         return {
             "title": self.title,
             "verdict": self.verdict,
             "groups": self.groups,
+            "merge": records(self.merge, "members"),
             "meaning": trust.verdict.meaning,
             "evidence": trust.verdict.evidence,
             "origin": origin.note if origin else None,
@@ -112,6 +110,7 @@ class Report(TableResult, Plottable, HasSegments):
         silhouette = "silhouette (estimated)" if evaluation.intervals else "silhouette"
         return {
             "cluster": list(evaluation.sizes),
+            **({"name": list(self.explanation.names.values())} if self.name_of.given else {}),
             "rows": list(evaluation.sizes.values()),
             silhouette: list(evaluation.cluster_silhouettes.values()),
             "sentence": list(self.explanation.sentences.values()),
@@ -131,6 +130,7 @@ def report(
     exact: bool = False,
     top: int | None = defaults.TOP_FEATURES,
     names: Mapping[Any, str] | None = None,
+    merge: Merges = None,
     quote_rows: bool | None = None,
     identify_by: str | None = None,
     title: str | None = None,
@@ -172,7 +172,9 @@ def report(
     top : int or None, default 3
         How many features count towards a cluster's score and sentence; None scores them all.
     names : dict, optional
-        By label: your own name for the cluster.
+        What to call the clusters, by label. Results stay keyed by the labels.
+    merge : dict, optional
+        Clusters to join, under a new label: `{"Loyal": [0, 3]}`.
     quote_rows : bool, optional
         Whether to show example rows. By default none is shown, unless `identify_by` is given.
     identify_by : str, optional
@@ -230,6 +232,8 @@ def report(
         data,
         labels,
         reference,
+        names=names,
+        merge=merge,
         outcomes=outcomes,
         text=text,
         identify_by=identify_by,
@@ -260,7 +264,8 @@ def report(
     search, origin = GroupSearch(dataset), None
     if labels is None:
         dataset, origin = _find_labels(search, chosen, ks)
-    explanation = explain_dataset(dataset, scoring, names, quote_rows)
+        dataset = dataset.named(names)
+    explanation = explain_dataset(dataset, scoring, quote_rows=quote_rows)
     profile = explanation.findings.profile
     evaluation = evaluate_dataset(dataset, profile, metric, scoring, exact=exact)
     if suggested := evaluation.suggested_features:
@@ -285,11 +290,13 @@ def report(
     sample = explanation.findings.sample
     if dataset.space_kind == PIPELINE:
         # New rows come without the pipeline, so saved segments use the columns.
-        labelled_rows = replace(in_columns.rows, codes=dataset.rows.codes)
-        sample = Sample.of(replace(in_columns, rows=labelled_rows, partition=dataset.partition))
+        sample = Sample.of(in_columns.with_partition(dataset.rows.codes, dataset.partition))
     of_searches = [*structure.notices, *(found_by.notices if found_by else ())]
     # The verdict says those about structure.
     to_pass_on = [notice for notice in of_searches if notice.topic != Topic.STRUCTURE]
+    to_merge = suggested_merge(dataset.partition, trust.verdict.groups)
+    if to_merge and labels is not None:
+        to_pass_on.append(about_merging(to_merge))
     return Report(
         title=title or _default_title(dataset.source.path),
         labels=row_labels(dataset.rows.codes, dataset.partition),
@@ -298,7 +305,9 @@ def report(
         evaluation=evaluation,
         explanation=explanation,
         projection=project(dataset),
+        merge=to_merge,
         sample=sample,
+        inputs=sample.inputs,
         model=found_by.model if found_by else None,
         basis=evaluation.basis,
         notices=without_repeats([*evaluation.notices, *explanation.notices, *to_pass_on]),

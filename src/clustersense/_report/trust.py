@@ -95,7 +95,7 @@ def assess(
 
 def _refit(dataset: Dataset, maker: Clusterer | None) -> _Refit:
     """With the very method that made the labels or, if that is not known, with a stand-in."""
-    if maker:
+    if maker and not dataset.partition.merged:  # it would not give merged clusters again
         return _stability(
             dataset, maker, f"The clusters were refitted with {maker.name}, which made them."
         )
@@ -123,7 +123,7 @@ def _by_stand_in(dataset: Dataset, best: Reproduction) -> _Refit:
     if missed := [
         label for label, own in zip(partition.labels, is_reproduced, strict=True) if not own
     ]:
-        names = words.listing(list(map(words.cluster_name, missed)))
+        names = words.listing(list(map(partition.naming, missed)))
         fact += f" It says nothing of {names}, which it does not reproduce."
     if best.clusterer.takes_k and partition.coverage < 1:
         fact += " It was given only the rows that are in a cluster."

@@ -24,7 +24,7 @@ def _tiny_clusters(partition: Partition) -> list[Notice]:
     )
     least = max(by_count, by_share, 2)  # a row on its own is always tiny
     tiny = [
-        f"{words.cluster_name(label)} ({words.count(size, 'row')})"
+        f"{partition.naming(label)} ({words.count(size, 'row')})"
         for label, size in zip(partition.labels, partition.sizes.tolist(), strict=True)
         if size < least
     ]

@@ -2,19 +2,23 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum, auto
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import narwhals as nw
 import numpy as np
 
 from clustersense import _defaults as defaults
+from clustersense._data.checks import as_path
 from clustersense._data.dataset import Dataset
 from clustersense._data.sources import Library
 from clustersense._utils.errors import unknown_name
 from clustersense._utils.notices import Notice
+from clustersense._utils.types import PathLike
+from clustersense._utils.words import UNNAMED, Naming
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -74,9 +78,19 @@ class Result:
         """The notices as messages, with any advice spelt for Python."""
         return tuple(notice.message() for notice in self.notices)
 
+    @property
+    def name_of(self) -> Naming:
+        """From a cluster's label to what it is called."""
+        return UNNAMED
+
     def to_dict(self) -> dict[str, Any]:
         """The result as strict JSON: "inf" for infinity, and null for what is undefined."""
-        return {"format": FORMAT, **to_json(self._fields()), "warnings": list(self.warnings)}
+        names = {"names": records(self.name_of.given, "name")} if self.name_of.given else {}
+        return {
+            "format": FORMAT,
+            **to_json(names | self._fields()),
+            "warnings": list(self.warnings),
+        }
 
     def to_frame(self, library: Library | None = None) -> Any:
         """The main table, in the library that the data came in; else pandas or, failing it, Arrow."""
@@ -88,8 +102,8 @@ class Result:
         A result that leaves something until first use overrides this. Results that it holds are
         finished with it.
         """
-        for field in fields(self):
-            part = getattr(self, field.name)
+        for own in fields(self):
+            part = getattr(self, own.name)
             if isinstance(part, Result):
                 part.finish(view)
         return self
@@ -121,6 +135,20 @@ class Plottable(Result):
         return _render.plot(self.finish(View.SUMMARY))
 
 
+class Saveable(Result):
+    """A result that makes a page to send on."""
+
+    title: str
+    inputs: tuple[Path, ...]  # the files that it was made from, which are never overwritten
+
+    def save(self, path: PathLike) -> Path:
+        """Write the page, whole or not at all. The extension is .html, .md or .json."""
+        from clustersense import _render
+
+        _render.save(self.finish(View.PAGE), as_path("path", path))
+        return Path(path)
+
+
 @dataclass(frozen=True)
 class Basis:
     """The rows, columns and space that a result rests on."""
@@ -132,6 +160,7 @@ class Basis:
     left_out: Mapping[str, str]
     roles: Mapping[str, str]
     passed_over: tuple[str, ...] = ()  # features that a search for segments left out of its space
+    naming: Naming = field(default=UNNAMED, compare=False, metadata=NOT_IN_JSON)
 
     @classmethod
     def of(cls, dataset: Dataset, *, distances: bool = True) -> Self:
@@ -150,6 +179,7 @@ class Basis:
             features_assumed=dataset.labels_given and dataset.features is None and has_columns,
             left_out=FrozenMap(left_out),
             roles=FrozenMap(dataset.roles),
+            naming=dataset.partition.naming,
             passed_over=tuple(
                 name for name in dataset.seen if dataset.fitted_space and name in left_out
             ),
@@ -161,6 +191,10 @@ class TableResult(Result):
     """A result about a table."""
 
     basis: Basis
+
+    @property
+    def name_of(self) -> Naming:
+        return self.basis.naming
 
     @property
     def space(self) -> str:
@@ -223,6 +257,6 @@ def to_json(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [to_json(item) for item in value]
     if is_dataclass(value):
-        names = [field.name for field in fields(value) if field.metadata.get("in_json", True)]
+        names = [own.name for own in fields(value) if own.metadata.get("in_json", True)]
         return {name: to_json(getattr(value, name)) for name in names}
     return str(value)

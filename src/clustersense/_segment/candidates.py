@@ -17,12 +17,13 @@ from clustersense._clustering.clusterers import (
     k_parameter,
 )
 from clustersense._clustering.families.latent_class import encode
+from clustersense._clustering.labelling import extend
 from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.pool import FailedFit, Pool
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
 from clustersense._spaces.axes import main_axes
-from clustersense._utils.arrays import Ints, Points
+from clustersense._utils.arrays import Ints, Points, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.threads import fitting
 from clustersense._utils.types import CandidatesLike
@@ -51,10 +52,11 @@ class Rejection(NamedTuple):
 
     name: str
     reason: str
+    cause: str  # what follows a count of those that share it
 
     @classmethod
     def of_failure(cls, name: str, failure: Failure) -> Self:
-        return cls(name, f"failed: {failure.reason}")
+        return cls(name, f"failed: {failure.reason}", "failed")
 
 
 # --- Fitting ---
@@ -70,7 +72,7 @@ def pool_entries(
         pool = Pool(points, dataset.random_state, least_rows, ks, answers)
         proposals, failures = pool.propose(dataset.workers)
     entries = [
-        Entry(f"{proposal.methods[0]}, k = {proposal.k}", proposal.codes, proposal.clusterer)
+        Entry(proposal.name, proposal.codes, proposal.clusterer)
         for proposal in proposals
         if proposal.k in ks
     ]
@@ -108,6 +110,20 @@ def _fit(positions: Ints, seed: int, task: tuple[Recipe, Clusterer, Points]) -> 
     return Entry(name, codes[positions], clusterer, k, codes.astype(np.int32))
 
 
+def label_every_row(
+    dataset: Dataset, positions: Ints, entries: Mapping[int, Entry]
+) -> dict[int, Ints]:
+    """Each entry's labels for the whole table, under the same keys."""
+    labelings = {
+        at: entry.all_codes for at, entry in entries.items() if entry.all_codes is not None
+    }
+    if of_sample := {at: entry.codes for at, entry in entries.items() if entry.all_codes is None}:
+        labelings.update(
+            zip(of_sample, extend(dataset, positions, list(of_sample.values())), strict=True)
+        )
+    return {at: read_only(labels) for at, labels in labelings.items()}
+
+
 # --- Reading the `candidates` argument ---
 
 
@@ -142,7 +158,7 @@ def _check_count(candidates: int) -> None:
 def _expand(candidates: Any, ks: Sequence[int] | None) -> Iterator[Recipe]:
     if hasattr(candidates, "param_grid"):  # a GridSearchCV
         yield from _from_grid(candidates.estimator, candidates.param_grid, ks)
-    elif _is_pair(candidates):
+    elif is_grid(candidates):
         yield from _from_grid(candidates[0], candidates[1], ks)
     elif isinstance(candidates, Mapping):
         yield from _from_mapping(candidates, ks)
@@ -159,7 +175,7 @@ def _has_methods(candidate: Any) -> bool:
     return hasattr(candidate, "fit") or hasattr(candidate, "fit_predict")
 
 
-def _is_pair(candidates: Any) -> bool:
+def is_grid(candidates: Any) -> bool:
     """(estimator, grid), where a grid is a dictionary or a list of them."""
     if not isinstance(candidates, list | tuple) or len(candidates) != 2:
         return False
@@ -195,7 +211,7 @@ def _from_grid(estimator: Any, grid: Any, ks: Sequence[int] | None) -> Iterator[
     try:
         for settings in _grid_settings(grid, parameter, ks):
             model = configured(estimator, settings)
-            yield Recipe(_name_of(model), as_clusterer(model))
+            yield Recipe(_name_of(model, settings), as_clusterer(model))
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"The grid for {type(estimator).__name__} cannot be used: {error}"
@@ -216,8 +232,15 @@ def _grid_settings(
             yield settings
 
 
-def _name_of(model: Any) -> str:
+def _name_of(model: Any, settings: Mapping[str, Any]) -> str:
     """A scikit-learn estimator prints its settings. Another would print its address."""
-    if hasattr(model, "get_params"):
-        return " ".join(repr(model).split())
-    return type(model).__name__
+    printed = " ".join(repr(model).split())
+    is_telling = (
+        hasattr(model, "get_params") and not hasattr(model, "steps") and " at 0x" not in printed
+    )
+    if is_telling and "..." not in printed:
+        return printed
+    varied = ", ".join(f"{name}={value!r}" for name, value in settings.items())
+    if not varied and hasattr(model, "steps"):
+        varied = ", ".join(" ".join(repr(step).split()) for _, step in model.steps)
+    return f"{type(model).__name__}({varied})" if varied else type(model).__name__

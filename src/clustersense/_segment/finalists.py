@@ -12,7 +12,7 @@ from clustersense._clustering.clusterers import Clusterer
 from clustersense._clustering.codes import ari
 from clustersense._clustering.labelling import extend
 from clustersense._clustering.pool import FailedFit
-from clustersense._clustering.ranking import Ranking
+from clustersense._clustering.ranking import RankedPool
 from clustersense._clustering.reproducibility import Halves
 from clustersense._clustering.search import GroupSearch
 from clustersense._segment.cuts import CAREFUL_KMEANS, Cuts, best_cuts_first, find_cuts, is_balanced
@@ -174,7 +174,7 @@ class Finalists:
         return best_natural_first(finalists)
 
 
-def _shortlist(ranking: Ranking, ks: Sequence[int] | None) -> list[int]:
+def _shortlist(ranking: RankedPool, ks: Sequence[int] | None) -> list[int]:
     """The ranks of the best few allowed candidates that really differ."""
     chosen: list[int] = []
     for at, proposal in enumerate(ranking.proposals):

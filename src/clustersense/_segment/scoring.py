@@ -6,6 +6,8 @@ The hybrid score is a line in α, so the winner at every α is known without a r
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from clustersense._clustering.codes import renumbered
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
@@ -51,6 +53,8 @@ def _mean_silhouettes(dataset: Dataset, sample: Rows, clusterings: Sequence[Ints
 
 
 def _jsd_scores(dataset: Dataset, sample: Rows, clusterings: Sequence[Ints]) -> list[float]:
+    if not dataset.seen:  # an embedding alone has no features to differ in
+        return [np.nan] * len(clusterings)
     table = sample.table.select(dataset.seen)
     bins = fit_bins(table)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,7 +12,6 @@ import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._assign.segments import HasSegments, Segments
-from clustersense._clustering.labelling import extend
 from clustersense._clustering.pool import failure_notices
 from clustersense._data.checks import k_values, least_rows, share
 from clustersense._data.dataset import Dataset, no_usable_feature
@@ -24,14 +24,15 @@ from clustersense._segment.candidates import (
     Recipe,
     Rejection,
     fit_entries,
+    label_every_row,
     pool_entries,
     read_recipes,
 )
 from clustersense._segment.scoring import Scores, score_clusterings, undominated, winning_ranges
-from clustersense._segment.screening import Screen
+from clustersense._segment.screening import Screen, reproducibility_of
 from clustersense._segment.settling import settle
 from clustersense._utils import words
-from clustersense._utils.arrays import Floats, Ints, read_only
+from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
 from clustersense._utils.types import (
@@ -88,6 +89,7 @@ class Tuning(TableResult, Plottable, HasSegments):
     """The candidates that no other beats on both silhouette and JSD."""
     rejected: Mapping[str, str]
     """The candidates that could not compete, each with the reason."""
+    rejections: tuple[Rejection, ...]
     reproducibility: float
     """The ARI between the best candidate's segmentations of two separate halves of the rows."""
     confidence: Floats
@@ -250,24 +252,19 @@ def tune_dataset(
 
     screen = Screen(dataset, sample, points, space)
     checked = screen.winners(entries, scores)
-    faults = {at: outcome.fault for at, outcome in checked.items() if outcome.fault}
+    faults = {at: own.rejection for at, own in checked.items() if own.rejection}
     kept = [at for at in range(len(entries)) if at not in faults] or list(range(len(entries)))
-    rejections = [
-        Rejection(entries[at].name, fault) for at, fault in faults.items() if at not in kept
-    ] + rejections
+    rejections = [fault for at, fault in faults.items() if at not in kept] + rejections
     board = _board(
         dataset, positions, [entries[at] for at in kept], [scores[at] for at in kept], alpha
     )
     best = board.index(_winner(board, alpha))
     entry, (reproducibility, fault) = entries[kept[best]], checked[kept[best]]
     if fault:
-        notices.append(
-            Notice(
-                Topic.STABILITY,
-                f"No candidate passes the checks. {entry.name} scores best, but {fault}.",
-            )
-        )
-        reproducibility = screen.reproducibility(entry)
+        causes = count_causes(faults.values())
+        fact = f"No candidate passes the checks: {causes}. {entry.name} scores best, but {fault.reason}."
+        notices.append(Notice(Topic.STABILITY, fact))
+        reproducibility = reproducibility_of(dataset, entry, space)
 
     labels = board[best].labels
     assert labels is not None
@@ -282,6 +279,7 @@ def tune_dataset(
         leaderboard=_best_first(board, board[best]),
         frontier=tuple(board[at] for at in undominated([scores[at] for at in kept])),
         rejected=FrozenMap((rejection.name, rejection.reason) for rejection in rejections),
+        rejections=tuple(rejections),
         reproducibility=reproducibility,
         confidence=settled.confidence,
         sizes=FrozenMap(enumerate(np.bincount(settled.labels[settled.labels >= 0]).tolist())),
@@ -302,7 +300,7 @@ def _board(
     alpha: float,
 ) -> list[Candidate]:
     ranges = winning_ranges(scores)
-    labelings = _label_every_row(dataset, positions, {at: entries[at] for at in ranges})
+    labelings = label_every_row(dataset, positions, {at: entries[at] for at in ranges})
     return [
         _candidate(entry, scores[at], alpha, ranges.get(at), labelings.get(at))
         for at, entry in enumerate(entries)
@@ -340,8 +338,8 @@ def _apply_limits(
     for entry in fitted:
         if isinstance(entry, Rejection):
             by_name[entry.name] = entry
-        elif reason := _broken_limit(entry, ks, least, n_rows):
-            by_name[entry.name] = Rejection(entry.name, reason)
+        elif rejection := _broken_limit(entry, ks, least, n_rows):
+            by_name[entry.name] = rejection
         else:
             entries.append(entry)
     rejections = list(by_name.values())
@@ -350,16 +348,27 @@ def _apply_limits(
     return entries, rejections
 
 
-def _broken_limit(entry: Entry, ks: Sequence[int] | None, least: int, n_rows: int) -> str | None:
+def _broken_limit(
+    entry: Entry, ks: Sequence[int] | None, least: int, n_rows: int
+) -> Rejection | None:
     codes = entry.codes if entry.all_codes is None else entry.all_codes
     sizes = np.bincount(codes[codes >= 0])
     k_in_sample = len(np.unique(entry.codes[entry.codes >= 0]))
     has_silhouette = k_in_sample >= 2 and sizes.max() >= 2
     has_allowed_k = not ks or len(sizes) in ks
     if not (has_silhouette and has_allowed_k):
-        return f"it has {words.count(len(sizes), 'cluster')}"
+        return Rejection(
+            entry.name,
+            f"it has {words.count(len(sizes), 'cluster')}",
+            "had too few or too many clusters",
+        )
     if sizes.min() < _least_in_sample(least, len(codes), n_rows):
-        return f"a cluster is below, or too near, the least size of {words.count(least, 'row')}"
+        size = words.count(least, "row")
+        return Rejection(
+            entry.name,
+            f"a cluster is below, or too near, the least size of {size}",
+            f"had a cluster below or near the least size of {size}",
+        )
     return None
 
 
@@ -376,20 +385,6 @@ def _about_failures(fitted: Sequence[Entry | Rejection]) -> Iterator[Notice]:
     by_name = {entry.name: entry for entry in fitted if isinstance(entry, Rejection)}
     for rejection in by_name.values():
         yield Notice(Topic.FAILED_FIT, f"{rejection.name} {rejection.reason}")
-
-
-def _label_every_row(
-    dataset: Dataset, positions: Ints, entries: Mapping[int, Entry]
-) -> dict[int, Ints]:
-    """Each entry's labels for the whole table, under the same keys."""
-    labelings = {
-        at: entry.all_codes for at, entry in entries.items() if entry.all_codes is not None
-    }
-    if of_sample := {at: entry.codes for at, entry in entries.items() if entry.all_codes is None}:
-        labelings.update(
-            zip(of_sample, extend(dataset, positions, list(of_sample.values())), strict=True)
-        )
-    return {at: read_only(labels) for at, labels in labelings.items()}
 
 
 def _candidate(
@@ -416,3 +411,8 @@ def _best_first(board: Sequence[Candidate], best: Candidate) -> tuple[Candidate,
     """By score, but the winner comes first even where rounding puts a tied rival ahead."""
     others = [candidate for candidate in board if candidate is not best]
     return best, *sorted(others, key=lambda candidate: -candidate.score)
+
+
+def count_causes(rejections: Iterable[Rejection]) -> str:
+    causes = Counter(rejection.cause for rejection in rejections)
+    return words.listing([f"{count:,} {cause}" for cause, count in causes.most_common()])

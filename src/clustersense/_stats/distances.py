@@ -1,10 +1,11 @@
 """For each row, its mean distance to its own cluster and to the nearest other one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from clustersense._stats.measures import Measure
 from clustersense._stats.moments import membership
@@ -14,6 +15,7 @@ from clustersense._utils.workers import ONE_CORE, Workers
 
 TILE_ROWS = 256
 _FEW_CLUSTERS = 64  # up to here a cluster × row table of sums is affordable
+_SHARED_BLOCK_ROWS = 1024
 _TITLE = "Measuring distances"
 
 
@@ -36,6 +38,11 @@ class RowDistances:
         means[codes, rows] = np.inf
         neighbour = means.argmin(axis=0)
         return cls(own, means[neighbour, rows], neighbour, *extremes)
+
+    def take(self, rows: Ints) -> Self:
+        return replace(
+            self, own=self.own[rows], other=self.other[rows], neighbour=self.neighbour[rows]
+        )
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -121,17 +128,34 @@ def shared_row_distances(
     A row whose code is −1 counts for no cluster, and its own distances mean nothing.
     """
     labels, cells = np.unique(np.column_stack(partitions), axis=0, return_inverse=True)
-    cells = cells.ravel()
+    order = np.argsort(cells.ravel(), kind="stable")
+    points, cells = points[order], cells.ravel()[order]
     sizes = [np.bincount(codes[codes >= 0]) for codes in partitions]
-    members = [membership(labels[:, at], len(counts)) for at, counts in enumerate(sizes)]
+    ends = np.cumsum([len(counts) for counts in sizes])
+    members = sparse.vstack(
+        [membership(labels[:, at], len(counts)) for at, counts in enumerate(sizes)], "csc"
+    )
+    # There may be a cell for every row, so they are summed a block at a time, in the cache.
+    blocks = spans(len(cells), _SHARED_BLOCK_ROWS)
+    members_by_block = [
+        members[:, cells[block][0] : cells[block][-1] + 1].tocsr() for block in blocks
+    ]
 
     def score(tile: slice) -> list[RowDistances]:
-        totals = Totals.empty(len(cells[tile]), len(labels), len(cells))
-        measure.fold(points[tile], points, cells, totals, tile.start)
-        return [
-            RowDistances.from_sums(member @ totals.sums, codes[tile], counts)
-            for member, codes, counts in zip(members, partitions, sizes, strict=True)
-        ]
+        sums = np.zeros((ends[-1], len(cells[tile])))
+        for block, own in zip(blocks, members_by_block, strict=True):
+            totals = Totals.empty(len(cells[tile]), own.shape[1], len(cells[block]))
+            measure.fold(
+                points[tile],
+                points[block],
+                cells[block] - cells[block.start],
+                totals,
+                tile.start - block.start,
+            )
+            sums += own @ totals.sums
+        by_partition = zip(np.split(sums, ends[:-1]), labels[cells[tile]].T, sizes, strict=True)
+        return [RowDistances.from_sums(*parts) for parts in by_partition]
 
     by_tile = workers.map(score, spans(len(cells), TILE_ROWS), _TITLE)
-    return [RowDistances.join(parts) for parts in zip(*by_tile, strict=True)]
+    in_own_order = np.argsort(order)
+    return [RowDistances.join(parts).take(in_own_order) for parts in zip(*by_tile, strict=True)]

@@ -56,6 +56,7 @@ RowLabels: TypeAlias = Iterable[Hashable] | HasShape  # one per row
 LabelsLike: TypeAlias = RowLabels | int | PathLike | HasPath | HasFile  # or a column, or a file
 SpaceLike: TypeAlias = MatrixLike | PathLike  # a name, one point per row, or a .npy file
 Names: TypeAlias = str | Iterable[Any] | None  # of columns
+Merges: TypeAlias = Mapping[Any, Iterable[Hashable]] | None  # from a new label to old ones
 Roles: TypeAlias = Mapping[str, str] | None
 ClustererLike: TypeAlias = str | HasFit | HasFitPredict  # a name is that of a built-in family
 CandidatesLike: TypeAlias = ClustererLike | Iterable[Any]  # or grids, lists and dictionaries

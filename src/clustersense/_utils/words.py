@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal, TypeAlias
 
@@ -27,6 +28,19 @@ def cluster_name(label: Hashable) -> str:
     """A bare number would read as a count, even if the label is that number as text."""
     is_word = isinstance(label, str) and not re.fullmatch(r"-?\d+(\.\d+)?", label)
     return level_name(label) if is_word else f"Cluster {label}"
+
+
+@dataclass(frozen=True)
+class Naming:
+    """From a cluster's label to what readers see: the name that the user gave it, if any."""
+
+    given: Mapping[Hashable, str] = field(default_factory=dict)
+
+    def __call__(self, label: Hashable) -> str:
+        return self.given.get(label) or cluster_name(label)
+
+
+UNNAMED = Naming()
 
 
 def level_name(level: object) -> str:

@@ -12,7 +12,7 @@ from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import KMEANS, Clusterer, Failure, as_clusterer
 from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.pool import failure_notices
-from clustersense._clustering.ranking import Ranking
+from clustersense._clustering.ranking import RankedPool
 from clustersense._clustering.search import GroupSearch
 from clustersense._clustering.smoothed import SmoothedSample
 from clustersense._data.checks import whole_number
@@ -259,7 +259,7 @@ def _about_failures(clusterer: Clusterer, failures: Sequence[Failure]) -> tuple[
     return (Notice(Topic.FAILED_FIT, fact),)
 
 
-def _border_test(ranking: Ranking) -> _Test:
+def _border_test(ranking: RankedPool) -> _Test:
     """Rings, curves and many small clusters show in the borders of the pool's best candidates."""
     p_value = ranking.chance
     how = "clearer than" if _is_significant("borders", p_value) else "no clearer than"

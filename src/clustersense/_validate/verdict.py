@@ -189,7 +189,7 @@ def _about_borders(evidence: Evidence, groups: tuple[tuple[Label, ...], ...]) ->
     if borders.are_all_clear:
         yield "Every cluster is set off from its neighbours by a gap with almost no rows in it."
         return
-    names = [words.cluster_name(label) for label in evidence.partition.labels]
+    names = evidence.partition.names
     touching = borders.pairs[~borders.is_clear]
     alone = [group[0] for group in borders.members if len(group) == 1]
     if apart := [names[cluster] for cluster in alone if cluster not in touching]:
@@ -197,7 +197,7 @@ def _about_borders(evidence: Evidence, groups: tuple[tuple[Label, ...], ...]) ->
     if (is_shallow := borders.is_real & ~borders.is_clear).any():
         yield f"Distinct but touching: {_pairs(borders.pairs, is_shallow, names)}."
     if merges := [
-        words.listing([words.cluster_name(label) for label in group])
+        words.listing(list(map(evidence.partition.naming, group)))
         for group in groups
         if len(group) > 1
     ]:

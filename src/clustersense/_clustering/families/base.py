@@ -81,6 +81,7 @@ class Job:
     turn: Turn = Turn.LAST
     takes_table: bool = False  # it clusters `answers`
     needs_measurements: bool = False  # among levels, neighbours are only ties
+    variant: str = ""  # what tells it from the method's other jobs
 
 
 @dataclass(frozen=True)

@@ -112,7 +112,13 @@ def _find(peaks: Ints, row: int) -> int:
 ALGORITHM = Algorithm(
     prepare=None,
     jobs=[
-        Job("density peaks", partial(_plan, smoothing), Turn.DENSITY_PEAKS, needs_measurements=True)
+        Job(
+            "density peaks",
+            partial(_plan, smoothing),
+            Turn.DENSITY_PEAKS,
+            needs_measurements=True,
+            variant=f"{smoothing} neighbours",
+        )
         for smoothing in defaults.POOL_PEAK_SMOOTHINGS
     ],
 )

@@ -39,7 +39,13 @@ def _plan(most_clusters: int, pool: PoolInput) -> Fits:
 ALGORITHM = Algorithm(
     prepare,
     jobs=[
-        Job("HDBSCAN", partial(_plan, most_clusters), Turn.HDBSCAN, needs_measurements=True)
+        Job(
+            "HDBSCAN",
+            partial(_plan, most_clusters),
+            Turn.HDBSCAN,
+            needs_measurements=True,
+            variant=f"clusters from {1 / most_clusters:.0%}",
+        )
         for most_clusters in defaults.POOL_HDBSCAN_MOST_CLUSTERS
     ],
 )

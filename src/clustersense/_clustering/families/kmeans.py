@@ -119,7 +119,7 @@ ALGORITHM = Algorithm(
     prepare,
     jobs=[
         Job("k-means", _plan_with_restarts, Turn.KMEANS),
-        Job("k-means", _plan_from_ward, Turn.KMEANS),
+        Job("k-means", _plan_from_ward, Turn.KMEANS, variant="from Ward's clusters"),
     ],
     refine=_refine,
 )

@@ -106,7 +106,7 @@ def _labels(points: Floats, start: Cut, covariance: str, k: int) -> Ints:
 def _jobs(method: str, covariance: str, most_k: int, turn: Turn) -> list[Job]:
     return [
         Job(method, partial(_plan, covariance, most_k), turn),
-        Job(method, partial(_plan_whitened, covariance), turn),
+        Job(method, partial(_plan_whitened, covariance), turn, variant="whitened start"),
     ]
 
 

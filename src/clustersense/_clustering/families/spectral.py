@@ -68,6 +68,12 @@ ALGORITHM = Algorithm(
     prepare,
     jobs=[
         Job("spectral", _WIDE, Turn.WIDE_SPECTRAL, needs_measurements=True),
-        Job("spectral", _NARROW, Turn.NARROW_SPECTRAL, needs_measurements=True),
+        Job(
+            "spectral",
+            _NARROW,
+            Turn.NARROW_SPECTRAL,
+            needs_measurements=True,
+            variant="fewer neighbours",
+        ),
     ],
 )

@@ -17,6 +17,7 @@ from clustersense._data.labels import (
     partition_from_counts,
     sort_labels,
 )
+from clustersense._data.merging import NO_MERGE, Merge
 from clustersense._data.remote.pairing import partition_alike
 from clustersense._data.remote.parts import Part, Parts
 from clustersense._data.sources import open_source
@@ -64,7 +65,7 @@ class RemoteLabeling:
     code_of: Mapping[Label, int]
 
     @classmethod
-    def of(cls, reader: LabelReader, tallies: Sequence[Tally], noise: Label) -> Self:
+    def of(cls, reader: LabelReader, tallies: Sequence[Tally], noise: Label, merge: Merge) -> Self:
         totals: Counter[Label] = Counter()
         for tally in tallies:
             totals.update(tally.counts)
@@ -73,7 +74,7 @@ class RemoteLabeling:
         order = max((tally.order for tally in tallies), key=len)
         labels = sort_labels(totals.keys() - {None}, order)
         sizes = np.array([totals[label] for label in labels], dtype=np.int64)
-        partition, renumber = partition_from_counts(labels, sizes, totals[None], noise)
+        partition, renumber = partition_from_counts(labels, sizes, totals[None], noise, merge)
         return cls(reader, partition, dict(zip([*labels, None], renumber.tolist(), strict=True)))
 
     def codes(self, part: Part) -> Ints:
@@ -91,7 +92,10 @@ class RemoteLabeling:
 
 
 def open_labelings(
-    inputs: Mapping[str, Any], labelings: Mapping[str, Any], noise: Label
+    inputs: Mapping[str, Any],
+    labelings: Mapping[str, Any],
+    noise: Label,
+    merges: Mapping[str, Merge],
 ) -> tuple[Parts, list[RemoteLabeling], Ints]:
     """The partitions, the labelings, and the first labeling's group sizes in each partition."""
     own_inputs = {
@@ -105,6 +109,7 @@ def open_labelings(
     by_part = parts.each(lambda part: [reader.count(part) for reader in readers])
     counts = list(zip(*by_part, strict=True))
     opened = [
-        RemoteLabeling.of(reader, own, noise) for reader, own in zip(readers, counts, strict=True)
+        RemoteLabeling.of(reader, own, noise, merges.get(reader.argument, NO_MERGE))
+        for reader, own in zip(readers, counts, strict=True)
     ]
     return parts, opened, np.array([opened[0].group_sizes(own.counts) for own in counts[0]])

@@ -13,6 +13,7 @@ from clustersense._data.checks import as_points
 from clustersense._data.columns import KINDS, read_column
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label
+from clustersense._data.merging import Merge
 from clustersense._data.remote import as_folder
 from clustersense._data.remote.chunks import PartReader, RemoteChunks
 from clustersense._data.remote.labelings import RemoteLabeling, open_labelings
@@ -103,11 +104,17 @@ class RemoteTable:
 
 
 def open_remote(
-    data: Any, labelings: Mapping[str, Any], space: Any, noise: Label, seed: int, names: Any
+    data: Any,
+    labelings: Mapping[str, Any],
+    space: Any,
+    noise: Label,
+    merge: Merge,
+    seed: int,
+    names: Any,
 ) -> RemoteTable:
     """`space` is an array or None, and `names` are those of an array's columns."""
     inputs = {"data": data} if space is None else {"data": data, "space": space}
-    parts, (labels, *reference), sizes = open_labelings(inputs, labelings, noise)
+    parts, (labels, *reference), sizes = open_labelings(inputs, labelings, noise, {"labels": merge})
     affordable = defaults.REMOTE_SAMPLE_CELLS // max(parts.one(_width, 0), 1)
     most = defaults.REMOTE_SAMPLE_ROWS
     draw = _draw(parts, labels, sizes, int(np.clip(affordable, most // 10, most)), seed)

@@ -88,7 +88,7 @@ def _tick_text(value: float) -> str:
 def jaccard_plot(stability: Stability) -> "Figure":
     shown = largest(stability.sizes.values())
     labels = list(stability.jaccard)
-    names = [words.cluster_name(labels[at]) for at in shown]
+    names = [stability.name_of(labels[at]) for at in shown]
     figure = canvas(5.5, 1 + (0.13 + tallest(names)) * len(shown))
     axes = tidy(figure.add_subplot(), "bottom")
     overlaps = [stability.jaccard[labels[at]] for at in shown]

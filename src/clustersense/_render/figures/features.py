@@ -51,7 +51,7 @@ def jsd_grid(explanation: Explanation) -> "Figure":
     labels = list(explanation.sizes)[: defaults.SHOWN_CLUSTERS_IN_GRID_PLOT]
     features = grid_features(explanation, labels)
     jsd = np.array([[explanation.jsd[label][name] for label in labels] for name in features])
-    figure = _grid(jsd, features, [words.cluster_name(label) for label in labels])
+    figure = _grid(jsd, features, [explanation.name_of(label) for label in labels])
     figure.suptitle("JSD, inside against outside", fontsize=FONT_SIZE + 1)
     return figure
 

@@ -33,11 +33,11 @@ def sweep_plot(choice: Choice) -> "Figure":
 def comparison_plot(comparison: Comparison) -> "Figure":
     """The second labeling is the clustering, and keeps its colours."""
     rows, columns, table = matched_grid(comparison, defaults.SHOWN_CLUSTERS_IN_COMPARISON)
-    order = _untangled(table)
+    order = untangled(table)
     table = table[:, order]
     columns = [columns[at] for at in order]
     before = [words.cluster_name(comparison.first[row]) for row in rows]
-    after = [words.cluster_name(comparison.second[column]) for column in columns]
+    after = [comparison.name_of(comparison.second[column]) for column in columns]
     name_height = tallest([*before, *after], _NAME_WIDTH)
     height = max(2.8, 0.1 + (0.07 + name_height) * max(table.shape))
     figure = canvas(4.8, height)
@@ -70,7 +70,7 @@ def draw_sweep(axes: "Axes", choice: Choice) -> None:
     order = None  # of the clusters at the previous k
     for column, table in enumerate(choice.flows.values()):
         table = table if order is None else table[order]
-        order = _untangled(table)
+        order = untangled(table)
         left, right = _draw_step(axes, column, table[:, order], [palette.OUTSIDE] * len(order))
         for place, blocks in ((column, left), (column + 1, right)):
             colour = palette.ACCENT if ks[place] == choice.k else palette.MUTED
@@ -80,7 +80,7 @@ def draw_sweep(axes: "Axes", choice: Choice) -> None:
     name_axis(axes.xaxis, "k")
 
 
-def _untangled(table: Ints) -> Ints:
+def untangled(table: Ints) -> Ints:
     """An order of the columns that puts each near the rows that feed it."""
     mean_row = np.arange(len(table)) @ table / np.maximum(table.sum(axis=0), 1)
     return np.argsort(mean_row, kind="stable")

@@ -9,7 +9,6 @@ from clustersense._clustering.projection import Projection
 from clustersense._evaluate.evaluate import Evaluation
 from clustersense._render import palette
 from clustersense._render.figures.canvas import canvas, name_axis, name_ticks, tallest, tidy
-from clustersense._utils import words
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 
 def silhouette_plot(evaluation: Evaluation) -> "Figure":
     """One band per cluster, its rows sorted from best to worst."""
-    names = [words.cluster_name(label) for label in evaluation.sizes][: defaults.SHOWN_CLUSTERS]
+    names = [evaluation.name_of(label) for label in evaluation.sizes][: defaults.SHOWN_CLUSTERS]
     figure = canvas(4.4, max(3.6, 0.5 + (0.02 + tallest(names)) * len(names)))
     axes = tidy(figure.add_subplot(), "bottom")
     scored = ~np.isnan(evaluation.silhouettes)

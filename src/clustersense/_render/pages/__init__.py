@@ -16,12 +16,14 @@ from clustersense._render.pages import (
     compare,
     evaluate,
     explain,
+    rank,
     report,
     segment,
     stability,
     tune,
 )
 from clustersense._render.pages.common import warning_list
+from clustersense._report.rank import Ranking
 from clustersense._report.report import Report
 from clustersense._results.result import Result
 from clustersense._segment.segment import Segmentation
@@ -45,6 +47,8 @@ def brief(result: Result, audience: Audience) -> list[Block]:
             return list(evaluate.brief(result, audience))
         case Explanation():
             return list(explain.brief(result))
+        case Ranking():
+            return list(rank.brief(result, audience))
         case Report():
             return list(report.brief(result, audience))
         case Segmentation():
@@ -70,6 +74,8 @@ def full(result: Result, audience: Audience) -> list[Block]:
             return list(evaluate.full(result, audience))
         case Explanation():
             return list(explain.full(result))
+        case Ranking():
+            return list(rank.full(result, audience))
         case Report():
             return list(report.full(result, audience))
         case Segmentation():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from clustersense._data.labels import Label
@@ -67,7 +68,7 @@ def outcomes(explanation: Explanation) -> Group:
 
 def _outcome_table(explanation: Explanation, by_cluster: Mapping[Label, Outcome]) -> Table:
     rows = [
-        [cluster_cell(label, at), *_outcome_cells(by_cluster[label])]
+        [cluster_cell(explanation, label, at), *_outcome_cells(by_cluster[label])]
         for at, label in explanation.shown_clusters.items()
     ]
     kind = next(iter(by_cluster.values())).kind
@@ -76,12 +77,14 @@ def _outcome_table(explanation: Explanation, by_cluster: Mapping[Label, Outcome]
     )
 
 
-def _outcome_cells(outcome: Outcome) -> list[Cell]:
-    def figure(value: float) -> str:
-        if math.isnan(value):
-            return "–"
-        return words.percent(value) if outcome.kind == "share" else words.number(value)
+def outcome_figure(outcome: Outcome, value: float) -> str:
+    if math.isnan(value):
+        return "–"
+    return words.percent(value) if outcome.kind == "share" else words.number(value)
 
+
+def _outcome_cells(outcome: Outcome) -> list[Cell]:
+    figure = partial(outcome_figure, outcome)
     low, high = map(figure, outcome.interval)
     interval = f"{low} to {high}" if outcome.rows > 1 else ""
     return [
@@ -100,7 +103,11 @@ def _verdict_cell(outcome: Outcome) -> Cell:
 
 def _rules(explanation: Explanation) -> Group:
     panels = [
-        Group("panel", cluster_cell(label, at), _rule_blocks(explanation.details[label].rule))
+        Group(
+            "panel",
+            cluster_cell(explanation, label, at),
+            _rule_blocks(explanation.details[label].rule),
+        )
         for at, label in explanation.shown_clusters.items()
     ]
     return section(
@@ -131,10 +138,10 @@ def _examples(explanation: Explanation) -> Group:
         details = explanation.details[label]
         rows = [_example_row("typical", example) for example in details.typical]
         rows += [
-            _example_row(f"near {words.cluster_name(e.neighbour)}", e) for e in details.borderline
+            _example_row(f"near {explanation.name_of(e.neighbour)}", e) for e in details.borderline
         ]
         table = Table(cells("Row", *details.typical[0].values), rows)
-        groups.append(Group("details", cluster_cell(label, at), [table]))
+        groups.append(Group("details", cluster_cell(explanation, label, at), [table]))
     return section(
         "What do their rows look like?",
         Text(

@@ -1,16 +1,32 @@
 """The layout of an assignment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
+from clustersense import _defaults as defaults
 from clustersense._assign.assign import Assignment
 from clustersense._data.labels import Label
-from clustersense._render.blocks import Block, Bullets, Cell, Table, Text, cells, note, section
+from clustersense._render.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Table,
+    Text,
+    cells,
+    note,
+    section,
+)
 from clustersense._render.pages.common import cluster_cell, count_cell, score_cell, share_cell
 from clustersense._results.result import largest
 from clustersense._utils import words
 
 
 def brief(result: Assignment) -> Iterator[Block]:
+    yield from _changes(result)
+    yield from _migration(result)
+
+
+def _changes(result: Assignment) -> Iterator[Block]:
     labels = list(result.sizes)
     shown = {at: labels[at] for at in largest([size.rows for size in result.sizes.values()])}
     rows = [_row(result, at, label) for at, label in shown.items()]
@@ -27,16 +43,80 @@ def brief(result: Assignment) -> Iterator[Block]:
 
 
 def full(result: Assignment) -> Iterator[Block]:
-    yield section("Are the segments the same as before?", *brief(result))
+    yield section("Are the segments the same as before?", *_changes(result))
+    if result.migration:
+        yield section("Who moved?", *_migration(result))
 
 
 def _row(result: Assignment, position: int, label: Label) -> list[Cell]:
     size, drift = result.sizes[label], result.drift[label]
     most_drifted = max(drift, key=drift.__getitem__, default=None)
     return [
-        cluster_cell(label, position),
+        cluster_cell(result, label, position),
         count_cell(size.rows),
         share_cell(size.before),
         share_cell(size.now),
         score_cell(drift[most_drifted], most_drifted) if most_drifted else score_cell(None),
     ]
+
+
+def _migration(result: Assignment) -> Iterator[Block]:
+    if not (result.migration and result.arrived and result.left):
+        return
+    moves = [(rows, was, now) for was, own in result.migration.items() for now, rows in own.items()]
+    in_both = sum(rows for rows, _, _ in moves)
+    changes = sorted(
+        (move for move in moves if move[0] and move[1] != move[2]), key=lambda move: -move[0]
+    )
+    moved = sum(rows for rows, _, _ in changes)
+    share = f" ({words.percent(moved / in_both)})" if in_both else ""
+    yield Text(
+        f"Of the {words.count(in_both, 'row')} in both tables, {moved:,}{share} changed segment. "
+        f"{sum(result.arrived.values()):,} arrived, and {sum(result.left.values()):,} left.",
+        "lead",
+    )
+    if changes:
+        yield Bullets([Cell(_move(result, *move)) for move in changes[: defaults.SHOWN_MOVES]])
+    labels = list(result.sizes)
+    shown = {at: labels[at] for at in largest([size.rows for size in result.sizes.values()])}
+    clusters, width = list(shown.items()), defaults.SHOWN_CLUSTERS_PER_TABLE
+    for start in range(0, len(clusters), width):
+        yield _migration_table(result, shown, dict(clusters[start : start + width]))
+    yield note(
+        "Each line is a segment in the previous table, and each column one in the new. Percentages are of the line's "
+        "rows that are in both tables. The saved segments label both tables."
+    )
+
+
+def _move(result: Assignment, rows: int, was: Label, now: Label) -> str:
+    assert result.migration
+    share = words.percent(rows / sum(result.migration[was].values()))
+    return f"{share} of {result.name_of(was)} ({words.count(rows, 'row')}) moved to {result.name_of(now)}."
+
+
+def _migration_table(
+    result: Assignment, lines: Mapping[int, Label], columns: Mapping[int, Label]
+) -> Table:
+    migration, arrived, left = result.migration or {}, result.arrived or {}, result.left or {}
+
+    def cell(was: Label, now: Label) -> Cell:
+        rows, total = migration[was][now], sum(migration[was].values())
+        return (
+            replace(count_cell(rows, total), shade=0.6 * rows / total)
+            if rows
+            else Cell("·", value=0)
+        )
+
+    body = [
+        [
+            cluster_cell(result, was, at),
+            *(cell(was, now) for now in columns.values()),
+            count_cell(left[was]),
+        ]
+        for at, was in lines.items()
+    ]
+    body.append(
+        [Cell("Arrived"), *(count_cell(arrived[now]) for now in columns.values()), Cell("")]
+    )
+    headers = [cluster_cell(result, now, at) for at, now in columns.items()]
+    return Table([Cell("Was"), *headers, Cell("Left")], body, "grid")

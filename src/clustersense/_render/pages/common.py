@@ -7,7 +7,7 @@ from clustersense import _defaults as defaults
 from clustersense._data.labels import Label
 from clustersense._render.audience import Audience
 from clustersense._render.blocks import Block, Bullets, Cell, Table, cells
-from clustersense._results.result import Basis
+from clustersense._results.result import Basis, Result
 from clustersense._spaces import SPACES
 from clustersense._utils import words
 from clustersense._utils.notices import Notice, Option
@@ -16,8 +16,8 @@ from clustersense.metrics._indices import INDICES
 _UNUSABLE = ("identifier", "text", "constant", "unsupported")
 
 
-def cluster_cell(label: Label, position: int | None, detail: str = "") -> Cell:
-    return Cell(words.cluster_name(label), detail, cluster=position)
+def cluster_cell(result: Result, label: Label, position: int | None, detail: str = "") -> Cell:
+    return Cell(result.name_of(label), detail, cluster=position)
 
 
 def count_cell(count: int, total: int | None = None) -> Cell:

@@ -82,7 +82,9 @@ def _cross_tables(comparison: Comparison, most: int) -> Iterator[Block]:
     )
     for start in range(0, len(columns), defaults.SHOWN_CLUSTERS_PER_TABLE):
         part = slice(start, start + defaults.SHOWN_CLUSTERS_PER_TABLE)
-        headers = [cluster_cell(comparison.second[column], column) for column in columns[part]]
+        headers = [
+            cluster_cell(comparison, comparison.second[column], column) for column in columns[part]
+        ]
         body = [
             [Cell(str(comparison.first[row])), *(_count(count, totals[row]) for count in own[part])]
             for row, own in zip(rows, counts.tolist(), strict=True)

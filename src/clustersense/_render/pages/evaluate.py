@@ -64,8 +64,8 @@ def silhouette_panel(evaluation: Evaluation) -> list[Block]:
     if "silhouette" in evaluation.undefined:
         return []
     scores = evaluation.cluster_silhouettes
-    best = words.cluster_name(max(scores, key=scores.__getitem__))
-    worst = words.cluster_name(min(scores, key=scores.__getitem__))
+    best = evaluation.name_of(max(scores, key=scores.__getitem__))
+    worst = evaluation.name_of(min(scores, key=scores.__getitem__))
     description = f"Silhouette plot. {best} fits its rows best, and {worst} least well."
     return [
         panel(

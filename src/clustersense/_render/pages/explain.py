@@ -66,7 +66,7 @@ def overview(explanation: Explanation) -> Group:
     n_rows = explanation.basis.n_rows
     rows = [
         [
-            cluster_cell(label, position, explanation.names[label]),
+            cluster_cell(explanation, label, position, explanation.suggested_names[label]),
             count_cell(explanation.sizes[label], n_rows),
             Cell(
                 "; ".join(d.phrase for d in explanation.differences[label]) or "no single feature"
@@ -106,7 +106,11 @@ def _card(explanation: Explanation, position: int, label: Label) -> Group:
         legend = [Cell("this cluster", cluster=position), Cell("all other rows", cluster=-1)]
         panels = [_feature_panel(explanation, position, label, own) for own in differences]
         blocks += [side_by_side(*panels), Bullets(legend, "legend")]
-    return Group("card", cluster_cell(label, position, explanation.names[label]), blocks)
+    return Group(
+        "card",
+        cluster_cell(explanation, label, position, explanation.suggested_names[label]),
+        blocks,
+    )
 
 
 def _feature_panel(
@@ -164,5 +168,8 @@ def _grid_table(explanation: Explanation, clusters: dict[int, Label]) -> Table:
         [Cell(name), *(cell(label, name) for label in labels)]
         for name in grid_features(explanation, labels)
     ]
-    headers = [Cell("Feature"), *(cluster_cell(label, at) for at, label in clusters.items())]
+    headers = [
+        Cell("Feature"),
+        *(cluster_cell(explanation, label, at) for at, label in clusters.items()),
+    ]
     return Table(headers, rows, "grid")

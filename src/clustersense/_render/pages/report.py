@@ -24,7 +24,7 @@ from clustersense._render.pages import actions, compare, evaluate, explain, trus
 from clustersense._render.pages.common import cluster_cell, warning_list
 from clustersense._report.report import Report
 from clustersense._utils import words
-from clustersense._utils.notices import Option
+from clustersense._utils.notices import Option, Topic
 
 _MAIN_SCORES = ("silhouette", "jsd", "davies_bouldin", "ari")
 _FEATURE_ROLES = {
@@ -49,8 +49,10 @@ def full(report: Report, audience: Audience) -> Iterator[Block]:
     yield trust.verdict(report, audience)
     yield note(_about_quotes(report, audience))
     yield explain.overview(report.explanation)
-    if report.notices:
-        yield section("What should I watch out for?", *warning_list(report.notices, audience))
+    if to_watch := [
+        notice for notice in report.notices if audience.spell or notice.topic != Topic.STRUCTURE
+    ]:
+        yield section("What should I watch out for?", *warning_list(to_watch, audience))
     yield explain.cards(report.explanation)
     yield from actions.sections(report.explanation)
     yield explain.grid(report.explanation)
@@ -92,7 +94,9 @@ def _projection_panel(report: Report) -> list[Block]:
             f" This flat view keeps {words.percent(projection.variance_share)} of the variation, "
             "so clusters that overlap here may still be apart."
         )
-    legend = [cluster_cell(label, at) for at, label in report.explanation.shown_clusters.items()]
+    legend = [
+        cluster_cell(report, label, at) for at, label in report.explanation.shown_clusters.items()
+    ]
     if report.evaluation.coverage < 1:
         legend.append(Cell("In no cluster", cluster=-1))
     description = "A scatter plot of the rows in two dimensions, coloured by cluster."

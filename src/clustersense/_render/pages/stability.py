@@ -47,7 +47,7 @@ def body(stability: Stability, stand_in: str | None = None) -> Iterator[Block]:
     shown = {at: labels[at] for at in largest(stability.sizes.values())}
     rows = [
         [
-            cluster_cell(label, at),
+            cluster_cell(stability, label, at),
             count_cell(stability.sizes[label]),
             score_cell(stability.jaccard[label]),
             Cell(stability.reading(label)),

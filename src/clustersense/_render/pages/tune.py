@@ -5,7 +5,17 @@ from functools import partial
 
 from clustersense import _defaults as defaults
 from clustersense._render.audience import Audience
-from clustersense._render.blocks import Block, Cell, Picture, Table, Text, cells, note, section
+from clustersense._render.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Picture,
+    Table,
+    Text,
+    cells,
+    note,
+    section,
+)
 from clustersense._render.figures.choosing import frontier_plot
 from clustersense._render.pages.common import (
     reproducibility_sentence,
@@ -13,7 +23,7 @@ from clustersense._render.pages.common import (
     score_cell,
     space_sentence,
 )
-from clustersense._segment.tune import Tuning
+from clustersense._segment.tune import Tuning, count_causes
 from clustersense._utils import words
 
 
@@ -45,13 +55,18 @@ def body(tuning: Tuning) -> Iterator[Block]:
     yield Table(cells("Candidate", "Score", "Silhouette", "JSD", "Wins for α from"), rows)
     description = "Every candidate's silhouette against its JSD score."
     yield Picture(partial(frontier_plot, tuning), description)
-    rejected = ""
-    if tuning.rejected:
-        reasons = [f"{name}: {reason}" for name, reason in list(tuning.rejected.items())[:2]]
-        rejected = (
-            f" {len(tuning.rejected):,} more could not compete, such as {'; '.join(reasons)}."
-        )
+    if tuning.rejections:
+        yield from _rejections(tuning)
     yield note(
         f"Score = (1 − α) · silhouette + α · JSD, with α = {tuning.alpha:g}. A higher α buys clusters that are "
-        f"easier to describe, not truer ones.{rejected}{sample_sentence(tuning.rows_used, tuning.basis)}"
+        f"easier to describe, not truer ones.{sample_sentence(tuning.rows_used, tuning.basis)}"
     )
+
+
+def _rejections(tuning: Tuning) -> Iterator[Block]:
+    """How many for each cause, and the first of each as an example."""
+    yield Text(
+        f"{words.count(len(tuning.rejections), 'more candidate')} could not compete: {count_causes(tuning.rejections)}."
+    )
+    examples = {one.cause: one for one in reversed(tuning.rejections)}
+    yield Bullets([Cell(f"{one.name}: {one.reason}") for one in reversed(examples.values())])

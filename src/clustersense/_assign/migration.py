@@ -1,0 +1,55 @@
+"""Who moved between two tables, and who arrived and left?"""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clustersense._data.keys import unique_keys
+from clustersense._data.sources import Source, open_source
+from clustersense._stats.crosstab import cross_table
+from clustersense._utils.arrays import Ints
+from clustersense._utils.errors import InputError, unknown_name
+
+
+@dataclass(frozen=True)
+class Migration:
+    """Segments are given by position."""
+
+    moves: Ints  # was × now, of the rows that are in both tables
+    arrived: Ints
+    left: Ints
+    codes_before: Ints  # per new row; −1 for one that arrived
+    has_left: Ints  # the positions of those rows in the earlier table
+
+    @classmethod
+    def of(cls, partners: Ints, before: Ints, now: Ints, k: int) -> Self:
+        """`partners` has each new row's position in the earlier table, or −1."""
+        codes_before = np.append(before, -1)[partners]
+        has_left = np.setdiff1d(np.arange(len(before)), partners)
+        return cls(
+            moves=cross_table(codes_before, now, (k, k)).dense(),
+            arrived=np.bincount(now[partners < 0], minlength=k),
+            left=np.bincount(before[has_left], minlength=k),
+            codes_before=codes_before,
+            has_left=has_left,
+        )
+
+
+def match_rows(previous: Source, source: Source, key: Any) -> Ints:
+    """Each new row's position in the earlier table, or −1."""
+    before = _keys(previous, key, "the previous table")
+    now = _keys(source, key, "the new table")
+    return np.asarray(pc.index_in(now, value_set=before).fill_null(-1).to_numpy(), np.int64)
+
+
+def _keys(source: Source, key: Any, where: str) -> pa.Array:
+    if source.table is None:
+        raise InputError("A key is a column of a table. Pass tables, not arrays.")
+    if str(key) not in source.names and getattr(source.index, "name", None) == key:
+        source = open_source(source.index.to_frame(index=False))
+    if str(key) not in source.names:
+        raise InputError(f"The key is not in {where}. {unknown_name('column', key, source.names)}")
+    return unique_keys(source, str(key), where)

@@ -1,0 +1,171 @@
+"""The layout of a ranking of clusterings."""
+
+from collections.abc import Hashable, Iterator
+from functools import partial
+
+from clustersense import _defaults as defaults
+from clustersense._explain.outcomes import Outcome
+from clustersense._render.audience import Audience
+from clustersense._render.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Group,
+    Picture,
+    Table,
+    Text,
+    cells,
+    note,
+    section,
+)
+from clustersense._render.figures.tree import lineage_plot
+from clustersense._render.pages.actions import outcome_figure
+from clustersense._render.pages.common import count_cell, score_cell, share_cell, space_sentence
+from clustersense._report.lineage import Lineage, Solution
+from clustersense._report.rank import Ranking
+from clustersense._utils import words
+
+
+def brief(ranking: Ranking, audience: Audience) -> Iterator[Block]:
+    yield Text(ranking.recommendation, "lead")
+    yield _table(ranking, defaults.SHOWN_RANKED_IN_TERMINAL)
+    yield Bullets(cells(*_remarks(ranking, defaults.SHOWN_RANKED_IN_TERMINAL)))
+    if ranking.lineage.steps:
+        yield Bullets(cells(ranking.lineage.survival, *ranking.lineage.steps))
+    yield note(space_sentence(ranking.basis, audience))
+
+
+def full(ranking: Ranking, audience: Audience) -> Iterator[Block]:
+    yield Group("verdict", Cell("Recommendation"), [Text(ranking.recommendation, "lead")])
+    yield section(
+        "How do they compare?",
+        _table(ranking, len(ranking.order), with_remarks=True),
+        note(_legend(ranking)),
+        note(space_sentence(ranking.basis, audience)),
+    )
+    if ranking.lineage.solutions:
+        yield _lineage(ranking.lineage, len(ranking.order))
+    if len(ranking.order) > 1:
+        yield _agreement(ranking)
+
+
+def _remarks(ranking: Ranking, most: int) -> list[str]:
+    sentences = [f"“{name}” {ranking.remarks[name]}." for name in ranking.order[:most]]
+    hidden = len(ranking.order) - most
+    return sentences + [f"{hidden:,} more rank lower."] * (hidden > 0)
+
+
+def _table(ranking: Ranking, most: int, *, with_remarks: bool = False) -> Table:
+    outcomes = list(dict.fromkeys(name for own in ranking.outcomes.values() for name in own))
+    has_reference = "ari" in ranking.scores[ranking.best]
+
+    def row(name: Hashable) -> list[Cell]:
+        scores = ranking.scores[name]
+        groups = int(scores["natural_groups"])
+        return [
+            Cell(str(name), ranking.remarks[name] if with_remarks else ""),
+            count_cell(int(scores["k"])),
+            share_cell(scores["smallest"]),
+            share_cell(scores["coverage"]),
+            *(score_cell(scores[score]) for score in ("silhouette", "jsd", "reproducibility")),
+            Cell(str(groups) if groups > 1 else "none", value=groups),
+            *(_range_cell(ranking.outcomes[name].get(outcome)) for outcome in outcomes),
+            *([score_cell(scores["ari"])] if has_reference else []),
+        ]
+
+    headers = cells(
+        "Candidate",
+        "k",
+        "Smallest",
+        "Coverage",
+        "Silhouette",
+        "JSD",
+        "Comes back",
+        "Natural groups",
+    )
+    headers += cells(*outcomes, *["Reference"] * has_reference)
+    return Table(headers, [row(name) for name in ranking.order[:most]])
+
+
+def _range_cell(extremes: tuple[Outcome, Outcome] | None) -> Cell:
+    if extremes is None:
+        return score_cell(None)
+    low, high = (outcome_figure(outcome, outcome.value) for outcome in extremes)
+    return Cell(f"{low} to {high}", value=extremes[1].value - extremes[0].value)
+
+
+def _legend(ranking: Ranking) -> str:
+    legend = (
+        "“Smallest” is the smallest cluster's share of the rows, and “coverage” the share in any cluster. "
+        "The silhouette says how compact the clusters are, and the JSD how well a few columns describe them; both "
+        "reach 1 at best, and are marked down for rows in no cluster. “Comes back” is the agreement between two "
+        "separate halves of the rows, where 1 is the same. It is unknown for labels that were handed in."
+    )
+    if any(ranking.outcomes.values()):
+        legend += " An outcome runs from its lowest cluster to its highest; small clusters widen that by chance."
+    if "ari" in ranking.scores[ranking.best]:
+        legend += " “Reference” is the agreement (ARI) with the known groups, which does not change the order."
+    return legend
+
+
+def _lineage(lineage: Lineage, n_candidates: int) -> Group:
+    tables = [
+        Group("details", Cell(f"The segments of “{one.name}”"), [_clusters(one)])
+        for one in lineage.solutions
+    ]
+    if not lineage.steps:
+        return section("What are the segments?", *tables)
+    which = (
+        ""
+        if len(lineage.solutions) == n_candidates
+        else f" These are the best {len(lineage.solutions)} that can be drawn."
+    )
+    description = (
+        "A tree with one row of boxes for each solution, joined where their segments share rows."
+    )
+    return section(
+        "What changes from one to the next?",
+        Text(lineage.survival, "lead"),
+        Picture(partial(lineage_plot, lineage), description, is_wide=True),
+        note(
+            "Each box is a segment, and a line is as wide as the rows that two segments share. A shaded box survives: "
+            f"every other solution has a segment with which it shares {defaults.HELD_OVERLAP:.0%} of their rows.{which}"
+        ),
+        Bullets(cells(*lineage.steps)),
+        *tables,
+    )
+
+
+def _clusters(solution: Solution) -> Table:
+    rows = [
+        [
+            Cell(words.cluster_name(node.label)),
+            Cell(node.description),
+            Cell(f"{node.rows:,}", words.percent(node.share), value=node.rows),
+            share_cell(node.overlap, "survives" if node.survives else ""),
+        ]
+        for node in solution.clusters
+    ]
+    return Table(cells("Segment", "Description", "Rows", "Least overlap"), rows)
+
+
+def _agreement(ranking: Ranking) -> Group:
+    names = ranking.order[: defaults.SHOWN_RANKED_IN_AGREEMENT]
+
+    def cell(ari: float) -> Cell:
+        return Cell(words.score(ari), value=round(ari, 4), shade=max(ari, 0))
+
+    rows = [
+        [Cell(f"{place}. {name}"), *(cell(ranking.agreement[name][other]) for other in names)]
+        for place, name in enumerate(names, 1)
+    ]
+    cut = "" if len(names) == len(ranking.order) else f" These are the best {len(names)}."
+    return section(
+        "How far do they agree?",
+        Text(
+            f"The adjusted Rand index (ARI) of each pair: 1 is the same, and 0 is no more alike than by chance.{cut}"
+        ),
+        Table(
+            cells("Candidate", *(f"{place}." for place in range(1, len(names) + 1))), rows, "grid"
+        ),
+    )

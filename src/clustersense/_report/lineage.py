@@ -1,0 +1,156 @@
+"""How rows flow from one solution to the next: which segments survive, and what a further one adds.
+
+The tree is after clustree (Zappia and Oshlack 2018), and survival after Dolnicar and Leisch (2017),
+"Using segment level stability to select target segments in data-driven market segmentation studies".
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._data.dataset import Dataset
+from clustersense._data.labels import Label
+from clustersense._evaluate.compare import match_clusters
+from clustersense._explain.explain import explain_dataset
+from clustersense._report.contenders import Contender
+from clustersense._results.result import NOT_IN_JSON
+from clustersense._stats.crosstab import CrossTable, cross_table
+from clustersense._utils import words
+from clustersense._utils.arrays import Floats, Ints
+from clustersense.metrics._jsd import Scoring
+
+
+@dataclass(frozen=True)
+class Node:
+    """One cluster of one solution."""
+
+    label: Label
+    description: str
+    rows: int
+    share: float
+    overlap: float
+    """The least Jaccard overlap with its best match in another solution."""
+
+    @property
+    def survives(self) -> bool:
+        return self.overlap >= defaults.HELD_OVERLAP
+
+    @property
+    def title(self) -> str:
+        name = words.cluster_name(self.label)
+        return f"{name} ({self.description})" if self.description else name
+
+
+@dataclass(frozen=True)
+class Solution:
+    name: Hashable
+    clusters: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """The best few solutions, from the fewest clusters to the most."""
+
+    solutions: tuple[Solution, ...] = ()
+    flows: tuple[Ints, ...] = field(default=(), metadata=NOT_IN_JSON)
+    """From each solution to the next, the rows that each pair of clusters shares."""
+    survival: str = ""
+    steps: tuple[str, ...] = ()
+    """What each solution changes in the one before."""
+
+
+def trace_lineage(dataset: Dataset, best_first: Sequence[Contender]) -> Lineage:
+    drawable = [one for one in best_first if one.partition.k <= defaults.LINEAGE_MOST_CLUSTERS]
+    shown = drawable[: defaults.LINEAGE_SOLUTIONS]
+    if not shown:
+        return Lineage()
+    by_k = sorted(shown, key=lambda one: one.partition.k)
+    solutions = {one.name: _solution(dataset, one, shown) for one in by_k}
+    if len(shown) == 1:
+        return Lineage(tuple(solutions.values()))
+    tables = [_shared_rows(*pair) for pair in pairwise(by_k)]
+    pairs = zip(pairwise(solutions.values()), tables, strict=True)
+    return Lineage(
+        tuple(solutions.values()),
+        tuple(table.dense() for table in tables),
+        _survival(solutions[shown[0].name], len(shown)),
+        tuple(_step(before, after, table) for (before, after), table in pairs),
+    )
+
+
+def _shared_rows(first: Contender, second: Contender) -> CrossTable:
+    return cross_table(first.codes, second.codes, (first.partition.k, second.partition.k))
+
+
+def _best_overlaps(own: Contender, other: Contender) -> Floats:
+    shared = _shared_rows(own, other).dense()
+    either = own.partition.sizes[:, None] + other.partition.sizes - shared
+    return np.asarray((shared / either).max(axis=1))
+
+
+def _solution(dataset: Dataset, own: Contender, shown: Sequence[Contender]) -> Solution:
+    partition = own.partition
+    overlaps = np.min([_best_overlaps(own, other) for other in shown], axis=0).tolist()
+    clusters = zip(
+        partition.labels,
+        _descriptions(dataset, own),
+        partition.sizes.tolist(),
+        overlaps,
+        strict=True,
+    )
+    nodes = (
+        Node(label, description, rows, rows / partition.n_rows, overlap)
+        for label, description, rows, overlap in clusters
+    )
+    return Solution(own.name, tuple(nodes))
+
+
+def _descriptions(dataset: Dataset, own: Contender) -> list[str]:
+    if not dataset.seen:  # an embedding, with no table to describe it
+        return [""] * own.partition.k
+    without_outcomes = replace(dataset, rows=replace(dataset.rows, outcomes=None))
+    labelled = without_outcomes.with_partition(own.codes, own.partition)
+    return list(explain_dataset(labelled, Scoring(), quote_rows=False).names.values())
+
+
+def _survival(best: Solution, n_solutions: int) -> str:
+    survivors = [node.title for node in best.clusters if node.survives]
+    everywhere = "both solutions" if n_solutions == 2 else f"all {n_solutions} solutions"
+    if not survivors:
+        return f"No segment of “{best.name}” survives in {everywhere}."
+    if len(survivors) == len(best.clusters):
+        return f"Every segment of “{best.name}” survives in {everywhere}."
+    verb = "survives" if len(survivors) == 1 else "survive"
+    return f"Of the segments of “{best.name}”, {len(survivors)} {verb} in {everywhere}: {words.listing(survivors)}."
+
+
+def _step(before: Solution, after: Solution, table: CrossTable) -> str:
+    shared = table.dense()
+    rows, columns = match_clusters(table)
+    added = sorted(set(range(len(after.clusters))) - set(columns.tolist()))
+    if len(after.clusters) == len(before.clusters):
+        n_rows = after.clusters[0].rows / after.clusters[0].share
+        on_either_side = max(sum(node.rows for node in one.clusters) for one in (before, after))
+        moved = (on_either_side - shared[rows, columns].sum()) / n_rows
+        return (
+            f"“{after.name}” has as many segments as “{before.name}”, "
+            f"and places {words.percent(moved)} of the rows differently."
+        )
+    additions = [_addition(after.clusters[at], before, shared[:, at]) for at in added]
+    shown = additions[: defaults.LINEAGE_ADDITIONS]
+    more = f"; and {len(additions) - len(shown)} more" if additions != shown else ""
+    return f"“{after.name}” adds {'; and '.join(shown)}{more}."
+
+
+def _addition(node: Node, before: Solution, rows_from: Ints) -> str:
+    shares = rows_from / node.rows
+    sources = [
+        f"{words.percent(shares[at])} from {before.clusters[at].title}"
+        for at in np.argsort(-shares, kind="stable")
+        if shares[at] >= defaults.MAIN_FLOW_SHARE
+    ]
+    origin = words.listing(sources) or "from no one segment"
+    return f"{node.title}, with {words.percent(node.share)} of the rows, which in “{before.name}” come {origin}"
