@@ -30,6 +30,7 @@ MAX_BIN_COUNTS = 500_000_000
 MAX_PRECOMPUTED_ROWS = 100_000
 MAX_K_VALUES = 200
 MAX_CANDIDATES = 10_000
+MAX_SQL_TERMS = 50_000
 
 # --- Reading a table ---
 
@@ -41,6 +42,15 @@ LEAST_REMOTE_PER_CLUSTER = 100  # taste: rules and plots of a small cluster come
 MOST_REMOTE_LEVELS = 1_000_000  # per column and partition. Taste: more is an identifier
 MOST_TERMS = 50_000  # per text column. benchmarks/explanations: well under 1 GiB
 LEAST_TERM_ROWS = 3  # taste: a rarer word describes no cluster
+
+COPY_CHECK_ROWS = (
+    200  # a column is first compared with labels or weights on these. Taste: for speed
+)
+
+# --- Sampling weights ---
+
+THINNING_QUANTILE = 0.95  # rows this heavy are always kept. Taste: as weights are commonly trimmed
+THINNING_LEAST_ROWS = 100  # taste: with fewer, a fit would be worse than an unweighted one
 
 # --- Roles ---
 
@@ -276,6 +286,14 @@ BORDERLINE_ROWS = 2
 QUOTED_FEATURES = 5  # Taste: what fits across a page
 QUOTED_CHARACTERS = 200  # of a text. Taste: two lines
 PROFILE_TABLE_FEATURES = 200  # Taste: a wider sheet is not read
+
+# --- The banner ---
+
+BANNER_SIGNIFICANCE = 0.05  # for the whole table. Taste: the customary level
+BANNER_LETTERED_CLUSTERS = 26  # as many as there are letters
+BANNER_LEVELS = 100  # of one column. Taste: the rest are pooled
+# Of a standard deviation: Cohen's "small". Or of a share, or its rest: the usual indices of 80 and 120.
+BANNER_NOTABLE_GAP = 0.2
 
 # --- What a page shows. All are taste: what can be read at a glance. The JSON has everything ---
 
@@ -533,7 +551,6 @@ TUNE_SIZE_MARGIN = 3  # standard errors. Taste: min_size then holds in the whole
 RANK_NOISE_CHARGE = 20
 RANK_TIED_MERIT = 0.5  # taste: well within the ranking's own error
 RANK_TIMES_CHANCE = 20  # of the variance that shuffled labels explain. Taste: it needs no test
-RANK_COPY_CHECK_ROWS = 200  # a column is compared with a labeling on these first. Taste: for speed
 LINEAGE_SOLUTIONS = 6  # taste: rows of a tree that fit a screen
 LINEAGE_MOST_CLUSTERS = 40  # taste: boxes that fit across a page
 LINEAGE_ADDITIONS = 2  # taste: as many as one sentence can carry
@@ -570,6 +587,10 @@ SUPPORT_MARGIN = 1.25  # times the reach. Taste: new rows lie further out than t
 SAVED_FEATURES = 500  # the most whose drift is tracked. Taste: the file stays small
 SAVED_BIN_EDGES = 40  # per number. Taste: steps of about 2.5% of the rows
 SAVED_BIN_TAIL = 0.005  # the share beyond each outer edge. Taste: no edge rests on one outlier
+
+TYPING_ROWS = 3000  # taste: accuracies are then good to about 1%
+TYPING_CANDIDATES = 150  # the columns that differ most. Taste: each is tried at every step
+TYPING_RIDGE = 0.01  # beside variances of 1. Taste: a column may not vary within any segment
 
 # --- Drift ---
 

@@ -28,6 +28,7 @@ from clustersense._data.sources import Source, open_source
 from clustersense._data.space import SpaceKind
 from clustersense._data.table import Table
 from clustersense._data.terms import read_terms, term_space
+from clustersense._data.weights import columns_holding, sampling_weights
 from clustersense._io import read_embedding
 from clustersense._io.stored import as_text
 from clustersense._spaces import GIVEN, NAMED_SPACES, PREPARED, RAW, STANDARD, TERMS
@@ -41,6 +42,7 @@ from clustersense._utils.workers import Workers
 class Options(TypedDict, total=False):
     """The arguments about the table that verbs pass on. Their docstrings describe them."""
 
+    weights: Any
     merge: Any
     names: Any
     aside: Mapping[str, str]  # further columns that are no features, with their roles
@@ -69,8 +71,10 @@ def load(
     files = [*(join.path for join in joins), _space_file(options.get("space"))]
     source = replace(source, other_inputs=tuple(filter(None, files)))
     keys = [join.key for join in joins if join.key]
-    dataset = _read_table(source, _set_aside(source, labels, reference, keys, options), options)
-
+    weights = sampling_weights(source, options.get("weights"))
+    aside = columns_holding(source, weights) | _set_aside(source, labels, reference, keys, options)
+    dataset = _read_table(source, aside, options)
+    dataset = replace(dataset, rows=replace(dataset.rows, weights=weights)).weighed()
     noise = options.get("noise", "auto")
     if labels is not None:
         codes, partition = read_labels(source, labels, noise, "labels", merge)
@@ -98,6 +102,7 @@ def load_anywhere(
         data,
         {"labels": labels} if reference is None else {"labels": labels, "reference": reference},
         None if isinstance(space, str) else space,
+        options.get("weights"),
         options.get("noise", "auto"),
         _merge(labels, options),
         whole_number("seed", options.get("seed", 0), 0),
@@ -108,6 +113,7 @@ def load_anywhere(
         remote = replace(remote, source=replace(remote.source, other_inputs=(file,)))
     options["space"] = space if remote.space is None else remote.space
     aside = _set_aside(remote.source, labels, reference, [], options)
+    aside = columns_holding(remote.source, remote.sampled_weights) | aside
     sample = _read_table(remote.source, aside, options)
     dataset = replace(remote.extend(sample), labels_given=labels is not None)
     return dataset if labels is None else dataset.named(options.get("names"))
@@ -133,11 +139,13 @@ def _set_aside(
     source: Source, labels: Any, reference: Any, keys: list[str], options: Options
 ) -> dict[str, str]:
     """The roles of the columns that the arguments name for something other than features."""
+    weights = options.get("weights")
     named = {
         "ignored": as_list(options.get("ignore")),
         "identifier": [*as_list(options.get("identify_by")), *keys],
         "terms": as_list(options.get("text")),
         "outcome": as_list(options.get("outcomes")),
+        "weights": [weights] if names_column(source, weights) else [],
         "reference": [reference] if names_column(source, reference) else [],
         "labels": [labels] if names_column(source, labels) else [],
     }

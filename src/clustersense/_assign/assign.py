@@ -3,129 +3,39 @@
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from clustersense import _defaults as defaults
+from clustersense._assign.assignment import Assignment
 from clustersense._assign.column_notices import about_columns
-from clustersense._assign.drift import SizeChange, drift_sentence, feature_drift, size_changes
+from clustersense._assign.drift import drift_sentence, feature_drift, size_changes
 from clustersense._assign.migration import Migration, match_rows
 from clustersense._assign.segments import Classified, HasSegments, Segments
-from clustersense._data.labels import Label, Partition, row_labels
+from clustersense._data.labels import Partition, row_labels
 from clustersense._data.rows import Rows
 from clustersense._data.sources import Source
 from clustersense._data.table import Table
-from clustersense._explain.differences import Difference
+from clustersense._data.weights import sampling_weights
 from clustersense._load import read_space
-from clustersense._results.result import FrozenMap, Saveable, keyed, records, to_json
+from clustersense._results.result import FrozenMap, keyed
 from clustersense._spaces import GIVEN
 from clustersense._utils import words
-from clustersense._utils.arrays import Array, Flags, Floats, Ints, Points, read_only
+from clustersense._utils.arrays import Array, Flags, Floats, Points, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic
 from clustersense._utils.types import (
     DataLike,
     PathLike,
     SpaceLike,
+    WeightsLike,
 )
 from clustersense._utils.words import Naming
 from clustersense._utils.workers import Workers
-
-
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Assignment(Saveable):
-    """The result of `assign`: each new row's segment, and how the segments have changed."""
-
-    labels: Array
-    fits: Flags
-    """False for a row that lies far from every segment. It still gets the nearest one's label."""
-    confidence: Floats
-    """Per row, from 0 to 1: how surely it belongs to its segment."""
-    drift: Mapping[Label, Mapping[str, float]]
-    """The JSD of each feature, now against before. NaN for a segment with no rows."""
-    drifted: Mapping[Label, tuple[Difference, ...]]
-    """The features whose drift is beyond chance."""
-    sizes: Mapping[Label, SizeChange]
-    sentences: Mapping[Label, str]
-    agreement: float
-    """How well the saved segments reproduced the original labels."""
-    misfit_share_before: float
-    space: str
-    names: Mapping[Label, str]
-    """Of the segments that were given one."""
-    title: str
-    inputs: tuple[Path, ...]
-    migration: Mapping[Label, Mapping[Label, int]] | None = None
-    """With `previous`: `migration[was][now]` counts the rows that are in both tables."""
-    arrived: Mapping[Label, int] | None = None
-    left: Mapping[Label, int] | None = None
-    previous_labels: Array | None = None
-    """Per row, its segment in the previous table. For one that arrived, −1 or None."""
-    rows_that_left: Ints | None = None
-    """Their positions in the previous table."""
-
-    @property
-    def name_of(self) -> Naming:
-        return Naming(self.names)
-
-    @property
-    def migration_shares(self) -> Mapping[Label, Mapping[Label, float]] | None:
-        """`migration`, with each row adding up to 1. NaN for a segment that all its rows have left."""
-        if self.migration is None:
-            return None
-        totals = {was: sum(moves.values()) or np.nan for was, moves in self.migration.items()}
-        return FrozenMap(
-            (was, FrozenMap((now, rows / totals[was]) for now, rows in moves.items()))
-            for was, moves in self.migration.items()
-        )
-
-    def _migration_fields(self) -> dict[str, Any]:
-        shares = self.migration_shares
-        if not (self.migration and shares and self.arrived and self.left):
-            return {}
-        moves = [
-            {"was": was, "now": now, "rows": rows, "share": shares[was][now]}
-            for was, own in self.migration.items()
-            for now, rows in own.items()
-            if rows
-        ]
-        return {
-            "migration": moves,
-            "arrived": records(self.arrived, "rows"),
-            "left": records(self.left, "rows"),
-        }
-
-    def _fields(self) -> dict[str, Any]:
-        return {
-            "sentences": records(self.sentences, "sentence"),
-            "sizes": [{"label": label, **to_json(size)} for label, size in self.sizes.items()],
-            "drift": records(self.drift, "drift"),
-            "drifted": records(self.drifted, "differences"),
-            "agreement": self.agreement,
-            "misfit_share_before": self.misfit_share_before,
-            "space": self.space,
-            **self._migration_fields(),
-            "labels": self.labels,
-            "fits": self.fits,
-            "confidence": self.confidence,
-        }
-
-    def _columns(self) -> dict[str, Sequence[Any]]:
-        labels = self.labels.tolist()
-        columns: dict[str, Sequence[Any]] = {"segment": labels}
-        if self.names:
-            names = {label: self.name_of(label) for label in self.sizes}
-            columns["segment_name"] = [names[label] for label in labels]
-        columns["fits_segment"] = self.fits.tolist()
-        if self.previous_labels is not None:
-            before = self.previous_labels.tolist()
-            columns["segment_before"] = [label if label in self.sizes else None for label in before]
-        return columns
 
 
 def assign(
@@ -134,6 +44,7 @@ def assign(
     *,
     previous: DataLike | None = None,
     key: str | None = None,
+    weights: WeightsLike = None,
     space: SpaceLike | None = None,
     n_jobs: int | None = None,
     progress: bool = False,
@@ -150,6 +61,9 @@ def assign(
         An earlier table. It is labelled too, to see who moved, arrived and left.
     key : str, optional
         With `previous`: the column that tells which row is which, such as a customer number.
+    weights : str or array-like, optional
+        Sampling weights: a column's name, or one number per row.
+        By default, the column that weighted the original rows. They count for sizes and drift.
     space : array or path, optional
         If the segments were made in an embedding, the same embedding of the new rows.
     n_jobs : int, optional
@@ -181,8 +95,9 @@ def assign(
 
     labels = segments.labels
     counts = np.bincount(codes, minlength=len(labels))
-    sizes = size_changes(segments, counts)
-    drift = feature_drift(segments, table, codes)
+    row_weights, about_weights = _weights_to_use(segments, source, weights)
+    sizes = size_changes(segments, codes, row_weights)
+    drift = feature_drift(segments, table, codes, row_weights)
     names = map(Naming(segments.names), labels)
     result = Assignment(
         labels=row_labels(codes, Partition(labels, counts)),
@@ -198,7 +113,7 @@ def assign(
         names=FrozenMap(segments.names),
         title=f"Segments in {source.path.name}" if source.path else "Segments in the new table",
         inputs=(*source.inputs, *segments.inputs),
-        notices=(*segments.notices, *_about_table(segments, source, table, fits)),
+        notices=(*segments.notices, *about_weights, *_about_table(segments, source, table, fits)),
         library=source.library,
     )
     if earlier is None or partners is None:
@@ -214,6 +129,21 @@ def assign(
         result, inputs=(*result.inputs, *earlier.inputs), notices=(*result.notices, *about_earlier)
     )
     return _with_migration(result, Migration.of(partners, before.codes, codes, len(labels)))
+
+
+def _weights_to_use(
+    segments: Segments, source: Source, weights: Any
+) -> tuple[Floats | None, list[Notice]]:
+    weighting = segments.weighting
+    if weights is not None or weighting is None:
+        return sampling_weights(source, weights), []
+    with suppress(InputError):  # rows that are only to be labelled need no weights
+        if weighting.column in source.names:
+            return sampling_weights(source, weighting.column), []
+    fact = "The original rows were weighted and these are not, which alone may show as a change."
+    return None, [
+        Notice(Topic.SAVED_SEGMENTS, fact, ("If they have weights, pass ", Option("weights"), "."))
+    ]
 
 
 def _classify(

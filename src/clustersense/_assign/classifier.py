@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import pairwise_distances_argmin_min
 
 from clustersense import _defaults as defaults
-from clustersense._utils.arrays import Flags, Floats, Ints, Points
+from clustersense._utils.arrays import Flags, Floats, Ints, Points, part_of
 
 
 @dataclass(frozen=True)
@@ -91,10 +91,14 @@ def _reach(distances: Floats, owners: Ints, k: int) -> Floats:
     return np.asarray(defaults.SUPPORT_MARGIN * np.maximum(reach, floor))
 
 
-_Learner: TypeAlias = Callable[[Points, Ints], Classifier]
+Learner: TypeAlias = Callable[
+    [Points, Ints, Floats | None], Classifier
+]  # from points, codes and weights
 
 
-def fit_classifier(points: Points, codes: Ints, informative: Flags) -> tuple[Classifier, float]:
+def fit_classifier(
+    points: Points, codes: Ints, weights: Floats | None, informative: Flags
+) -> tuple[Classifier, float]:
     """The simplest model that does about best on held-out rows, and its agreement there.
 
     The rows are in random order. `informative` marks the coordinates that differ between clusters.
@@ -103,20 +107,25 @@ def fit_classifier(points: Points, codes: Ints, informative: Flags) -> tuple[Cla
     best = learners[0]
     held_out = _held_out_rows(codes)
     if not held_out.any():
-        return best(points, codes), np.nan
+        return best(points, codes, weights), np.nan
 
-    centres = best(points, codes)
+    centres = best(points, codes, weights)
     if (centres.predict(points) == codes).all():  # the labels are k-means', or as good as
         learners = learners[:1]
     best_agreement = -1.0
     for learner in learners:
-        model = learner(points[~held_out], codes[~held_out])
-        agreement = float(np.mean(model.predict(points[held_out]) == codes[held_out]))
+        model = learner(points[~held_out], codes[~held_out], part_of(weights, ~held_out))
+        agreement = float(
+            np.average(
+                model.predict(points[held_out]) == codes[held_out],
+                weights=part_of(weights, held_out),
+            )
+        )
         if agreement > best_agreement + defaults.CLASSIFIER_LEAST_GAIN:
             best, best_agreement = learner, agreement
         if best_agreement >= defaults.CLASSIFIER_GOOD_ENOUGH:
             break
-    return best(points, codes), best_agreement
+    return best(points, codes, weights), best_agreement
 
 
 def _held_out_rows(codes: Ints) -> Flags:
@@ -127,11 +136,11 @@ def _held_out_rows(codes: Ints) -> Flags:
     return np.asarray(held_out)
 
 
-def _learners(points: Points, codes: Ints, informative: Flags) -> list[_Learner]:
+def _learners(points: Points, codes: Ints, informative: Flags) -> list[Learner]:
     """The simplest first."""
     everything = np.ones_like(informative)
     used = informative if informative.any() else everything
-    learners: list[_Learner] = [partial(_by_prototypes, 1, everything), _by_regression]
+    learners: list[Learner] = [partial(_by_prototypes, 1, everything), by_regression]
     for count in defaults.PROTOTYPE_COUNTS:
         if _is_affordable(points, codes, count):
             learners.append(partial(_by_prototypes, count, used))
@@ -143,9 +152,11 @@ def _is_affordable(points: Points, codes: Ints, per_cluster: int) -> bool:
     return bool(numbers <= defaults.PROTOTYPE_MOST_NUMBERS)
 
 
-def _by_prototypes(per_cluster: int, used: Flags, points: Points, codes: Ints) -> Classifier:
+def _by_prototypes(
+    per_cluster: int, used: Flags, points: Points, codes: Ints, row_weights: Floats | None
+) -> Classifier:
     least = defaults.PROTOTYPE_LEAST_ROWS
-    centres, clusters = _prototypes(points[:, used], codes, per_cluster, least)
+    centres, clusters = _prototypes(points[:, used], codes, per_cluster, least, row_weights)
     # The centre c nearest to x is the one with the highest x · c − |c|² / 2.
     weights = np.zeros((len(centres), points.shape[1]))
     weights[:, used] = centres
@@ -154,7 +165,13 @@ def _by_prototypes(per_cluster: int, used: Flags, points: Points, codes: Ints) -
     return Classifier(method, weights, offsets, clusters)
 
 
-def _by_regression(points: Points, codes: Ints) -> Classifier:
+def by_several_prototypes(points: Points, codes: Ints, row_weights: Floats | None) -> Classifier:
+    return _by_prototypes(
+        defaults.PROTOTYPE_COUNTS[1], np.ones(points.shape[1], bool), points, codes, row_weights
+    )
+
+
+def by_regression(points: Points, codes: Ints, row_weights: Floats | None) -> Classifier:
     units = np.ones(points.shape[1])
     if not sparse.issparse(points):
         units = _units(points)
@@ -162,7 +179,7 @@ def _by_regression(points: Points, codes: Ints) -> Classifier:
     model = LogisticRegression(
         C=defaults.CLASSIFIER_LOGISTIC_C, max_iter=defaults.CLASSIFIER_LOGISTIC_STEPS
     )
-    model.fit(points, codes)
+    model.fit(points, codes, sample_weight=row_weights)
     weights, offsets = model.coef_ / units, model.intercept_
     if len(weights) == 1:  # two classes share one line
         weights = np.vstack([-weights, weights])
@@ -178,7 +195,9 @@ def _units(points: Floats) -> Floats:
     return np.asarray(units)
 
 
-def _prototypes(points: Points, codes: Ints, most: int, least_rows: int) -> tuple[Floats, Ints]:
+def _prototypes(
+    points: Points, codes: Ints, most: int, least_rows: int, weights: Floats | None = None
+) -> tuple[Floats, Ints]:
     """Up to `most` centres per cluster, each the mean of several rows, and each one's cluster."""
     centres, clusters = [], []
     for cluster in range(codes.max() + 1):
@@ -188,7 +207,15 @@ def _prototypes(points: Points, codes: Ints, most: int, least_rows: int) -> tupl
         sizes = np.bincount(parts)
         is_kept = sizes >= min(least_rows, sizes.max())  # the largest part always is
         for part in np.flatnonzero(is_kept):
-            mean = own[parts == part].mean(axis=0, dtype=np.float64)
+            members, shares = (
+                own[parts == part],
+                part_of(part_of(weights, codes == cluster), parts == part),
+            )
+            mean = (
+                members.mean(axis=0, dtype=np.float64)
+                if shares is None
+                else (shares / shares.sum()) @ members
+            )
             centres.append(np.asarray(mean).ravel())
             clusters.append(cluster)
     return np.array(centres), np.array(clusters)

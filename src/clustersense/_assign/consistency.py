@@ -60,6 +60,10 @@ def _checks(segments: "StoredSegments") -> Iterator[Check]:
         fits = bins.kind == field.kind and len(bins.levels) == n_levels
         rises = bins.edges.ndim == 1 and np.all(np.diff(bins.edges) > 0)
         yield fits and rises, f"the bins of {bins.name!r} are impossible"
+    yield (
+        all(len(step.by_segment) == len(segments.labels) for step in segments.typing),
+        "its typing tool is impossible",
+    )
     yield _shapes_agree(segments), "its parts do not fit together"
     yield np.all(segments.support.reach >= 0), "a segment's reach is negative"
     yield _counts_agree(segments), "its counts do not add up"
@@ -127,6 +131,9 @@ def _counts_agree(segments: "StoredSegments") -> bool:
     if not segments.bins.features:
         return True
     sizes = np.add.reduceat(segments.counts, segments.bins.starts[:-1], axis=1)
+    if segments.weighting:
+        are_possible = segments.counts.min() >= 0 and segments.weighting.effective_rows > 0
+        return bool(are_possible and np.allclose(sizes, sizes[:, :1]))
     return bool(np.all(sizes == sizes[:, :1]) and sizes[:, 0].sum() == segments.rows_used)
 
 

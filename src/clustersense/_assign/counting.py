@@ -5,16 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from clustersense import _defaults as defaults
+from clustersense._data.rows import Rows
 from clustersense._data.table import Column, Table
-from clustersense._stats.bins import Bins, count_bins
-from clustersense._utils.arrays import Floats, Ints
+from clustersense._stats.bins import Bins
+from clustersense._utils.arrays import Array, Floats, Ints
+from clustersense.metrics._jsd import Profile
 
 
-def count_stored_bins(table: Table, codes: Ints, k: int, bins: Bins) -> Ints:
-    """Rows per segment and bin."""
+def count_stored_bins(
+    table: Table, codes: Ints, k: int, bins: Bins, weights: Floats | None
+) -> Array:
+    """Rows per segment and bin. With weights, each segment's add up to its effective rows."""
     table = table.select(bins.names)
     columns = [_snapped(own, bins.features[at].edges) for at, own in enumerate(table.columns)]
-    return count_bins(replace(table, columns=tuple(columns)), codes, k, bins)[:-1]
+    rows = Rows(
+        replace(table, columns=tuple(columns)), codes, weights=weights if bins.features else None
+    )
+    profile = Profile.of_rows(rows, k, bins)
+    return np.array([profile.side(segment) for segment in range(k)])
 
 
 def _snapped(column: Column, edges: Floats) -> Column:

@@ -18,7 +18,7 @@ from clustersense._stats.bins import Bins
 from clustersense._stats.divergence import Divergence, divergence
 from clustersense._stats.inference import holm
 from clustersense._utils import words
-from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.arrays import Array, Floats, Ints
 from clustersense.metrics._jsd import Profile, beyond_chance
 
 
@@ -34,11 +34,14 @@ class SizeChange:
     """Whether that is more than sampling would give."""
 
 
-def size_changes(segments: Segments, sizes: Ints) -> list[SizeChange]:
+def size_changes(segments: Segments, codes: Ints, weights: Floats | None) -> list[SizeChange]:
     """A two-proportion z-test per segment, with Holm's correction for their number."""
-    n_now, n_before = int(sizes.sum()), segments.rows_used
-    now, before = sizes / n_now, segments.shares
-    pooled = (before * n_before + sizes) / (n_before + n_now)
+    sizes = np.bincount(codes, minlength=len(segments.labels))
+    masses = np.bincount(codes, weights, len(sizes))  # weights add up to the effective rows
+    n_now = masses.sum()
+    n_before = segments.weighting.effective_rows if segments.weighting else segments.rows_used
+    now, before = masses / n_now, segments.shares
+    pooled = (before * n_before + masses) / (n_before + n_now)
     standard_error = np.sqrt(pooled * (1 - pooled) * (1 / n_now + 1 / n_before) + 1e-12)
     difference = np.abs(now - before) - 0.5 / n_now  # the continuity correction
     changed = holm(2 * norm.sf(difference / standard_error)) <= defaults.SIZE_CHANGE_LEVEL
@@ -54,13 +57,15 @@ class FeatureDrift(NamedTuple):
     differences: list[tuple[Difference, ...]]  # per segment, those worth naming
 
 
-def feature_drift(segments: Segments, table: Table, codes: Ints) -> FeatureDrift:
+def feature_drift(
+    segments: Segments, table: Table, codes: Ints, weights: Floats | None
+) -> FeatureDrift:
     k, stored = len(segments.labels), segments.bins
     present = [at for at, name in enumerate(stored.names) if name in table.positions]
     if not present:
         return FeatureDrift((), np.empty((k, 0)), [()] * k)
     bins = Bins(tuple(stored.features[at] for at in present))
-    now = count_stored_bins(table, codes, k, bins)
+    now = count_stored_bins(table, codes, k, bins, weights)
     before = np.hstack([segments.counts[:, stored.span(at)] for at in present])
 
     # Drift is described as any two clusters are: segment i is cluster i now, and k + i before.
@@ -74,7 +79,7 @@ def feature_drift(segments: Segments, table: Table, codes: Ints) -> FeatureDrift
     return FeatureDrift(bins.names, jsd, differences)
 
 
-def _compare(segment: int, k: int, now: Ints, before: Ints, bins: Bins) -> FeatureComparison:
+def _compare(segment: int, k: int, now: Array, before: Array, bins: Bins) -> FeatureComparison:
     if now.any() and before.any():
         between = divergence(now, before, bins)
     else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,21 +16,25 @@ from clustersense import _defaults as defaults
 from clustersense._assign import storage
 from clustersense._assign.classifier import Support, fit_classifier
 from clustersense._assign.counting import count_stored_bins
-from clustersense._assign.storage import StoredSegments
+from clustersense._assign.storage import StoredSegments, Weighting
+from clustersense._assign.stored_columns import without_unlisted
+from clustersense._assign.tracking import stored_bins, tracked_features
+from clustersense._assign.typing_tool import TypingTool, choose_questions
 from clustersense._assign.unlisted import without_rare_levels
-from clustersense._data.checks import as_path
+from clustersense._data.checks import as_path, whole_number
 from clustersense._data.labelings import require_labels
 from clustersense._data.labels import Label
 from clustersense._data.rows import Rows
 from clustersense._data.sample import Sample
-from clustersense._data.schema import Field, Schema
+from clustersense._data.schema import Schema
 from clustersense._data.space import Space
+from clustersense._data.weights import effective_rows
 from clustersense._io import check_output, write_whole
 from clustersense._load import load
-from clustersense._spaces import TERMS
-from clustersense._stats.bins import Bins, FeatureBins
+from clustersense._spaces import STANDARD, TERMS
+from clustersense._sql.storage import Storage, describe_storage
 from clustersense._utils import words
-from clustersense._utils.arrays import Flags, Floats, Ints, Points, spans
+from clustersense._utils.arrays import Flags, Floats, Ints, Points, part_of, spans
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic
 from clustersense._utils.threads import fitting
@@ -42,6 +46,7 @@ from clustersense._utils.types import (
     PathLike,
     Roles,
     SpaceLike,
+    WeightsLike,
 )
 from clustersense._utils.workers import Workers
 from clustersense.metrics._jsd import Profile
@@ -69,6 +74,10 @@ class Segments(StoredSegments):
         The segments' labels.
     names : dict
         By label, the names that were given.
+    columns : tuple
+        The columns that `assign` needs.
+    typing : tuple
+        With `max_columns`, a step for each further column, with its held-out `agreement`.
     method : str
         The kind of model that labels new rows.
     agreement, held_out_agreement : float
@@ -93,7 +102,9 @@ class Segments(StoredSegments):
         *,
         names: Mapping[Any, str] | None = None,
         merge: Merges = None,
+        max_columns: int | None = None,
         outcomes: Names = None,
+        weights: WeightsLike = None,
         features: Names = None,
         ignore: Names = None,
         roles: Roles = None,
@@ -116,8 +127,12 @@ class Segments(StoredSegments):
             What to call the clusters, by label. Results stay keyed by the labels.
         merge : dict, optional
             Clusters to join, under a new label: `{"Loyal": [0, 3]}`.
+        max_columns : int, optional
+            Use only the few columns that best reproduce the labels: a typing tool.
         outcomes : str or list of str, optional
             Columns to leave out, as new rows will not have them yet.
+        weights : str or array-like, optional
+            Sampling weights: a column's name, or one number per row.
         features : str or list of str, optional
             The columns that distances use. The others are only described.
         ignore : str or list of str, optional
@@ -156,6 +171,7 @@ class Segments(StoredSegments):
             names=names,
             merge=merge,
             outcomes=outcomes,
+            weights=weights,
             features=features,
             ignore=ignore,
             roles=roles,
@@ -166,7 +182,9 @@ class Segments(StoredSegments):
             n_jobs=n_jobs,
             progress=progress,
         )
-        return fit_segments(Sample.of(dataset))
+        return fit_segments(
+            Sample.of(dataset), describe_storage(dataset.source, dataset.rows.table), max_columns
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -217,6 +235,45 @@ class Segments(StoredSegments):
         write_whole(path, storage.to_text(self).encode(), inputs=self.inputs)
         return Path(path)
 
+    def to_sql(self, dialect: str) -> str:
+        """One SQL expression, whose value is the label that `assign` gives the row.
+
+        Parameters
+        ----------
+        dialect : str
+            The database, by sqlglot's name: "sqlite", "duckdb", "postgres", "bigquery", …
+
+        Returns
+        -------
+        str
+            For `SELECT … AS segment`. `sql_requirements` says if a column must be stored in some way.
+
+        Examples
+        --------
+        >>> import sqlite3
+        >>> import clustersense as cs
+        >>> table = {"spend": [10, 12, 11, 13, 90, 92, 91, 93], "tier": ["low"] * 4 + ["high"] * 4}
+        >>> sql = cs.Segments.from_labels(table, "tier").to_sql("sqlite")
+        >>> sqlite3.connect(":memory:").execute(f"SELECT {sql} FROM (SELECT 80 AS spend)").fetchone()
+        ('high',)
+        """
+        from clustersense._assign.scoring_sql import scoring_expression
+        from clustersense._sql.dialects import check_dialect
+
+        return scoring_expression(self, check_dialect(dialect))
+
+    def sql_requirements(self, dialect: str) -> tuple[str, ...]:
+        """How columns must be stored for `to_sql` to be right, where it cannot see to that itself."""
+        from clustersense._assign.scoring_sql import scoring_requirements
+        from clustersense._sql.dialects import check_dialect
+
+        return scoring_requirements(self, check_dialect(dialect))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that `assign` needs."""
+        return self.space.columns
+
     @property
     def notices(self) -> tuple[Notice, ...]:
         """What anyone who uses these segments should know."""
@@ -236,7 +293,21 @@ class Segments(StoredSegments):
 
     def __repr__(self) -> str:
         segments = words.count(len(self.labels), "segment")
-        return f"{segments}, by {self.method}, which reproduces {words.percent(self.agreement)} of the original labels."
+        reproduces = f"reproduces {words.percent(self.agreement)} of the original labels"
+        return "\n".join(
+            [f"{segments}, by {self.method}, which {reproduces}.", *self._typing_lines()]
+        )
+
+    def _typing_lines(self) -> Iterator[str]:
+        names = [words.visible(words.Naming(self.names)(label)) for label in self.labels]
+        for count, step in enumerate(self.typing, 1):
+            each = ", ".join(
+                f"{name} {words.percent(own)}"
+                for name, own in zip(names, step.by_segment, strict=True)
+            )
+            unused = "" if step.column in self.columns else " (not needed)"
+            overall = f"{words.percent(step.agreement)} of held-out rows"
+            yield f"{count}. {words.visible(step.column)}{unused}: {overall} ({each})"
 
     def classify(self, rows: Rows, workers: Workers, given: Ints | None = None) -> Classified:
         """Each row's segment, by position. The confidence is in that one, or in the `given` one."""
@@ -270,13 +341,16 @@ class HasSegments:
     """For results that found or were given labels."""
 
     sample: Sample
+    storage: Mapping[str, Storage]  # of the user's columns, if the model is yet to be fitted
     model: Segments | None = None  # if the labels were settled with one
 
     @cached_property
     def segments(self) -> Segments:
         """The segmentation in a form that can be saved, and given to `assign`."""
         _check_can_be_saved(self.sample)
-        return replace(self.model or fit_model(self.sample), names=self.sample.whole.naming.given)
+        return replace(
+            self.model or fit_model(self.sample, self.storage), names=self.sample.whole.naming.given
+        )
 
 
 def shifted(points: Points, origin: Floats) -> Points:
@@ -284,9 +358,26 @@ def shifted(points: Points, origin: Floats) -> Points:
     return points if sparse.issparse(points) else points - origin
 
 
-def fit_segments(sample: Sample) -> Segments:
-    _check_can_be_saved(sample)
-    return fit_model(sample)
+def fit_segments(
+    sample: Sample, storage: Mapping[str, Storage], max_columns: int | None = None
+) -> Segments:
+    if max_columns is None:
+        _check_can_be_saved(sample)
+        return fit_model(sample, storage)
+    most = whole_number("max_columns", max_columns, 1)
+    dataset = sample.dataset
+    if not dataset.space_kind.has_columns:  # the columns are to stand in for an embedding
+        dataset = replace(
+            dataset,
+            space_kind=STANDARD,
+            rows=replace(dataset.rows, embedding=None),
+            fitted_space=None,
+        )
+    tool = choose_questions(replace(sample, dataset=dataset), most)
+    used = tuple(step.column for step in tool.steps[: tool.n_used])
+    dataset = dataset.with_features(used)
+    dataset = replace(dataset, rows=replace(dataset.rows, table=dataset.rows.table.select(used)))
+    return replace(fit_model(replace(sample, dataset=dataset), storage, tool), typing=tool.steps)
 
 
 def _check_can_be_saved(sample: Sample) -> None:
@@ -298,10 +389,12 @@ def _check_can_be_saved(sample: Sample) -> None:
         )
 
 
-def fit_model(sample: Sample) -> Segments:
+def fit_model(
+    sample: Sample, storage: Mapping[str, Storage], tool: TypingTool | None = None
+) -> Segments:
     dataset = sample.dataset
     profile, k = Profile.of(dataset), dataset.partition.k
-    tracked = _tracked_features(profile)
+    tracked = tracked_features(profile)
     names = {*dataset.space.columns, *(profile.bins.names[at] for at in tracked)}
     schema = Schema.of(dataset, names)
     schema, table, space = without_rare_levels(schema, dataset.rows.table, dataset.space)
@@ -313,15 +406,21 @@ def fit_model(sample: Sample) -> Segments:
     informative = _informative_coordinates(space, profile, points.shape[1])
 
     clustered = sample.shuffled[rows.codes[sample.shuffled] >= 0]
-    original = rows.codes[clustered]
+    original, row_weights = rows.codes[clustered], part_of(sample.weights_to_fit, clustered)
     with fitting():
-        classifier, held_out_agreement = fit_classifier(points[clustered], original, informative)
+        if tool:
+            classifier = tool.learner(points[clustered], original, row_weights)
+            held_out_agreement = tool.steps[tool.n_used - 1].agreement
+        else:
+            classifier, held_out_agreement = fit_classifier(
+                points[clustered], original, row_weights, informative
+            )
         support = Support.of(points[clustered], original)
         predicted = classifier.predict(points)
         is_misfit = ~support.holds(points)
 
     # The old rows are counted as the classifier labels them, so that its errors are not drift.
-    bins, weights = _stored_bins(profile, tracked, schema), sample.weights
+    bins, weights = stored_bins(profile, tracked, schema), sample.weights
     return Segments(
         labels=dataset.partition.labels,
         names=dataset.partition.naming.given,
@@ -337,7 +436,18 @@ def fit_model(sample: Sample) -> Segments:
         misfit_share=float(np.average(is_misfit, weights=weights)),
         rows_used=len(rows),
         bins=bins,
-        counts=count_stored_bins(table, predicted, k, bins),
+        counts=count_stored_bins(table, predicted, k, bins, rows.weights),
+        weighting=None
+        if rows.weights is None
+        else Weighting(dataset.weights_column, effective_rows(rows.weights)),
+        storage={
+            own.name: without_unlisted(storage[own.name], own)
+            for own in schema.fields
+            if own.name in storage and own.name in space.columns
+        },
+        unsaved_steps={
+            own.name: dataset.rows.table[own.name].levels for own in schema.fields if own.digests
+        },
         inputs=sample.inputs,
     )
 
@@ -354,45 +464,3 @@ def _informative_coordinates(space: Space, profile: Profile, width: int) -> Flag
         return np.ones(width, dtype=bool)
     differing = np.array(profile.bins.names)[profile.beats_chance.any(axis=0)]
     return np.isin(space.columns, differing)[space.owners]
-
-
-def _tracked_features(profile: Profile) -> list[int]:
-    """The positions of those that differ most."""
-    features = profile.bins.features
-    if not features:  # an embedding, beside a table of identifiers
-        return []
-    strongest_first = np.argsort(-profile.divergence.jsd.max(axis=0), kind="stable").tolist()
-    columns = [at for at in strongest_first if features[at].kind != "term"]
-    return sorted(columns[: defaults.SAVED_FEATURES])
-
-
-def _stored_bins(profile: Profile, tracked: list[int], schema: Schema) -> Bins:
-    fields = {own.name: own for own in schema.fields}
-    stored = []
-    for at in tracked:
-        feature = profile.bins.features[at]
-        if feature.has_levels:
-            stored.append(_with_stored_levels(feature, fields[feature.name]))
-        else:
-            stored.append(_coarser(feature, profile.totals[profile.bins.span(at)]))
-    return Bins(tuple(stored))
-
-
-def _with_stored_levels(feature: FeatureBins, column: Field) -> FeatureBins:
-    """A category gains a bin for the values that it does not list."""
-    if feature.kind == "ordinal":
-        return replace(feature, levels=column.levels)
-    others = "(a rare or new value)" if column.has_unlisted else "(a new value)"
-    return replace(feature, levels=(*column.levels, others))
-
-
-def _coarser(feature: FeatureBins, totals: Ints) -> FeatureBins:
-    if len(feature.edges) <= defaults.SAVED_BIN_EDGES:
-        return feature
-    # After the bin for gaps, the bins alternate: below an edge, and on it.
-    present = totals[1:]
-    share_through_edge = np.cumsum(present)[1::2] / present.sum()
-    tail = defaults.SAVED_BIN_TAIL
-    quantiles = np.linspace(tail, 1 - tail, defaults.SAVED_BIN_EDGES)
-    kept = np.unique(np.searchsorted(share_through_edge, quantiles))
-    return replace(feature, edges=feature.edges[kept])

@@ -11,22 +11,34 @@ import numpy as np
 from clustersense._assign import format_1
 from clustersense._assign.classifier import Classifier, Support
 from clustersense._assign.consistency import first_fault
+from clustersense._assign.stored_columns import storage_from_dict, storage_to_dict
+from clustersense._assign.typing_tool import TypingStep
 from clustersense._data.labels import Label
 from clustersense._data.schema import Field, Schema
 from clustersense._data.space import Space
+from clustersense._data.table import Level
 from clustersense._results.result import to_json
 from clustersense._spaces import GIVEN, NAMED_SPACES, PREPARED
 from clustersense._spaces.given import GivenSpace
 from clustersense._spaces.prepared import PreparedSpace
 from clustersense._spaces.scaled import ScaledSpace
 from clustersense._spaces.scales import CategoryScale, NumberScale, PreparedScale, Scale
+from clustersense._sql.storage import Storage
 from clustersense._stats.bins import Bins, FeatureBins
-from clustersense._utils.arrays import Array, Floats, Ints
+from clustersense._utils.arrays import Array, Floats
 from clustersense._utils.errors import InputError
 
 KIND = "clustersense segments"
 FORMAT = 2
 _MIGRATIONS = {1: format_1.migrate}  # each gives the next format
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """Of the original rows, if they had sampling weights."""
+
+    column: str | None
+    effective_rows: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,8 +60,13 @@ class StoredSegments:
     misfit_share: float
     rows_used: int
     bins: Bins
-    counts: Ints  # cluster × bin
+    counts: Array  # cluster × bin
+    weighting: Weighting | None = None
     names: Mapping[Label, str] = field(default_factory=dict)  # of the segments that were given one
+    typing: tuple[TypingStep, ...] = ()
+    storage: Mapping[str, Storage] = field(default_factory=dict)  # of the space's columns, for SQL
+    # By ordinal, its steps with the rare ones named. They are not written to the file.
+    unsaved_steps: Mapping[str, tuple[Level, ...]] = field(default_factory=dict, compare=False)
     first_format: int = FORMAT  # that they were made in, which says how columns are read
 
 
@@ -69,7 +86,7 @@ def to_text(segments: StoredSegments) -> str:
 
 
 def _to_dict(segments: StoredSegments) -> dict[str, Any]:
-    classifier, support = segments.classifier, segments.support
+    classifier, support, weighting = segments.classifier, segments.support, segments.weighting
     return {
         "kind": KIND,
         "format": FORMAT,
@@ -82,6 +99,11 @@ def _to_dict(segments: StoredSegments) -> dict[str, Any]:
         "shares": segments.shares,
         "misfit_share": segments.misfit_share,
         "rows_used": segments.rows_used,
+        **(
+            {"weights": {"column": weighting.column, "effective_rows": weighting.effective_rows}}
+            if weighting
+            else {}
+        ),
         "columns": [
             {
                 "name": column.name,
@@ -95,6 +117,21 @@ def _to_dict(segments: StoredSegments) -> dict[str, Any]:
             for column in segments.schema.fields
         ],
         "array_names": segments.schema.array_names,
+        **(
+            {"storage": {name: storage_to_dict(own) for name, own in segments.storage.items()}}
+            if segments.storage
+            else {}
+        ),
+        **(
+            {
+                "typing": [
+                    {"column": one.column, "agreement": one.agreement, "by_segment": one.by_segment}
+                    for one in segments.typing
+                ]
+            }
+            if segments.typing
+            else {}
+        ),
         "space": {
             "name": segments.space.kind.name,
             "origin": segments.origin,
@@ -199,7 +236,7 @@ def _damaged(path: Path, how: str) -> InputError:
 
 def _from_dict(stored: dict[str, Any], cls: type[Stored]) -> Stored:
     classifier, support = stored["classifier"], stored["territory"]
-    held_out = stored["held_out_agreement"]
+    held_out, weights = stored["held_out_agreement"], stored.get("weights")
     clocks = {column["name"] for column in stored["columns"] if column["clock"]}
     labels = tuple(map(_hashable, _items(stored["labels"])))
     return cls(
@@ -226,7 +263,17 @@ def _from_dict(stored: dict[str, Any], cls: type[Stored]) -> Stored:
         misfit_share=float(stored["misfit_share"]),
         rows_used=int(stored["rows_used"]),
         bins=Bins(tuple(_bins_from_dict(bins, clocks) for bins in stored["bins"])),
-        counts=_ints(stored["counts"]),
+        counts=_floats(stored["counts"]) if weights else _ints(stored["counts"]),
+        weighting=weights and Weighting(weights["column"], float(weights["effective_rows"])),
+        typing=tuple(
+            TypingStep(
+                str(one["column"]),
+                float(one["agreement"]),
+                tuple(_floats(one["by_segment"]).tolist()),
+            )
+            for one in stored.get("typing", ())
+        ),
+        storage={name: storage_from_dict(own) for name, own in stored.get("storage", {}).items()},
         first_format=stored["first_format"],
     )
 

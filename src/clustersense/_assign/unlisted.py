@@ -20,7 +20,7 @@ def without_rare_levels(schema: Schema, table: Table, space: Space) -> tuple[Sch
         if not column.has_levels:
             continue
         name = column.name
-        levels = masked(column.levels, level_counts(column))
+        levels = masked(column, level_counts(column))
         if RARE not in levels:
             continue
         if column.kind == "ordinal":

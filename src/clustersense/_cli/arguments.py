@@ -36,7 +36,11 @@ LabelledRows = Annotated[
     Parameter(alias="-o", help="Write the rows with their segment: .csv, .xlsx or .parquet."),
 ]
 Page = Annotated[
-    Path | None, Parameter(alias="-o", help="Where to write the report: .html, .md or .json.")
+    Path | None,
+    Parameter(
+        alias="-o",
+        help="Where to write the page: .html, .md or .json; or a report's workbook: .xlsx.",
+    ),
 ]
 SavedSegments = Annotated[
     Path | None, Parameter(help="Write the segments to this .json file, for the assign command.")
@@ -49,13 +53,14 @@ File = Annotated[
     str,
     Parameter(
         allow_leading_hyphen=True,
-        help="A CSV, Excel or Parquet file, a Parquet folder, or - for standard input.",
+        help="A CSV, Excel, Parquet, SPSS or Stata file, a Parquet folder, or - for standard input.",
     ),
 ]
 FileInMemory = Annotated[
     str,
     Parameter(
-        allow_leading_hyphen=True, help="A CSV, Excel or Parquet file, or - for standard input."
+        allow_leading_hyphen=True,
+        help="A CSV, Excel, Parquet, SPSS or Stata file, or - for standard input.",
     ),
 ]
 Exact = Annotated[

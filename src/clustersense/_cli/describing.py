@@ -3,7 +3,7 @@
 from dataclasses import replace
 from importlib.resources import as_file, files
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
@@ -43,15 +43,19 @@ from clustersense._cli.output import (
     emit,
     emit_contrast,
     emit_rules,
-    save_segments_of,
+    save_segments_to,
+    scoring_sql,
     tell,
 )
+
+if TYPE_CHECKING:
+    from clustersense._report.report import Report
 
 
 @app.command(sort_key=0)
 def demo(*, output: Page = Path("penguins.html"), json: Json = False) -> None:
     """Write the report on the bundled Palmer penguins, by default to penguins.html."""
-    check_outputs(None, page=output)
+    check_outputs(None, report=output)
     with as_file(files("clustersense._cli") / "penguins.csv") as path:
         measurements = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
         result = cs.report(path, "species", features=measurements, title="Palmer penguins")
@@ -83,6 +87,16 @@ def report(
     exact: Exact = False,
     profile: ProfileTable = None,
     save_segments: SavedSegments = None,
+    max_columns: Annotated[
+        int | None,
+        Parameter(help="Save the segments as a typing tool, on at most this many columns."),
+    ] = None,
+    save_sql: Annotated[
+        Path | None,
+        Parameter(
+            help="Write SQL that gives every row its segment, for --dialect, to this .sql file."
+        ),
+    ] = None,
     dialect: Dialect = None,
     json: Json = False,
     describing: Describing = DEFAULT_DESCRIBING,
@@ -93,8 +107,21 @@ def report(
     """Explain and score the clusters, on one page that you can send on."""
     _check_dialect(dialect)
     check_outputs(
-        file, labels, reference, common.space, page=output, table=profile, segments=save_segments
+        file,
+        labels,
+        reference,
+        common.space,
+        report=output,
+        table=profile,
+        segments=save_segments,
+        sql=save_sql,
     )
+    if save_sql and not dialect:
+        raise cs.InputError("--save-sql needs the database's name, as --dialect.")
+    if max_columns is not None and not (save_segments or save_sql):
+        raise cs.InputError(
+            "--max-columns is about saved segments. Add --save-segments or --save-sql."
+        )
     result = cs.report(
         reading.of(file),
         labels_from(labels, key, labels_column),
@@ -110,9 +137,11 @@ def report(
     )
     if dialect:
         result = replace(result, explanation=replace(result.explanation, _dialect=dialect))
-    written = []
-    if save_segments:
-        written.append(save_segments_of(result, save_segments))
+    written = (
+        _save_model(result, max_columns, save_segments, save_sql, dialect)
+        if save_segments or save_sql
+        else []
+    )
     if profile:
         written.append(result.explanation.save_profile(profile))
     if output:
@@ -120,6 +149,28 @@ def report(
     emit(result, json, *written)
     if not output and not json:
         tell("This is the summary. For the whole page, add -o report.html.")
+
+
+def _save_model(
+    result: "Report",
+    max_columns: int | None,
+    file: Path | None,
+    sql: Path | None,
+    dialect: str | None,
+) -> list[Path]:
+    from clustersense._assign.segments import fit_segments
+    from clustersense._io import write_whole
+
+    segments = (
+        result.segments
+        if max_columns is None
+        else fit_segments(result.sample, result.storage, max_columns)
+    )
+    written = [save_segments_to(segments, file)] if file else []
+    if sql and dialect:
+        write_whole(sql, f"{scoring_sql(segments, dialect)}\n".encode(), inputs=result.inputs)
+        written.append(sql)
+    return written
 
 
 @app.command(sort_key=2)
@@ -224,10 +275,21 @@ def compare(
     merge: Annotated[
         tuple[str, ...], Parameter(help="NEW=A,B, to join two clusters of the second column.")
     ] = (),
+    weights: Annotated[str | None, Parameter(help="The column of sampling weights.")] = None,
     noise: Annotated[str, Parameter(help='The label of rows in no cluster, or "none".')] = "auto",
     json: Json = False,
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """How far do two labelings agree?"""
     table = reading.of(file, strict=False)
-    emit(cs.compare(first, second, data=table, merge=merges(merge), noise=noise_label(noise)), json)
+    emit(
+        cs.compare(
+            first,
+            second,
+            data=table,
+            merge=merges(merge),
+            weights=weights,
+            noise=noise_label(noise),
+        ),
+        json,
+    )

@@ -48,6 +48,8 @@ class Common:
     """Columns to leave out altogether, with commas between."""
     role: tuple[str, ...] = ()
     """COLUMN=ROLE, where ROLE is number, ordinal, category, date, identifier or text."""
+    weights: str | None = None
+    """The column of sampling weights."""
     space: str = "auto"
     """Where distances are taken: standard, prepared, raw, log, gower, or a .npy file."""
     noise: str = "auto"
@@ -66,6 +68,7 @@ class Common:
             "features": column_names(self.features) or None,
             "ignore": column_names(self.ignore),
             "roles": pairs("--role", self.role),
+            "weights": self.weights,
             "space": self.space,
             "noise": noise_label(self.noise),
             "seed": self.seed,

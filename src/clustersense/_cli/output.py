@@ -15,7 +15,7 @@ from clustersense._utils.errors import InputError
 from clustersense._utils.words import copyable, visible
 
 if TYPE_CHECKING:
-    from clustersense._assign.segments import HasSegments
+    from clustersense._assign.segments import Segments
     from clustersense._data.sources import Source
     from clustersense._explain.result import Explanation
     from clustersense._io import DataFile
@@ -83,10 +83,12 @@ def check_outputs(
     page: Path | None = None,
     table: Path | None = None,
     segments: Path | None = None,
+    report: Path | None = None,
+    sql: Path | None = None,
 ) -> None:
     """Fail before the work, not after it. `others` are options that may name a file to read."""
     from clustersense._io import TABLE_SUFFIXES, check_output
-    from clustersense._render import SUFFIXES
+    from clustersense._render import REPORT_SUFFIXES, SUFFIXES
 
     # A column may have a folder's name, so only files count among the others.
     named = (os.path.expanduser(other) for other in others if other)  # noqa: PTH111
@@ -94,7 +96,14 @@ def check_outputs(
     if file and file != "-":
         inputs.append(file)
     taken: set[Path] = set()
-    for path, suffixes in ((page, SUFFIXES), (table, TABLE_SUFFIXES), (segments, [".json"])):
+    outputs = (
+        (page, SUFFIXES),
+        (report, REPORT_SUFFIXES),
+        (table, TABLE_SUFFIXES),
+        (segments, [".json"]),
+        (sql, [".sql"]),
+    )
+    for path, suffixes in outputs:
         if path is None:
             continue
         check_output(path, inputs=inputs, suffixes=suffixes)
@@ -126,8 +135,14 @@ def write_rows(source: "Source", added: Mapping[str, Any], path: Path | None) ->
     return path
 
 
-def save_segments_of(result: "HasSegments", path: Path) -> Path:
-    result.segments.save(path)
-    for message in (f"Saved {result.segments}", *result.segments.warnings):
+def save_segments_to(segments: "Segments", path: Path) -> Path:
+    segments.save(path)
+    for message in (*f"Saved {segments}".splitlines(), *segments.warnings):
         tell(message)
     return path
+
+
+def scoring_sql(segments: "Segments", dialect: str) -> str:
+    """Under comments that say what it needs."""
+    comments = [f"-- {visible(text)}" for text in segments.sql_requirements(dialect)]
+    return "\n".join([*comments, copyable(segments.to_sql(dialect))])

@@ -26,7 +26,14 @@ from clustersense._cli.options import (
     column_names,
     k_values,
 )
-from clustersense._cli.output import check_outputs, emit, open_table, save_segments_of, write_rows
+from clustersense._cli.output import (
+    check_outputs,
+    emit,
+    open_table,
+    save_segments_to,
+    scoring_sql,
+    write_rows,
+)
 from clustersense._clustering.families import family_choices
 
 if TYPE_CHECKING:
@@ -157,6 +164,7 @@ def assign(
     key: Annotated[
         str | None, Parameter(help="The column that tells which row of it is which new row.")
     ] = None,
+    weights: Annotated[str | None, Parameter(help="The column of sampling weights.")] = None,
     page: Annotated[
         Path | None, Parameter(help="Write the summary as a page: .html, .md or .json.")
     ] = None,
@@ -172,9 +180,22 @@ def assign(
     segments = cs.Segments.load(segmentation)
     source = segments.schema.open(reading.of(file))
     earlier = None if previous is None else reading.of(previous)
-    result = cs.assign(segments, source, previous=earlier, key=key, space=space)
+    result = cs.assign(segments, source, previous=earlier, key=key, weights=weights, space=space)
     written = write_rows(source, result.to_frame("pyarrow").to_pydict(), output) if output else None
     emit(result, json, written, page and result.save(page))
+
+
+@app.command(sort_key=12)
+def sql(
+    segmentation: Annotated[Path, Parameter(help="A file written by --save-segments.")],
+    /,
+    *,
+    dialect: Annotated[
+        str, Parameter(help="The database, such as sqlite, duckdb, postgres or bigquery.")
+    ],
+) -> None:
+    """Print one SQL expression that gives every row its segment."""
+    print(scoring_sql(cs.Segments.load(segmentation), dialect))
 
 
 def _deliver(
@@ -184,5 +205,5 @@ def _deliver(
     rows: Path | None,
     segments: Path | None,
 ) -> None:
-    saved = segments and save_segments_of(result, segments)
+    saved = segments and save_segments_to(result.segments, segments)
     emit(result, as_json, saved, write_rows(source, {"segment": result.labels}, rows))

@@ -55,6 +55,11 @@ class Clusterer:
         return self.encode(space, rows) if self.encode else space.points(rows)
 
     @property
+    def needs_every_row(self) -> bool:
+        """A setting such as DBSCAN's radius suits the table's own density, so that must not be thinned."""
+        return self.estimator is not None and not self.takes_k
+
+    @property
     def needs_k(self) -> bool:
         """A built-in family must be told its k. An estimator carries its own."""
         has_none = (
@@ -292,7 +297,11 @@ def fit_dataset(dataset: Dataset, clusterer: Clusterer, k: int | None) -> Ints:
         raise InputError(f"{clusterer.name} finds its own number of clusters, so it takes no k.")
     if k is not None and whole_number("k", k, 1) > n_rows:
         raise InputError(Option("k", int(k)), f" is more than the {n_rows:,} rows.")
-    positions = dataset.sample_positions(clusterer.most_rows or n_rows)
+    positions = (
+        np.arange(n_rows)
+        if clusterer.needs_every_row
+        else dataset.positions_to_fit(clusterer.most_rows or n_rows)
+    )
     inputs = clusterer.inputs(dataset.space, dataset.rows.take(positions))
     with fitting():
         codes = clusterer.fit(inputs, k, dataset.random_state, defaults.RESTARTS)

@@ -30,9 +30,11 @@ def ari(first: Ints, second: Ints) -> float:
     return adjusted_rand(cross_table(first, second))
 
 
-def centroids(points: Floats, codes: Ints) -> Floats:
+def centroids(points: Floats, codes: Ints, weights: Floats | None = None) -> Floats:
     membership = np.eye(codes.max() + 1)[codes]
-    return np.asarray(membership.T @ points / np.bincount(codes)[:, None])
+    if weights is not None:
+        membership *= weights[:, None]
+    return np.asarray(membership.T @ points / np.bincount(codes, weights)[:, None])
 
 
 def nearest_centre(points: Floats, centres: Floats) -> Ints:
@@ -43,8 +45,11 @@ def share_nearest_own_centre(points: Floats, codes: Ints) -> float:
     return float(np.mean(nearest_centre(points, centroids(points, codes)) == codes))
 
 
-def explained_share(points: Floats, codes: Ints) -> float:
+def explained_share(points: Floats, codes: Ints, weights: Floats | None = None) -> float:
     """The share of the variance that lies between the clusters."""
-    centred = points - points.mean(axis=0)
-    between = np.bincount(codes) @ (centroids(centred, codes) ** 2).sum(axis=1)
-    return float(between / ((centred**2).sum() or 1))
+    centred = points - np.average(points, axis=0, weights=weights)
+    sizes = np.bincount(codes, weights)
+    between = sizes @ (centroids(centred, codes, weights) ** 2).sum(axis=1)
+    return float(
+        between / sizes.sum() / (np.average((centred**2).sum(axis=1), weights=weights) or 1)
+    )

@@ -37,7 +37,7 @@ class Halves:
 
     @classmethod
     def of(cls, dataset: Dataset, n_rows: int = defaults.HALVED_ROWS) -> "Halves":
-        rows = dataset.rows.take(dataset.shuffled_positions(n_rows))
+        rows = dataset.rows.take(dataset.representative_positions(n_rows))
         return cls(dataset, rows, dense(dataset.space.points(rows)))
 
     def agreement(self, clusterer: Clusterer, k: int | None, *, may_give_up: bool = False) -> float:

@@ -27,7 +27,7 @@ class SmoothedSample(Smoothed):
 
 
 def smooth_sample(dataset: Dataset) -> SmoothedSample:
-    positions = dataset.shuffled_positions(defaults.SMOOTHED_ROWS)
+    positions = dataset.representative_positions(defaults.SMOOTHED_ROWS)
     positions = positions[distinct_rows(dataset.space, dataset.rows.take(positions))]
     smoothed = smooth(dataset.space, dataset.rows.take(positions), dataset.seed)
     return SmoothedSample(**vars(smoothed), positions=positions)

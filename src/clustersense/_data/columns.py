@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustersense._data.checks import check_values
-from clustersense._data.ordinals import declared_order, given_order
+from clustersense._data.ordinals import declared_order, given_order, without_no_answers
 from clustersense._data.sources import Source
 from clustersense._data.table import Column, Kind
 from clustersense._io.cells import is_text, null_where
@@ -102,7 +102,7 @@ def _level_column(name: str, cells: pa.ChunkedArray, *, is_ordinal: bool) -> Col
     levels = distinct.to_pylist()
     if not is_ordinal:
         return Column(name, "category", codes, tuple(levels))
-    order = order or given_order(name, levels)
+    order = without_no_answers(order) if order else given_order(name, levels)
     steps = {level: step for step, level in enumerate(order)}
     renumber = np.array([*(steps.get(level, -1) for level in levels), -1], dtype=np.int32)
     return Column(name, "ordinal", renumber[codes], tuple(order))

@@ -14,6 +14,7 @@ from clustersense._data.sampling import (
     random_state,
     shuffle_by_content,
     stratified_rows,
+    thinned,
 )
 from clustersense._data.sources import Source
 from clustersense._data.space import Space, SpaceKind
@@ -32,6 +33,7 @@ _REASONS = {
     "labels": "the labels",
     "reference": "the reference labels",
     "outcome": "an outcome",
+    "weights": "the weights",
     "ignored": "ignored",
 }
 
@@ -116,11 +118,40 @@ class Dataset:
         """At most `size` random rows. The order of rows and columns, and their units, change nothing."""
         return shuffle_by_content(self.content_key, self.seed if seed is None else seed)[:size]
 
+    @property
+    def is_weighted(self) -> bool:
+        return self.rows.weights is not None
+
+    @property
+    def weights_column(self) -> str | None:
+        return next((name for name, role in self.roles.items() if role == "weights"), None)
+
+    def representative_positions(self, size: int, seed: int | None = None) -> Ints:
+        """As `shuffled_positions`, for methods that take no weights: heavy rows are likelier to be drawn.
+
+        Not so for checks of given labels, which would lose the rows of an oversampled cluster.
+        """
+        if self.rows.weights is None or self.labels_given:
+            return self.shuffled_positions(size, seed)
+        positions = self.shuffled_positions(len(self.rows), seed)
+        return positions[
+            thinned(self.rows.weights[positions], self.seed if seed is None else seed)
+        ][:size]
+
+    def positions_to_fit(self, size: int, *, clustered: bool = False) -> Ints:
+        """As `sample_positions`, for a clusterer. With weights, a light cluster may be missing."""
+        if not self.is_weighted or self.labels_given:
+            return self.sample_positions(size, clustered=clustered)
+        positions = self.representative_positions(len(self.rows))
+        return np.sort(positions[self.rows.codes[positions] >= (0 if clustered else -1)][:size])
+
     def subset(self, positions: Ints) -> Self:
         """Some rows, which hold every cluster, as a dataset of their own."""
         rows = self.rows.take(positions)
         sizes = np.bincount(rows.codes + 1, minlength=self.partition.k + 1)
         partition = replace(self.partition, sizes=sizes[1:], n_noise=int(sizes[0]), n_unassigned=0)
+        if self.is_weighted:
+            partition = replace(partition, weights=rows.weight_by_cluster(partition.k))
         return replace(self, rows=rows, partition=partition, remote=None, row_numbers=None)
 
     def in_space(self, kind: SpaceKind, embedding: Points) -> Self:
@@ -143,7 +174,20 @@ class Dataset:
 
     def with_partition(self, codes: Ints, partition: Partition) -> Self:
         rows = replace(self.rows, codes=codes)
-        return replace(self, rows=rows, partition=partition)
+        return replace(self, rows=rows, partition=partition).weighed()
+
+    def weighed(self) -> Self:
+        """With each cluster's weight in the partition."""
+        if not self.is_weighted:
+            return self
+        k = self.partition.k
+        weights = self.chunks.total(lambda rows: rows.weight_by_cluster(k))
+        if not weights[:-1].all():
+            name = self.partition.names[int(weights[:-1].argmin())]
+            raise InputError(
+                f"Every row of {name} has a weight of 0. Drop those rows, or merge the cluster."
+            )
+        return replace(self, partition=replace(self.partition, weights=weights))
 
     def named(self, names: Any) -> Self:
         if names is None:

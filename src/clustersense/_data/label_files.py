@@ -20,7 +20,7 @@ from clustersense._io.stored import as_text
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Option
 
-_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".parquet")
+_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".parquet", ".sav", ".dta")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Labels beside their rows: from a column, by position, or matched by a pandas index."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import narwhals as nw
 import numpy as np
@@ -11,43 +11,11 @@ from clustersense import _defaults as defaults
 from clustersense._data.checks import check_length
 from clustersense._data.labels import Label, Partition, partition_rows
 from clustersense._data.merging import NO_MERGE, Merge
-from clustersense._data.sources import Library, Source, open_source
+from clustersense._data.sources import Source
 from clustersense._io.cells import RawTable
 from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Option
-
-
-class Labeling(NamedTuple):
-    codes: Ints
-    partition: Partition
-
-
-def load_labelings(
-    a: Any, b: Any, data: Any, noise: Label, merge: Merge = NO_MERGE
-) -> tuple[Labeling, Labeling, Library | None]:
-    if data is not None:
-        source = with_index_of(open_source(data), a)
-        first = Labeling(*read_labels(source, a, noise, "a"))
-        return first, Labeling(*read_labels(source, b, noise, "b", merge)), source.library
-    if is_name(a) or is_name(b):
-        raise InputError("To compare columns by name, pass their table as data=.")
-    index, other_index = pandas_index(a), pandas_index(b)
-    if index is not None and other_index is not None and not index.equals(other_index):
-        check_length("b", len(other_index), len(index), of="a")
-        b = reorder(b, index, "b")
-    first = Labeling(*partition_rows(a, noise, "a"))
-    second = Labeling(*partition_rows(b, noise, "b", merge))
-    check_length("b", len(second.codes), len(first.codes), of="a")
-    if len(first.codes) == 0:
-        raise InputError("The labelings have no rows.")
-    return first, second, _library_of(a)
-
-
-def _library_of(labels: Any) -> Any:
-    if not nw.dependencies.is_into_series(labels):
-        return None
-    return nw.from_native(labels, series_only=True).implementation.value
 
 
 def is_name(labels: Any) -> bool:

@@ -31,7 +31,12 @@ def write_labelled_rows(
         written = written.append_column(name, arrow_from_objects(values))
     write_table(written, path, inputs=source.inputs)
     renamed = ((name, kept) for name, kept in kept_as.items() if name != kept)
-    return [f"The input's column {name!r} is written as {kept!r}." for name, kept in renamed]
+    notes = [f"The input's column {name!r} is written as {kept!r}." for name, kept in renamed]
+    if table.raw.labelled or table.raw.has_declared_gaps:
+        notes.append(
+            "Value labels are written in place of their codes, and any declared missing values as blanks."
+        )
+    return notes
 
 
 def _free_name(name: str, names: Collection[str], added: Collection[str]) -> str:

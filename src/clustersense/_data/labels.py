@@ -15,7 +15,7 @@ from clustersense._data.ordinals import natural_key, scale_order
 from clustersense._data.sources import is_gap
 from clustersense._io.cells import is_text
 from clustersense._io.stored import as_text, decoded, sorted_levels
-from clustersense._utils.arrays import Array, Ints, read_only
+from clustersense._utils.arrays import Array, Floats, Ints, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.words import UNNAMED, Naming
 
@@ -30,6 +30,7 @@ class Partition:
     sizes: Ints
     n_noise: int = 0
     n_unassigned: int = 0
+    weights: Floats | None = None  # per cluster, and then of the rows in none
     naming: Naming = UNNAMED
     merged: Mapping[Label, tuple[Label, ...]] = field(default_factory=dict)  # from the labels given
 
@@ -56,6 +57,16 @@ class Partition:
     @property
     def n_rows(self) -> int:
         return self.n_clustered + self.n_noise + self.n_unassigned
+
+    @property
+    def masses(self) -> Floats:
+        """Each cluster's weight or, without weights, its rows."""
+        return self.sizes.astype(float) if self.weights is None else self.weights[:-1]
+
+    @property
+    def shares(self) -> Floats:
+        """Of all the rows, by weight."""
+        return self.masses / (self.n_rows if self.weights is None else self.weights.sum())
 
     @property
     def coverage(self) -> float:

@@ -73,6 +73,11 @@ def declared_order(cells: pa.ChunkedArray) -> list[Any] | None:
     return list((levels if is_simple else as_text(levels)).to_pylist())
 
 
+def without_no_answers(order: Sequence[Any]) -> list[Any]:
+    """A questionnaire codes "Don't know" after its last step, but it is no higher answer."""
+    return [level for level in order if not _NO_ANSWER.fullmatch(_words(str(level)))]
+
+
 def scale_order(levels: Sequence[Any]) -> list[str] | None:
     """The levels from low to high, if they are a rating scale. "Don't know" is no step of it."""
     if len(levels) > _MOST_STEPS or not all(isinstance(level, str) for level in levels):

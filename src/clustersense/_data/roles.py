@@ -15,7 +15,7 @@ from clustersense import _defaults as defaults
 from clustersense._data import identifiers
 from clustersense._data.checks import check_values
 from clustersense._data.columns import KINDS, numbers_of, read_column
-from clustersense._data.ordinals import declared_order, scale_order
+from clustersense._data.ordinals import declared_order, scale_order, without_no_answers
 from clustersense._data.sources import Source
 from clustersense._data.table import Column, SparseColumns, Table
 from clustersense._io.cells import glimpse, is_text
@@ -190,8 +190,9 @@ def _guess_from_levels(source: Source, name: str, is_feature: bool) -> Guess:
     some = glimpse(distinct).to_pylist()
     if is_text(distinct) and identifiers.is_personal(name, some):
         return _personal(name, is_feature)
-    if len(declared_order(cells) or ()) > 2:
-        return Guess("ordinal")
+    declared = declared_order(cells) or []
+    if len(steps := without_no_answers(declared)) > 2:
+        return Guess("ordinal", (_about_no_answers(name),) if steps != declared else ())
     if order := scale_order(some):
         return Guess("ordinal", (_about_no_answers(name),) if len(order) < len(some) else ())
     if not is_text(distinct):

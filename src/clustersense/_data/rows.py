@@ -8,8 +8,8 @@ from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 
-from clustersense._data.table import Table
-from clustersense._utils.arrays import Ints, Points, RowIndex, spans
+from clustersense._data.table import Column, Table
+from clustersense._utils.arrays import Floats, Ints, Points, RowIndex, spans
 from clustersense._utils.workers import Workers
 
 CHUNK_ROWS = 32_768
@@ -27,6 +27,7 @@ class Rows:
     reference: Ints | None = None
     outcomes: Table | None = None
     texts: Mapping[str, Any] = field(default_factory=dict)  # Arrow columns, to quote and to search
+    weights: Floats | None = None  # over the whole table, they add up to its effective rows
 
     def __len__(self) -> int:
         return self.table.n_rows
@@ -42,7 +43,20 @@ class Rows:
                 name: cells[rows] if isinstance(rows, slice) else cells.take(rows)
                 for name, cells in self.texts.items()
             },
+            None if self.weights is None else self.weights[rows],
         )
+
+    def column(self, name: str) -> Column:
+        """A feature or an outcome."""
+        return (
+            self.outcomes[name]
+            if self.outcomes and name in self.outcomes.positions
+            else self.table[name]
+        )
+
+    def weight_by_cluster(self, k: int) -> Floats:
+        """The last entry is for the rows in no cluster."""
+        return np.bincount(self.codes % (k + 1), self.weights, k + 1).astype(float)
 
     def clustered(self) -> Self:
         return (

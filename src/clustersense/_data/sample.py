@@ -42,9 +42,19 @@ class Sample:
     @cached_property
     def weights(self) -> Floats:
         """How many rows of the table each one stands for: small clusters are sampled more."""
-        groups, whole = self.dataset.rows.codes + 1, self.whole
-        sizes = np.append(whole.n_rows - whole.n_clustered, whole.sizes)
-        return np.asarray(sizes[groups] / np.bincount(groups)[groups])
+        rows, whole = self.dataset.rows, self.whole
+        in_table = whole.weights
+        if in_table is None:
+            in_table = np.append(whole.sizes, whole.n_rows - whole.n_clustered)
+        in_sample = rows.weight_by_cluster(whole.k)
+        factors = in_table / np.where(in_sample > 0, in_sample, 1)
+        return np.asarray(factors[rows.codes] * (1 if rows.weights is None else rows.weights))
+
+    @property
+    def weights_to_fit(self) -> Floats | None:
+        """The rows' own, but none quite 0, so that any few rows have a weighted mean."""
+        weights = self.dataset.rows.weights
+        return None if weights is None else np.maximum(weights, 1e-9 * weights.max())
 
     @cached_property
     def shuffled(self) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from clustersense import _defaults as defaults
-from clustersense._utils.arrays import Array, Floats, Ints, Points
+from clustersense._utils.arrays import Array, Flags, Floats, Ints, Points
 
 
 def spawn_seeds(seed: int, count: int, purpose: str) -> list[int]:
@@ -66,6 +66,22 @@ def _marks(values: Floats) -> Floats:
 def shuffle_by_content(key: Floats, seed: int) -> Ints:
     """Row numbers in a random order that does not depend on the order in which the rows came."""
     return np.argsort(key, kind="stable")[random_rows(len(key), len(key), seed)]
+
+
+def thinned(weights: Floats, seed: int) -> Flags:
+    """Each row is kept with a chance in proportion to its weight, so that those kept need none."""
+    with np.errstate(divide="ignore"):
+        priorities = np.random.default_rng([seed, 1]).random(len(weights)) / weights
+    # Scaled to the very heaviest row, few would be left.
+    bar = 1 / np.quantile(weights[weights > 0], defaults.THINNING_QUANTILE)
+    least = min(defaults.THINNING_LEAST_ROWS, int(np.count_nonzero(weights)))
+    return np.asarray(priorities <= max(bar, np.partition(priorities, least - 1)[least - 1]))
+
+
+def repeated_by_weight(weights: Floats, size: int) -> Ints:
+    """`size` row numbers, with each as often as its weight says: a systematic sample."""
+    marks = (np.arange(size) + 0.5) / size * weights.sum()
+    return np.asarray(np.searchsorted(np.cumsum(weights), marks))
 
 
 def stratified_rows(codes: Ints, size: int, seed: int) -> Ints:

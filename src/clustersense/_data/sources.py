@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
@@ -43,6 +43,7 @@ class Source:
     path: Path | None = None
     other_inputs: tuple[Path, ...] = ()  # files of labels, and of an embedding
     notices: tuple[Notice, ...] = ()
+    questions: Mapping[str, str] = field(default_factory=dict)  # a survey's, by column
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -113,7 +114,22 @@ def _from_file(file: DataFile) -> Source:
     table = read_file(file)
     path = None if str(file.path) == "-" else Path(file.path).expanduser().absolute()
     raw = table.raw
-    return Source(tuple(raw.header), len(raw.columns[0]), table, path=path, notices=raw.notices)
+    texts = (
+        " ".join(raw.questions.get(heading, "").split()) for heading in raw.written or raw.header
+    )
+    questions = {
+        name: text
+        for name, text in zip(raw.header, texts, strict=True)
+        if text.lower() not in ("", name.lower())
+    }
+    return Source(
+        tuple(raw.header),
+        len(raw.columns[0]),
+        table,
+        path=path,
+        notices=raw.notices,
+        questions=questions,
+    )
 
 
 def _from_memory(data: Any, options: DataFile) -> Source:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
-import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,22 +11,24 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from clustersense import _defaults as defaults
-from clustersense._data.labelings import is_name, load_labelings, require_labels
+from clustersense._data.labelings import is_name, require_labels
 from clustersense._data.labels import Label, Partition
 from clustersense._data.merging import Merge
 from clustersense._data.remote import is_dask, is_remote
+from clustersense._data.rows import add_each
 from clustersense._data.sources import Library
+from clustersense._data.two_labelings import load_labelings
 from clustersense._evaluate.story import Change, find_changes
 from clustersense._results.result import FrozenMap, Plottable, View, keyed
-from clustersense._stats.crosstab import CrossTable
+from clustersense._stats.crosstab import CrossTable, weighted_cross_table
 from clustersense._stats.crosstab import cross_table as count_pairs
 from clustersense._utils import words
-from clustersense._utils.arrays import Ints
+from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic
-from clustersense._utils.types import DataLike, LabelsLike, Merges
+from clustersense._utils.types import DataLike, LabelsLike, Merges, WeightsLike
 from clustersense._utils.words import UNNAMED, Naming
-from clustersense._utils.workers import Workers
+from clustersense._utils.workers import ONE_CORE, Workers
 from clustersense.metrics._indices import agreement_indices
 
 
@@ -116,6 +117,7 @@ def compare(
     *,
     data: DataLike | None = None,
     merge: Merges = None,
+    weights: WeightsLike = None,
     noise: Label = "auto",
     n_jobs: int | None = None,
 ) -> Comparison:
@@ -132,6 +134,8 @@ def compare(
         A Dask table or a folder of Parquet files stays where it is.
     merge : dict, optional
         Clusters of `b` to join, under a new label: `{"Loyal": [0, 3]}`.
+    weights : str or array-like, optional
+        Sampling weights: a column's name, or one number per row. They count for the scores.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     n_jobs : int, optional
@@ -153,41 +157,80 @@ def compare(
     """
     has_dask_labels = is_dask(a) or is_dask(b)
     if is_remote(data) or (data is None and has_dask_labels):
-        return _compare_remote(a, b, data, noise, Merge.of(merge))
-    first, second, library = load_labelings(a, b, data, noise, Merge.of(merge))
+        return _compare_remote(a, b, data, noise, Merge.of(merge), weights)
+    first, second, library, row_weights = load_labelings(
+        a, b, data, noise, Merge.of(merge), weights
+    )
     shape = first.partition.k, second.partition.k
-    table = count_pairs(first.codes, second.codes, shape, Workers(n_jobs))
-    return comparison(table, first.partition, second.partition, library)
+    tables = count_and_weigh(first.codes, second.codes, shape, row_weights, Workers(n_jobs))
+    return comparison(tables, first.partition, second.partition, library)
 
 
 def _compare_remote(
-    a: LabelsLike, b: LabelsLike, data: DataLike | None, noise: Label, merge: Merge
+    a: LabelsLike, b: LabelsLike, data: DataLike | None, noise: Label, merge: Merge, weights: Any
 ) -> Comparison:
     from clustersense._data.remote.labelings import open_labelings
+    from clustersense._data.remote.weights import RemoteWeights
 
     if data is None and (is_name(a) or is_name(b)):
         raise InputError("To compare columns by name, pass their table as data=.")
     inputs = {} if data is None else {"data": data}
+    if weights is not None and data is None:
+        raise InputError("To weigh Dask labels, pass their table as data=.")
+    if weights is not None and not is_name(weights):
+        inputs["weights"] = weights
     labelings = {"a": require_labels(a), "b": require_labels(b)}
     parts, (first, second), _ = open_labelings(inputs, labelings, noise, {"b": merge})
     shape = first.partition.k, second.partition.k
-    table = parts.total(
-        lambda part: count_pairs(first.codes(part), second.codes(part), shape), operator.add
-    )
-    return comparison(table, first.partition, second.partition, None)
+    weighing = RemoteWeights.of(parts, weights)
+
+    def count(part: Any) -> list[CrossTable]:
+        return count_and_weigh(
+            first.codes(part),
+            second.codes(part),
+            shape,
+            weighing.values(part) if weighing else None,
+        )
+
+    return comparison(parts.total(count, add_each), first.partition, second.partition, None)
+
+
+def count_and_weigh(
+    first: Ints,
+    second: Ints,
+    shape: tuple[int, int],
+    weights: Floats | None,
+    workers: Workers = ONE_CORE,
+) -> list[CrossTable]:
+    """The table of rows and, if there are weights, those of their sums and of their squares'."""
+    powers = () if weights is None else (weights, weights**2)
+    return [
+        count_pairs(first, second, shape, workers),
+        *(weighted_cross_table(first, second, shape, own) for own in powers),
+    ]
+
+
+def table_to_score(tables: Sequence[CrossTable]) -> CrossTable:
+    """Weights are scaled to the effective number of the very rows that are compared."""
+    counted, *weighted = tables
+    if not weighted:
+        return counted
+    sums, squares = weighted
+    return replace(sums, counts=sums.counts * (sums.total / (squares.total or 1)))
 
 
 def comparison(
-    table: CrossTable, first: Partition, second: Partition, library: Library | None
+    tables: Sequence[CrossTable], first: Partition, second: Partition, library: Library | None
 ) -> Comparison:
-    if table.total == 0:
+    table, to_score = tables[0], table_to_score(tables)
+    if to_score.total == 0:
         raise InputError(
             "No row is in a cluster in both labelings, so there is nothing to compare. "
             "If −1 is a real cluster, pass ",
             Option("noise", None),
             ".",
         )
-    scores = {name: index.formula(table) for name, index in agreement_indices().items()}
+    scores = {name: index.formula(to_score) for name, index in agreement_indices().items()}
     return Comparison(
         scores=FrozenMap(scores),
         coverage=table.total / first.n_rows,

@@ -14,6 +14,7 @@ from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
 from clustersense._data.sampling import draw_by_group, quotas_for
 from clustersense._data.space import Space
+from clustersense._data.weights import effective_rows
 from clustersense._stats.distances import RowDistances, distance_sums
 from clustersense._stats.inference import Z_95
 from clustersense._stats.measures import Measure
@@ -32,7 +33,7 @@ class Estimate:
     scored: Ints  # the rows whose exact silhouette is known
     widths: Floats  # their silhouettes
 
-    def overall(self, sizes: Ints) -> tuple[float, tuple[float, float]]:
+    def overall(self, sizes: Floats) -> tuple[float, tuple[float, float]]:
         """The mean over all rows, and its 95% interval."""
         shares = sizes / sizes.sum()
         mean = float(shares @ self.by_cluster)
@@ -42,7 +43,10 @@ class Estimate:
 
 def estimate_silhouette(dataset: Dataset, measure: Measure) -> Estimate:
     sizes = dataset.partition.sizes
-    groups = dataset.rows.codes + 1  # group 0 is the rows in no cluster, of which none is drawn
+    weights = np.ones(len(dataset.rows)) if dataset.rows.weights is None else dataset.rows.weights
+    groups = (dataset.rows.codes + 1) * (
+        weights > 0
+    )  # group 0 is the rows in no cluster, of which none is drawn
     available = np.bincount(groups, minlength=len(sizes) + 1)[1:]
     n_pooled = quotas_for(
         available, defaults.SILHOUETTE_POOL_ROWS, least=defaults.SILHOUETTE_LEAST_POOL_ROWS
@@ -59,7 +63,9 @@ def estimate_silhouette(dataset: Dataset, measure: Measure) -> Estimate:
     exact = _exact_silhouettes(dataset, measure, dataset.rows.take(scored))
     rough_by_cluster = np.split(rough, np.cumsum(n_pooled)[:-1])
     exact_by_cluster = np.split(exact, np.cumsum(n_scored)[:-1])
-    strata = zip(rough_by_cluster, exact_by_cluster, sizes, strict=True)
+    strata = zip(
+        rough_by_cluster, exact_by_cluster, (weights[pool] for pool in pools), sizes, strict=True
+    )
     means, variances = np.array([_estimate_stratum(*stratum) for stratum in strata]).T
     return Estimate(means, variances, scored, exact)
 
@@ -69,14 +75,18 @@ def _quotas(available: Ints, budget: int) -> Ints:
     return quotas_for(available, total, least=defaults.SILHOUETTE_LEAST_SCORED_ROWS)
 
 
-def _estimate_stratum(rough: Floats, exact: Floats, size: int) -> tuple[float, float]:
+def _estimate_stratum(
+    rough: Floats, exact: Floats, weights: Floats, size: int
+) -> tuple[float, float]:
     """One cluster's mean, and its variance. The exact rows are the first of the rough ones."""
-    errors = exact - rough[: len(exact)]
-    mean = float(rough.mean() + errors.mean())
+    errors, exact_weights = exact - rough[: len(exact)], weights[: len(exact)]
+    mean = float(np.average(rough, weights=weights) + np.average(errors, weights=exact_weights))
     if len(exact) < 2:
         return mean, 0.0
-    first_phase = rough.var(ddof=1) * (1 / len(rough) - 1 / size)
-    second_phase = errors.var(ddof=1) * (1 / len(exact) - 1 / len(rough))
+    first_phase = rough.var(ddof=1) / effective_rows(weights) * (1 - len(rough) / size)
+    second_phase = (
+        errors.var(ddof=1) / effective_rows(exact_weights) * (1 - len(exact) / len(rough))
+    )
     return mean, float(first_phase + second_phase)
 
 
@@ -88,20 +98,28 @@ def _rough_silhouettes(dataset: Dataset, measure: Measure, pool: Ints, landmarks
     """The silhouettes that the pool would have if the landmarks were the whole table."""
     landmark_rows = dataset.rows.take(landmarks)
     landmark_points = _prepared(dataset.space, measure, landmark_rows)
-    sizes = np.bincount(landmark_rows.codes)
+    weights = landmark_rows.weights
+    sizes = np.bincount(landmark_rows.codes, weights)
 
     def score(block: slice) -> Floats:
         rows = dataset.rows.take(pool[block])
         points = _prepared(dataset.space, measure, rows)
-        sums = distance_sums(points, landmark_points, landmark_rows.codes, len(sizes), measure)
-        return silhouettes(RowDistances.from_sums(sums, rows.codes, sizes))
+        sums = distance_sums(
+            points, landmark_points, landmark_rows.codes, len(sizes), measure, weights
+        )
+        mean_weights = (
+            None if weights is None else (sizes / np.bincount(landmark_rows.codes))[rows.codes]
+        )
+        return silhouettes(
+            RowDistances.from_sums(sums, rows.codes, sizes, own_weights=mean_weights)
+        )
 
     return np.concatenate(list(dataset.workers.map(score, spans(len(pool), _BLOCK_ROWS))))
 
 
 def _exact_silhouettes(dataset: Dataset, measure: Measure, rows: Rows) -> Floats:
     """The exact silhouettes of some clustered rows. Their distance sums add up over chunks."""
-    space, sizes = dataset.space, dataset.partition.sizes
+    space, sizes = dataset.space, dataset.partition.masses
     points = _prepared(space, measure, rows)
 
     def sums_to(chunk: Rows) -> Floats:
@@ -109,10 +127,12 @@ def _exact_silhouettes(dataset: Dataset, measure: Measure, rows: Rows) -> Floats
         if len(members) == 0:
             return np.zeros((len(sizes), points.shape[0]))
         member_points = _prepared(space, measure, members)
-        return distance_sums(points, member_points, members.codes, len(sizes), measure)
+        return distance_sums(
+            points, member_points, members.codes, len(sizes), measure, members.weights
+        )
 
     sums = dataset.chunks.total(sums_to, title="Measuring distances")
-    return silhouettes(RowDistances.from_sums(sums, rows.codes, sizes))
+    return silhouettes(RowDistances.from_sums(sums, rows.codes, sizes, own_weights=rows.weights))
 
 
 def remote_silhouette_sums(dataset: Dataset, measure: Measure) -> Floats:
@@ -123,5 +143,9 @@ def remote_silhouette_sums(dataset: Dataset, measure: Measure) -> Floats:
         members = rows.clustered()
         if len(members):
             widths = _exact_silhouettes(dataset, measure, members)
-            sums += np.bincount(members.codes, widths, len(sums))
+            sums += np.bincount(
+                members.codes,
+                widths if members.weights is None else widths * members.weights,
+                len(sums),
+            )
     return sums

@@ -14,20 +14,28 @@ from clustersense._data.checks import check_distance_rows
 from clustersense._data.dataset import Dataset
 from clustersense._data.labelings import require_labels
 from clustersense._data.labels import Label, Partition
-from clustersense._data.rows import Rows
-from clustersense._evaluate.compare import Comparison, comparison
+from clustersense._data.rows import Rows, add_each
+from clustersense._evaluate.compare import Comparison, comparison, count_and_weigh
 from clustersense._evaluate.fewer_columns import FewerColumns, find_fewer_columns
 from clustersense._evaluate.geometry import Geometry, Statistics, measure_geometry
 from clustersense._load import load_anywhere
 from clustersense._results import pitfalls
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult, keyed, records
 from clustersense._spaces import GIVEN, resolve_metric
-from clustersense._stats.crosstab import CrossTable, cross_table
+from clustersense._stats.crosstab import CrossTable
 from clustersense._stats.measures import Metric, is_precomputed
 from clustersense._stats.moments import Moments, dataset_moments
 from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.notices import Notice, Topic
-from clustersense._utils.types import DataLike, LabelsLike, Merges, Names, Roles, SpaceLike
+from clustersense._utils.types import (
+    DataLike,
+    LabelsLike,
+    Merges,
+    Names,
+    Roles,
+    SpaceLike,
+    WeightsLike,
+)
 from clustersense.metrics._indices import BIN_PROFILE, INDICES, MOMENTS, internal_indices
 from clustersense.metrics._jsd import Profile, ScoredProfile, Scoring
 
@@ -56,6 +64,8 @@ class Evaluation(TableResult, Plottable):
     """The share of rows that are in a cluster."""
     metric: str
     sizes: Mapping[Label, int]
+    shares: Mapping[Label, float]
+    """Of all the rows; weighted, if there are weights."""
     cluster_silhouettes: Mapping[Label, float]
     """Estimated, if the silhouette is."""
     silhouettes: Floats
@@ -85,6 +95,7 @@ class Evaluation(TableResult, Plottable):
             "coverage": self.coverage,
             "metric": self.metric,
             "sizes": records(self.sizes, "rows"),
+            "shares": records(self.shares, "share"),
             "cluster_silhouettes": records(self.cluster_silhouettes, "silhouette"),
             "suggested_features": self.suggested_features,
             "comparison": self.comparison,
@@ -110,6 +121,7 @@ def evaluate(
     exact: bool = False,
     names: Mapping[Any, str] | None = None,
     merge: Merges = None,
+    weights: WeightsLike = None,
     features: Names = None,
     ignore: Names = None,
     roles: Roles = None,
@@ -140,6 +152,8 @@ def evaluate(
         What to call the clusters, by label. Results stay keyed by the labels.
     merge : dict, optional
         Clusters to join, under a new label: `{"Loyal": [0, 3]}`.
+    weights : str or array-like, optional
+        Sampling weights: a column's name, or one number per row.
     features : str or list of str, optional
         The columns that distances use. The others are only described.
     ignore : str or list of str, optional
@@ -183,6 +197,7 @@ def evaluate(
         reference,
         names=names,
         merge=merge,
+        weights=weights,
         features=features,
         ignore=ignore,
         roles=roles,
@@ -286,6 +301,7 @@ def _assemble(
         coverage=partition.coverage,
         metric=metric if isinstance(metric, str) else getattr(metric, "__name__", "custom"),
         sizes=keyed(partition.labels, partition.sizes.tolist()),
+        shares=keyed(partition.labels, partition.shares.tolist()),
         cluster_silhouettes=keyed(partition.labels, geometry.cluster_silhouettes.tolist()),
         silhouettes=read_only(geometry.silhouettes),
         codes=read_only(dataset.rows.codes.astype(np.int32)),
@@ -302,9 +318,9 @@ def _against_reference(dataset: Dataset) -> Comparison | None:
         return None
     shape = dataset.reference.k, dataset.partition.k
 
-    def count(rows: Rows) -> CrossTable:
+    def count(rows: Rows) -> list[CrossTable]:
         assert rows.reference is not None
-        return cross_table(rows.reference, rows.codes, shape)
+        return count_and_weigh(rows.reference, rows.codes, shape, rows.weights)
 
-    table = dataset.chunks.total(count)
-    return comparison(table, dataset.reference, dataset.partition, dataset.source.library)
+    tables = dataset.chunks.total(count, add_each)
+    return comparison(tables, dataset.reference, dataset.partition, dataset.source.library)

@@ -8,13 +8,14 @@ import numpy as np
 from clustersense import _defaults as defaults
 from clustersense._data.checks import check_distances
 from clustersense._data.dataset import Dataset
+from clustersense._data.weights import SampleWeight
 from clustersense._evaluate.estimated_silhouette import estimate_silhouette, remote_silhouette_sums
 from clustersense._spaces import GIVEN
 from clustersense._stats.density import cluster_density
 from clustersense._stats.distances import RowDistances, row_distances
 from clustersense._stats.measures import Measure, Metric, choose_measure
 from clustersense._stats.squares import has_shortcut, squared_row_distances
-from clustersense._utils.arrays import Floats, Ints, Points
+from clustersense._utils.arrays import Floats, Ints, Points, part_of
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Option
 from clustersense.metrics._indices import (
@@ -61,7 +62,10 @@ def _from_all_pairs(dataset: Dataset, metric: Metric) -> Geometry:
     members = np.flatnonzero(codes >= 0)
     measure, points = _measure_and_points(dataset, metric)
     member_points = points if len(members) == len(codes) else points[members]  # spares a copy
-    distances = row_distances(member_points, codes[members], measure, workers, extremes=True)
+    weights = SampleWeight.sampling(part_of(dataset.rows.weights, members))
+    distances = row_distances(
+        member_points, codes[members], measure, workers, extremes=True, weights=weights
+    )
     statistics: Statistics = {ROW_DISTANCES: distances, ROW_DISTANCES_WITH_EXTREMES: distances}
 
     # Density depends on the number of dimensions, which precomputed distances do not tell.
@@ -78,12 +82,14 @@ def _can_afford_density(dataset: Dataset) -> bool:
 def _from_cluster_sums(dataset: Dataset, measure: Measure) -> Geometry:
     rows = dataset.rows.clustered()
     points = measure.prepare(dataset.space.distance_points(rows))
-    distances = squared_row_distances(points, rows.codes, measure, dataset.workers)
+    distances = squared_row_distances(
+        points, rows.codes, measure, dataset.workers, SampleWeight.sampling(rows.weights)
+    )
     return _exact_geometry(dataset, distances, {ROW_DISTANCES: distances})
 
 
 def _from_sample(dataset: Dataset, measure: Measure, *, exact: bool) -> Geometry:
-    sizes = dataset.partition.sizes
+    sizes = dataset.partition.masses
     estimate = estimate_silhouette(dataset, measure)
     per_row = _per_row(dataset, estimate.scored, estimate.widths)
     if exact:  # only a remote table gets here: its means are exact, and its rows still a sample
@@ -103,7 +109,8 @@ def _exact_geometry(dataset: Dataset, distances: RowDistances, statistics: Stati
     """`distances` covers every row that is in a cluster."""
     members = np.flatnonzero(dataset.rows.codes >= 0)
     widths = silhouettes(distances)
-    by_cluster = np.bincount(dataset.rows.codes[members], widths) / dataset.partition.sizes
+    weighted = widths if distances.weights is None else widths * distances.weights
+    by_cluster = np.bincount(dataset.rows.codes[members], weighted) / dataset.partition.masses
     return Geometry(_per_row(dataset, members, widths), by_cluster, statistics)
 
 

@@ -11,7 +11,6 @@ from clustersense._explain.differences import Difference
 from clustersense._explain.near_duplicates import NearDuplicates
 from clustersense._explain.reasons import ByFeature, FeatureComparison, give_reasons
 from clustersense._explain.sentences import contrast_sentence
-from clustersense._stats.divergence import divergence
 from clustersense.metrics._jsd import Profile, beyond_chance
 
 
@@ -46,7 +45,7 @@ def contrast(
     cluster: int,
     other: int,
 ) -> Contrast:
-    between = divergence(profile.counts[cluster], profile.counts[other], profile.bins)
+    between = profile.between(cluster, other)
     comparison = FeatureComparison(cluster, other, between, beyond_chance(between.log_chance))
     (differences,) = give_reasons(
         [comparison], fine, near_duplicates, defaults.CONTRAST_REASONS, sample.all_rows

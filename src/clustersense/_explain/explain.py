@@ -18,12 +18,22 @@ from clustersense._explain.reasons import ByFeature, FeatureComparison, give_rea
 from clustersense._explain.result import Explanation
 from clustersense._explain.rules.rule import Rule
 from clustersense._explain.sentences import cluster_sentence, suggest_names
+from clustersense._explain.tallies import Tallies
 from clustersense._load import load_anywhere
 from clustersense._results import pitfalls
 from clustersense._results.result import Basis, keyed
+from clustersense._spaces import GIVEN
 from clustersense._sql.storage import describe_storage
 from clustersense._stats.divergence import Divergence
-from clustersense._utils.types import DataLike, LabelsLike, Merges, Names, Roles, SpaceLike
+from clustersense._utils.types import (
+    DataLike,
+    LabelsLike,
+    Merges,
+    Names,
+    Roles,
+    SpaceLike,
+    WeightsLike,
+)
 from clustersense.metrics._jsd import Profile, Scoring
 
 
@@ -41,6 +51,7 @@ def explain(
     penalty: str | None = "linear",
     full_size: int | None = None,
     bins: int | None = None,
+    weights: WeightsLike = None,
     features: Names = None,
     ignore: Names = None,
     roles: Roles = None,
@@ -84,6 +95,8 @@ def explain(
         The size at which the linear penalty ends. By default 5% of the rows, and at least 20.
     bins : int, optional
         A number of equal-width bins, in place of the adaptive ones.
+    weights : str or array-like, optional
+        Sampling weights: a column's name, or one number per row.
     features : str or list of str, optional
         The columns that distances use. The others are only described.
     ignore : str or list of str, optional
@@ -132,6 +145,7 @@ def explain(
         outcomes=outcomes,
         text=text,
         identify_by=identify_by,
+        weights=weights,
         features=features,
         ignore=ignore,
         roles=roles,
@@ -171,7 +185,9 @@ def explain_dataset(dataset: Dataset, scoring: Scoring, *, quote_rows: bool) -> 
         outcomes=measure_outcomes(mask_outcomes(dataset)),
         score=profile.score(scoring, dataset.seen),
         sizes=keyed(labels, partition.sizes.tolist()),
+        shares=keyed(labels, partition.shares.tolist()),
         quotes_rows=quote_rows,
+        made_from=_made_from(dataset),
         bins=profile.bins,
         comparisons=comparisons,
         findings=findings,
@@ -179,6 +195,17 @@ def explain_dataset(dataset: Dataset, scoring: Scoring, *, quote_rows: bool) -> 
         notices=(*dataset.notices, *notices),
         library=dataset.source.library,
     )
+
+
+def _made_from(dataset: Dataset) -> tuple[str, ...]:
+    """The features that made the clusters, as far as is known."""
+    if dataset.fitted_space and dataset.space_kind.has_columns:
+        derived = [
+            name for name, why in dataset.space.left_out.items() if why.startswith("derived")
+        ]
+        return (*dataset.space.columns, *derived)
+    is_own_embedding = dataset.space_kind == GIVEN and dataset.features is None
+    return () if is_own_embedding else dataset.seen
 
 
 def _findings(dataset: Dataset, scoring: Scoring) -> Findings:
@@ -189,7 +216,9 @@ def _findings(dataset: Dataset, scoring: Scoring) -> Findings:
         for cluster, parts in enumerate(zip(*profile.divergence, strict=True))
     ]
     storage = describe_storage(dataset.source, dataset.rows.table)
-    return Findings(profile, fine, comparisons, Sample.of(dataset), storage)
+    sample = Sample.of(dataset)
+    tallies = None if sample.all_rows else Tallies.of(dataset, fine.bins)
+    return Findings(profile, fine, comparisons, sample, storage, tallies)
 
 
 def _differences(dataset: Dataset, findings: Findings, most: int) -> list[tuple[Difference, ...]]:
@@ -206,6 +235,7 @@ def _sentence(findings: Findings, cluster: int, differences: Sequence[Difference
         partition.naming(partition.labels[cluster]),
         int(partition.sizes[cluster]),
         partition.n_rows,
+        None if partition.weights is None else float(partition.shares[cluster]),
         differences,
         top_jsd,
         _combination(findings, cluster) if is_faint else None,

@@ -11,6 +11,7 @@ from clustersense._explain.examples import Neighbourhood, find_neighbourhoods
 from clustersense._explain.near_duplicates import NearDuplicates
 from clustersense._explain.reasons import FeatureComparison
 from clustersense._explain.rules.rule import Rule, find_rule, held_out_rows
+from clustersense._explain.tallies import Tallies
 from clustersense._sql.storage import Storage
 from clustersense._utils.arrays import Flags
 from clustersense.metrics._jsd import Profile
@@ -25,8 +26,13 @@ class Findings:
     comparisons: Sequence[FeatureComparison]  # each cluster against all other rows
     sample: Sample
     storage: Mapping[str, Storage]  # of the user's columns, which the sample no longer knows
+    early_tallies: Tallies | None = None  # taken at once, if the sample is not the whole table
     _rules: dict[int, Rule] = field(default_factory=dict)
     _nearest_contrasts: dict[int, Contrast] = field(default_factory=dict)
+
+    @cached_property
+    def tallies(self) -> Tallies:
+        return self.early_tallies or Tallies.of(self.sample.dataset, self.fine.bins)
 
     @cached_property
     def near_duplicates(self) -> NearDuplicates:

@@ -11,10 +11,13 @@ from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label
 from clustersense._data.rows import Rows
+from clustersense._explain.ratings import rating_steps
+from clustersense._explain.weighted_outcomes import compare_weighted
 from clustersense._results.result import FrozenMap, keyed
 from clustersense._stats.bins import FeatureBins, count_bins, fit_bins
 from clustersense._stats.inference import holm, wilson
 from clustersense._stats.mean_test import Population, bin_z_scores, permutation_test, welch_test
+from clustersense._stats.means import pivot_of
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints
 
@@ -35,6 +38,9 @@ class Outcome:
     p_value: float
     """Corrected for every outcome and cluster, by Holm's method."""
     rows: int
+    standard_error: float
+    share_of_total: float | None = None
+    """For an amount that is never negative: the cluster's share of its sum over all rows."""
 
     @property
     def has_data(self) -> bool:
@@ -65,9 +71,19 @@ def measure_outcomes(dataset: Dataset) -> Mapping[str, Mapping[Label, Outcome]]:
         own = counts[:, bins.span(at)][:, 1:]  # without the missing bin
         sizes = own.sum(axis=1)
         if shares := dict(_levels(feature, own.sum(axis=0))):
-            measured = {name: _shares(own[:, bin_], sizes) for name, bin_ in shares.items()}
+            measured = {
+                name: _weighted_shares(dataset, feature, bin_ + 1)
+                if dataset.is_weighted
+                else _shares(own[:, bin_], sizes)
+                for name, bin_ in shares.items()
+            }
         else:
-            measured = {feature.name: _means(dataset, feature, len(sizes))}
+            means = (
+                _weighted_means(dataset, feature)
+                if dataset.is_weighted
+                else _means(dataset, feature, len(sizes))
+            )
+            measured = {feature.name: means}
         found |= measured
         tests += [_Test(name, clusters) for name in measured for clusters in _comparisons(sizes)]
 
@@ -121,10 +137,91 @@ def _share(hits: int, size: int, all_hits: int, n: int) -> Outcome:
         value=share,
         interval=wilson(hits, size),
         others=others,
-        effect_size=float(2 * (np.arcsin(np.sqrt(share)) - np.arcsin(np.sqrt(others)))),
+        effect_size=_cohens_h(share, others),
         p_value=float(np.fmin(1, 2 * min(lower_tail, upper_tail))),
         rows=size,
+        standard_error=float(np.sqrt(share * (1 - share) / max(size, 1))),
     )
+
+
+def _cohens_h(share: float, others: float) -> float:
+    return float(2 * (np.arcsin(np.sqrt(share)) - np.arcsin(np.sqrt(others))))
+
+
+def _weighted_shares(dataset: Dataset, feature: FeatureBins, bin_: int) -> list[Outcome]:
+    def is_in_bin(rows: Rows) -> Floats:
+        located = feature.locate(rows.column(feature.name))
+        return np.where(located > 0, located == bin_, np.nan)
+
+    inside, outside, errors, p_values = compare_weighted(dataset, is_in_bin, 0)
+    shares, others = inside.mean.clip(0, 1), outside.mean.clip(0, 1)
+    # Wilson's interval, at the number of rows that would give this error (Korn and Graubard 1998).
+    with np.errstate(all="ignore"):
+        sizes = np.where(
+            errors > 1e-9, shares * (1 - shares) / errors**2, np.nan_to_num(inside.effective_rows)
+        )
+    figures = np.column_stack([shares, others, sizes, p_values, inside.rows, errors]).tolist()
+    return [
+        Outcome(
+            "share",
+            share,
+            wilson(share * size, size),
+            other,
+            _cohens_h(share, other),
+            p_value,
+            int(rows),
+            error,
+        )
+        for share, other, size, p_value, rows, error in figures
+    ]
+
+
+def _weighted_means(dataset: Dataset, feature: FeatureBins) -> list[Outcome]:
+    inside, outside, errors, p_values = compare_weighted(
+        dataset, lambda rows: rows.column(feature.name).numbers(), pivot_of(feature.edges)
+    )
+    with np.errstate(all="ignore"):  # a side may have no values
+        margins = stats.t.ppf(0.975, inside.effective_rows - 1) * errors
+        pooled = (inside.variance * inside.weight + outside.variance * outside.weight) / (
+            inside + outside
+        ).weight
+        effects = (inside.mean - outside.mean) / np.sqrt(pooled)
+        of_total = np.nan_to_num(inside.mean * inside.weight) / (
+            (inside + outside).mean * (inside + outside).weight
+        )
+    return _mean_outcomes(
+        feature,
+        inside.mean,
+        margins,
+        outside.mean,
+        effects,
+        p_values,
+        inside.rows,
+        errors,
+        of_total,
+    )
+
+
+def _mean_outcomes(feature: FeatureBins, *by_cluster: Floats) -> list[Outcome]:
+    is_an_amount = (
+        feature.notation == "number" and feature.edges[0] >= 0 and not rating_steps(feature)
+    )
+    return [
+        Outcome(
+            kind="mean",
+            value=mean,
+            interval=(mean - margin, mean + margin),
+            others=others,
+            effect_size=effect,
+            p_value=p_value,
+            rows=int(size),
+            standard_error=error,
+            share_of_total=of_total if is_an_amount else None,
+        )
+        for mean, margin, others, effect, p_value, size, error, of_total in np.column_stack(
+            by_cluster
+        ).tolist()
+    ]
 
 
 def _power_sums(rows: Rows, name: str, pivot: float, n_groups: int) -> Floats:
@@ -137,33 +234,24 @@ def _power_sums(rows: Rows, name: str, pivot: float, n_groups: int) -> Floats:
 
 
 def _means(dataset: Dataset, feature: FeatureBins, n_groups: int) -> list[Outcome]:
-    # Sums are taken about the median, so that large values do not cancel in the variance.
-    pivot = float(np.median(feature.edges)) if len(feature.edges) else 0.0
+    pivot = pivot_of(feature.edges)
     sums = dataset.chunks.total(lambda rows: _power_sums(rows, feature.name, pivot, n_groups))
     inside = sums[:, :-1]
     sides = np.array([inside, sums.sum(axis=1, keepdims=True) - inside])  # side × power × cluster
     with np.errstate(all="ignore"):  # a side may have no values
         sizes, means = sides[:, 0], sides[:, 1] / sides[:, 0]
         squares = (sides[:, 2] - sizes * means**2).clip(0)
-        margins = stats.t.ppf(0.975, sizes[0] - 1) * np.sqrt(squares[0] / (sizes[0] - 1) / sizes[0])
+        errors = np.sqrt(squares[0] / (sizes[0] - 1) / sizes[0])
+        margins = stats.t.ppf(0.975, sizes[0] - 1) * errors
+        totals = sums[1] + pivot * sums[0]
+        of_total = totals[:-1] / totals.sum()
         effects = (means[0] - means[1]) / np.sqrt(squares.sum(axis=0) / (sizes.sum(axis=0) - 2))
     by_permutation = _permutation_tests(dataset, feature.name, pivot, sums)
     p_values = np.maximum(welch_test(sizes, means, squares), by_permutation)
-    figures = np.column_stack([means[0] + pivot, margins, means[1] + pivot, effects, p_values])
-    return [
-        Outcome(
-            kind="mean",
-            value=mean,
-            interval=(mean - margin, mean + margin),
-            others=others,
-            effect_size=effect,
-            p_value=p_value,
-            rows=int(size),
-        )
-        for (mean, margin, others, effect, p_value), size in zip(
-            figures.tolist(), sizes[0], strict=True
-        )
-    ]
+    inside_means, outside_means = means + pivot
+    return _mean_outcomes(
+        feature, inside_means, margins, outside_means, effects, p_values, sizes[0], errors, of_total
+    )
 
 
 def _permutation_tests(dataset: Dataset, name: str, pivot: float, sums: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """A level or a word that only a few rows hold can point to a person, so it is never named."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,11 +16,12 @@ from clustersense.metrics._jsd import Profile
 RARE = "(a rare value)"  # stands in for the name
 
 
-def masked(levels: Sequence[Level], counts: Ints) -> tuple[Level, ...]:
-    """True and false say nothing that the column's name does not."""
+def masked(column: Column | FeatureBins, counts: Ints) -> tuple[Level, ...]:
+    """True and false say nothing that the column's name does not, nor does a step that nobody chose."""
+    is_safe = (counts >= defaults.LEAST_NAMED_ROWS) | ((counts == 0) & (column.kind == "ordinal"))
     return tuple(
-        level if count >= defaults.LEAST_NAMED_ROWS or isinstance(level, bool) else RARE
-        for level, count in zip(levels, counts.tolist(), strict=True)
+        level if safe or isinstance(level, bool) else RARE
+        for level, safe in zip(column.levels, is_safe.tolist(), strict=True)
     )
 
 
@@ -40,7 +40,7 @@ def mask_profile(profile: Profile, totals: Ints | None = None) -> Profile:
     for at, feature in enumerate(features):
         if feature.has_levels:
             counts = totals[profile.bins.span(at)][1:]
-            features[at] = replace(feature, levels=masked(feature.levels, counts))
+            features[at] = replace(feature, levels=masked(feature, counts))
     return replace(profile, bins=replace(profile.bins, features=tuple(features)))
 
 
@@ -56,7 +56,7 @@ def mask_outcomes(dataset: Dataset) -> Dataset:
 
     columns = {column.name: column for column in table.columns}
     for name, counts in zip(names, dataset.chunks.total(count, add_each), strict=True):
-        columns[name] = replace(columns[name], levels=masked(columns[name].levels, counts))
+        columns[name] = replace(columns[name], levels=masked(columns[name], counts))
     outcomes = replace(table, columns=tuple(columns.values()))
     return replace(dataset, rows=replace(dataset.rows, outcomes=outcomes))
 

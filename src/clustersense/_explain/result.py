@@ -10,6 +10,7 @@ from clustersense import _defaults as defaults
 from clustersense._data.checks import as_path, whole_number
 from clustersense._data.labels import Label
 from clustersense._data.sources import Library
+from clustersense._explain.banner import Line, banner_columns, make_banner
 from clustersense._explain.contrasts import Contrast
 from clustersense._explain.differences import Difference
 from clustersense._explain.distributions import Bars, Histogram, distribution
@@ -70,7 +71,10 @@ class Explanation(TableResult, Plottable):
     score: float
     """The JSD score of the whole partition."""
     sizes: Mapping[Label, int]
+    shares: Mapping[Label, float]
+    """Of all the rows; weighted, if there are weights."""
     quotes_rows: bool
+    made_from: tuple[str, ...]
     bins: Bins
     comparisons: Sequence[FeatureComparison]
     findings: Findings
@@ -111,9 +115,15 @@ class Explanation(TableResult, Plottable):
         shown = self.shown_clusters
         return FrozenMap((label, self._details(at, label)) for at, label in shown.items())
 
+    @cached_property
+    def banner_lines(self) -> tuple[Line, ...]:
+        return make_banner(self.findings, self.made_from)
+
     def finish(self, view: View) -> Self:
-        if view is View.PAGE:
+        if view is not View.SUMMARY:
             _ = self.details
+        if view is View.WORKBOOK:
+            _ = self.banner_lines
         return self
 
     def top(self, cluster: Label, n: int = defaults.TOP_FEATURES) -> list[str]:
@@ -137,6 +147,12 @@ class Explanation(TableResult, Plottable):
         sides = Sides.of(self.findings.fine, self._feature(feature), self._position(cluster))
         return distribution(sides)
 
+    def banner(self, library: Library | None = None) -> Any:
+        """Every column's figures in every cluster, as a long table, with the clusters that each exceeds."""
+        return make_frame(
+            banner_columns(self.banner_lines, list(self.sizes)), library or self.library
+        )
+
     def profile_table(self, library: Library | None = None) -> Any:
         """One row per cluster: its name and size, its outcomes, its medians and commonest levels."""
         sizes = list(self.sizes.values())
@@ -145,6 +161,7 @@ class Explanation(TableResult, Plottable):
             "name": list(self.names.values()),
             "rows": sizes,
             "share of rows": [size / self.basis.n_rows for size in sizes],
+            **({"weighted share": list(self.shares.values())} if self.basis.is_weighted else {}),
         }
         for name, by_cluster in self.outcomes.items():
             outcomes = list(by_cluster.values())
@@ -205,6 +222,7 @@ class Explanation(TableResult, Plottable):
         return {
             "score": self.score,
             "sizes": records(self.sizes, "rows"),
+            "shares": records(self.shares, "share"),
             "names": records(self.names, "name"),
             "sentences": records(self.sentences, "sentence"),
             "differences": records(self.differences, "differences"),

@@ -13,11 +13,14 @@ def cluster_sentence(
     name: str,
     size: int,
     n_rows: int,
+    weighted_share: float | None,
     differences: Sequence[Difference],
     top_jsd: float,
     combination: Rule | None,
 ) -> str:
     rows, share = words.count(size, "row"), words.percent(size / n_rows)
+    if weighted_share is not None:
+        share = f"{words.percent(weighted_share)} weighted"
     subject = f"{name} ({rows}, {share})"
     if size == n_rows:
         return f"{subject} holds every row, so there is nothing to compare it with."

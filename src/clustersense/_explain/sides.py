@@ -10,7 +10,7 @@ from scipy.special import rel_entr
 
 from clustersense._explain.rare_levels import rare_bins
 from clustersense._stats.bins import FeatureBins
-from clustersense._utils.arrays import Flags, Floats, Ints
+from clustersense._utils.arrays import Array, Flags, Floats, Ints
 from clustersense.metrics._jsd import Profile
 
 
@@ -23,9 +23,8 @@ class Side(NamedTuple):
     def holds(self, codes: Ints) -> Flags:
         return np.asarray((codes == self.cluster) == self.inside)
 
-    def counts(self, profile: Profile, bins: slice = slice(None)) -> Ints:
-        own = profile.counts[self.cluster, bins]
-        return own if self.inside else profile.totals[bins] - own
+    def counts(self, profile: Profile, bins: slice = slice(None)) -> Array:
+        return profile.side(self.cluster, bins, inside=self.inside)
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Sides:
 
     feature: FeatureBins
     sides: tuple[Side, Side]
-    counts: Ints  # side × bin
+    counts: Array  # side × bin. With weights, fractions that add up to each side's effective rows
 
     @classmethod
     def of(cls, profile: Profile, position: int, cluster: int, other: int | None = None) -> Self:
@@ -48,23 +47,36 @@ class Sides:
         counts = np.array([side.counts(profile, profile.bins.span(position)) for side in sides])
         return cls(profile.bins.features[position], sides, counts)
 
+    @classmethod
+    def of_all_rows(cls, profile: Profile, position: int) -> Self:
+        """On both sides."""
+        span, everything = profile.bins.span(position), Side(len(profile.sizes), inside=False)
+        counts = (
+            profile.totals[span]
+            if profile.weighted is None
+            else profile.weighted[0, :, span].sum(axis=0)
+        )
+        return cls(
+            profile.bins.features[position], (everything, everything), np.array([counts, counts])
+        )
+
     @cached_property
     def shares(self) -> Floats:
         """A side with no rows, as beside a lone cluster, has a share of 0 everywhere."""
-        return np.asarray(self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1))
+        return np.asarray(self.counts / _or_one(self.counts.sum(axis=1, keepdims=True)))
 
     @cached_property
     def present(self) -> Floats:
         """Shares among the rows that have a value. The missing bin holds 0."""
         counts = self.counts.copy()
         counts[:, 0] = 0
-        return np.asarray(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+        return np.asarray(counts / _or_one(counts.sum(axis=1, keepdims=True)))
 
     @cached_property
     def above(self) -> Floats:
         """Among the rows that have a value, the share above each edge."""
         below = np.cumsum(self.counts[:, 1:], axis=1)
-        return np.asarray(1 - below[:, 1::2] / np.maximum(below[:, -1:], 1))
+        return np.asarray(1 - below[:, 1::2] / _or_one(below[:, -1:]))
 
     @cached_property
     def occupied(self) -> Ints:
@@ -93,11 +105,16 @@ class Sides:
         return replace(self, counts=counts)
 
     def share_in(self, bins: Sequence[int]) -> Floats:
-        return np.asarray(self.counts[:, list(bins)].sum(axis=1) / self.counts.sum(axis=1))
+        shares = self.counts[:, list(bins)].sum(axis=1) / self.counts.sum(axis=1)
+        return np.where(shares > 1 - 1e-12, 1.0, shares)  # "always" must not hang on rounding
 
     def value(self, bin_: int) -> float:
         """The edge on which a bin lies or, for one between edges, the edge below."""
         return float(self.feature.edges[max(bin_ // 2 - 1, 0)])
+
+
+def _or_one(totals: Array) -> Array:
+    return np.where(totals > 0, totals, 1)
 
 
 def binary_jsd(shares: Floats) -> Floats:

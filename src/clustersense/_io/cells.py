@@ -34,6 +34,9 @@ class RawTable:
     schema: pa.Schema | None = None  # to write a Parquet file back as it came
     written: Sequence[str] = ()  # the headings before they were tidied into `header`
     title: str = ""  # the file, for messages
+    questions: Mapping[str, str] = field(default_factory=dict)  # a survey's, by heading as written
+    labelled: frozenset[str] = frozenset()  # the columns whose codes were replaced by their labels
+    has_declared_gaps: bool = False  # codes that were declared missing have become gaps
 
     def blame(self, error: InputError) -> InputError:
         return InputError(f"{self.title}: ", *error.parts) if self.title else error

@@ -201,12 +201,12 @@ def without_questions(raw: RawTable) -> RawTable:
         extra = 1
     else:
         return raw
-    skipped = Notice(Topic.FILE, "The rows that Qualtrics puts under the names were skipped.")
+    texts = [] if are_ids[0] else [column[0].as_py() for column in raw.columns]
     return replace(
         raw,
         columns=[column[extra:] for column in raw.columns],
         locate=lambda row: raw.locate(row + extra),
-        notices=(*raw.notices, skipped),
+        questions={name: text for name, text in zip(raw.header, texts, strict=False) if text},
     )
 
 

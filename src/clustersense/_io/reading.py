@@ -11,6 +11,7 @@ from clustersense._io.data_file import DataFile
 from clustersense._io.delimited import read_delimited
 from clustersense._io.excel import read_excel
 from clustersense._io.parquet import from_arrow, read_parquet
+from clustersense._io.statistical import SPSS_MAGIC, STATA_MAGIC, read_statistical
 from clustersense._io.streams import read_bytes
 from clustersense._io.typed import TypedTable
 from clustersense._utils.errors import InputError
@@ -43,6 +44,10 @@ def _read_raw(path: str, file: DataFile) -> RawTable:
         return layout.without_blanks(layout.without_questions(read_excel(content, file)))
     if file.sheet is not None:
         raise InputError("Only an Excel workbook has sheets. Leave the sheet option out.")
+    if content.startswith((*SPSS_MAGIC, STATA_MAGIC)) or path.lower().endswith(
+        ".dta"
+    ):  # old ones have no mark
+        return read_statistical(content, file.encoding)
     if content.startswith(b"PAR1\x15") or path.lower().endswith(".parquet"):
         return from_arrow(read_parquet(pa.BufferReader(content)))
     return layout.without_blanks(layout.without_questions(read_delimited(content, file)))

@@ -6,10 +6,11 @@ A result comes here already finished for the view (see `Result.finish`), and is 
 
 from clustersense._render.html import to_notebook
 from clustersense._render.plots import plot
-from clustersense._render.saving import SUFFIXES, save, to_json_text
+from clustersense._render.saving import REPORT_SUFFIXES, SUFFIXES, save, to_json_text
 from clustersense._render.terminal import show, show_warnings, to_text
 
 __all__ = [
+    "REPORT_SUFFIXES",
     "SUFFIXES",
     "plot",
     "save",

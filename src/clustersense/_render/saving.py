@@ -8,20 +8,27 @@ from clustersense._render.audience import READER
 from clustersense._render.html import to_html
 from clustersense._render.markdown import to_markdown
 from clustersense._render.pages import full, warnings_of
+from clustersense._render.workbook import to_workbook
+from clustersense._report.report import Report
 from clustersense._results.result import Result, Saveable
 
 SUFFIXES = (".html", ".htm", ".md", ".json")
+REPORT_SUFFIXES = (*SUFFIXES, ".xlsx")
 
 
 def save(result: Saveable, path: Path) -> None:
-    check_output(path, inputs=result.inputs, suffixes=SUFFIXES)
-    suffix = path.suffix.lower()
+    suffixes = REPORT_SUFFIXES if isinstance(result, Report) else SUFFIXES
+    check_output(path, inputs=result.inputs, suffixes=suffixes)
+    write_whole(path, _content(result, path.suffix.lower()), inputs=result.inputs)
+
+
+def _content(result: Saveable, suffix: str) -> bytes:
+    if suffix == ".xlsx" and isinstance(result, Report):
+        return to_workbook(result)
     if suffix == ".json":
-        text = to_json_text(result) + "\n"
-    else:
-        write = to_markdown if suffix == ".md" else to_html
-        text = write(result.title, full(result, READER) + warnings_of(result, READER))
-    write_whole(path, text.encode(), inputs=result.inputs)
+        return f"{to_json_text(result)}\n".encode()
+    write = to_markdown if suffix == ".md" else to_html
+    return write(result.title, full(result, READER) + warnings_of(result, READER)).encode()
 
 
 def to_json_text(result: Result) -> str:

@@ -1,7 +1,7 @@
 """What `rank` compares: the user's labelings, their clusterers, or `segment`'s answer at each k."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import narwhals as nw
@@ -153,7 +153,7 @@ def _own_name(labels: Any, position: int) -> Hashable:
 
 def copied_columns(dataset: Dataset, labelings: Sequence[Contender]) -> list[str]:
     """The features that hold a labeling too. They would vouch for it."""
-    first_rows = slice(defaults.RANK_COPY_CHECK_ROWS)
+    first_rows = slice(defaults.COPY_CHECK_ROWS)
     by_start: dict[bytes, list[Contender]] = {}
     for one in labelings:
         if one.partition.k > 1:
@@ -171,7 +171,7 @@ def copied_columns(dataset: Dataset, labelings: Sequence[Contender]) -> list[str
 
 
 def fit_recipes(dataset: Dataset, request: Request, space: Any) -> Iterator[Contender | Rejection]:
-    positions = dataset.shuffled_positions(defaults.TUNE_ROWS)
+    positions = dataset.representative_positions(defaults.TUNE_ROWS)
     fitted = fit_entries(dataset, positions, request.recipes, space)
     entries = {at: entry for at, entry in enumerate(fitted) if isinstance(entry, Entry)}
     labelings = label_every_row(dataset, positions, entries)
@@ -181,6 +181,16 @@ def fit_recipes(dataset: Dataset, request: Request, space: Any) -> Iterator[Cont
         else:
             agreement = reproducibility_of(dataset, entry, space, may_give_up=True)
             yield Contender.of(request.keys.get(entry.name, entry.name), labelings[at], agreement)
+
+
+def weighed(dataset: Dataset, contender: Contender) -> Contender | Rejection:
+    try:
+        return replace(
+            contender,
+            partition=dataset.with_partition(contender.codes, contender.partition).partition,
+        )
+    except InputError as error:
+        return Rejection(str(contender.name), str(error), "failed")
 
 
 def name_for_k(k: int) -> str:

@@ -77,7 +77,7 @@ def trace_lineage(dataset: Dataset, best_first: Sequence[Contender]) -> Lineage:
         tuple(solutions.values()),
         tuple(table.dense() for table in tables),
         _survival(solutions[shown[0].name], len(shown)),
-        tuple(_step(before, after, table) for (before, after), table in pairs),
+        tuple(_step(before, after, table, len(dataset.rows)) for (before, after), table in pairs),
     )
 
 
@@ -98,12 +98,13 @@ def _solution(dataset: Dataset, own: Contender, shown: Sequence[Contender]) -> S
         partition.labels,
         _descriptions(dataset, own),
         partition.sizes.tolist(),
+        partition.shares.tolist(),
         overlaps,
         strict=True,
     )
     nodes = (
-        Node(label, description, rows, rows / partition.n_rows, overlap)
-        for label, description, rows, overlap in clusters
+        Node(label, description, rows, share, overlap)
+        for label, description, rows, share, overlap in clusters
     )
     return Solution(own.name, tuple(nodes))
 
@@ -127,12 +128,11 @@ def _survival(best: Solution, n_solutions: int) -> str:
     return f"Of the segments of “{best.name}”, {len(survivors)} {verb} in {everywhere}: {words.listing(survivors)}."
 
 
-def _step(before: Solution, after: Solution, table: CrossTable) -> str:
+def _step(before: Solution, after: Solution, table: CrossTable, n_rows: int) -> str:
     shared = table.dense()
     rows, columns = match_clusters(table)
     added = sorted(set(range(len(after.clusters))) - set(columns.tolist()))
     if len(after.clusters) == len(before.clusters):
-        n_rows = after.clusters[0].rows / after.clusters[0].share
         on_either_side = max(sum(node.rows for node in one.clusters) for one in (before, after))
         moved = (on_either_side - shared[rows, columns].sum()) / n_rows
         return (

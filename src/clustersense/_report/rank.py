@@ -24,6 +24,7 @@ from clustersense._report.contenders import (
     name_for_k,
     read_request,
     segment_at_each_k,
+    weighed,
 )
 from clustersense._report.lineage import Lineage, trace_lineage
 from clustersense._report.rank_scores import (
@@ -42,7 +43,15 @@ from clustersense._utils import words
 from clustersense._utils.arrays import Array
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic, without_repeats
-from clustersense._utils.types import CandidatesLike, DataLike, LabelsLike, Names, Roles, SpaceLike
+from clustersense._utils.types import (
+    CandidatesLike,
+    DataLike,
+    LabelsLike,
+    Names,
+    Roles,
+    SpaceLike,
+    WeightsLike,
+)
 from clustersense._validate.check_structure import Structure, find_structure
 
 
@@ -110,6 +119,7 @@ def rank(
     k: int | Iterable[int] | None = None,
     outcomes: Names = None,
     reference: LabelsLike | None = None,
+    weights: WeightsLike = None,
     features: Names = None,
     ignore: Names = None,
     roles: Roles = None,
@@ -138,6 +148,8 @@ def rank(
         Columns that no clustering sees. Their spread is shown, and does not change the order.
     reference : str, array-like or path, optional
         Known groups. The agreement with them is shown, and does not change the order.
+    weights : str or array-like, optional
+        Sampling weights: a column's name, or one number per row.
     features : str or list of str, optional
         The columns that distances use. The others are only described.
     ignore : str or list of str, optional
@@ -184,6 +196,7 @@ def rank(
         None,
         reference,
         outcomes=outcomes,
+        weights=weights,
         features=features,
         ignore=ignore,
         roles=roles,
@@ -222,6 +235,9 @@ def _rank_dataset(
             finalists, [k for k in ks if name_for_k(k) not in taken], chosen
         )
 
+    entries = [
+        weighed(dataset, entry) if isinstance(entry, Contender) else entry for entry in entries
+    ]
     contenders = [entry for entry in entries if isinstance(entry, Contender)]
     failures = [entry for entry in entries if isinstance(entry, Rejection)]
     if not contenders:

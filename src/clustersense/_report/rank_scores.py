@@ -6,13 +6,13 @@ from itertools import combinations
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.codes import ari, renumbered
+from clustersense._clustering.codes import ari
 from clustersense._data.dataset import Dataset
+from clustersense._evaluate.compare import count_and_weigh, table_to_score
 from clustersense._explain.outcomes import Outcome, measure_outcomes
 from clustersense._explain.rare_levels import mask_outcomes
 from clustersense._report.contenders import Contender
 from clustersense._segment.scoring import Scores, score_clusterings
-from clustersense._stats.crosstab import cross_table
 from clustersense._utils.arrays import Floats
 from clustersense.metrics._indices import agreement_indices
 
@@ -46,7 +46,10 @@ def against_reference(dataset: Dataset, contender: Contender) -> dict[str, float
     """Here too, rows in no cluster are one more. Those that have no reference are left out."""
     if dataset.rows.reference is None or dataset.rows.reference.max() < 0:
         return {}
-    table = cross_table(dataset.rows.reference, renumbered(contender.codes))
+    shape = int(dataset.rows.reference.max()) + 1, contender.partition.k + 1
+    table = table_to_score(
+        count_and_weigh(dataset.rows.reference, contender.codes + 1, shape, dataset.rows.weights)
+    )
     return {name: index.formula(table) for name, index in agreement_indices().items()}
 
 

@@ -28,6 +28,7 @@ from clustersense._report.trust import Trust, assess
 from clustersense._results.result import Plottable, Saveable, TableResult, View, records
 from clustersense._segment.segment import Segmentation, find_segments, find_useful_segments
 from clustersense._spaces import PIPELINE
+from clustersense._sql.storage import Storage
 from clustersense._stats.measures import Metric, is_precomputed
 from clustersense._utils import words
 from clustersense._utils.arrays import Array
@@ -41,6 +42,7 @@ from clustersense._utils.types import (
     Names,
     Roles,
     SpaceLike,
+    WeightsLike,
 )
 from clustersense._validate.check_structure import Structure, find_structure
 from clustersense._validate.choose_k import choose_for_dataset
@@ -72,6 +74,7 @@ class Report(TableResult, Plottable, Saveable, HasSegments):
     projection: Projection
     merge: dict[Label, list[Label]]
     """What to pass as `merge=` to get the natural groups. Empty if there is nothing to merge."""
+    storage: Mapping[str, Storage]
     model: Segments | None
     sample: Sample
     inputs: tuple[Path, ...]
@@ -134,6 +137,7 @@ def report(
     quote_rows: bool | None = None,
     identify_by: str | None = None,
     title: str | None = None,
+    weights: WeightsLike = None,
     features: Names = None,
     ignore: Names = None,
     roles: Roles = None,
@@ -181,6 +185,8 @@ def report(
         The column that names example rows.
     title : str, optional
         The page's heading. By default it names the file.
+    weights : str or array-like, optional
+        Sampling weights: a column's name, or one number per row.
     features : str or list of str, optional
         The columns that distances use. The others are only described.
     ignore : str or list of str, optional
@@ -237,6 +243,7 @@ def report(
         outcomes=outcomes,
         text=text,
         identify_by=identify_by,
+        weights=weights,
         features=features,
         ignore=ignore,
         roles=roles,
@@ -272,6 +279,7 @@ def report(
         # Score, draw and judge the labels where they were made.
         dataset = dataset.with_features(suggested)
         search = GroupSearch(dataset)
+        explanation = replace(explanation, made_from=suggested)
         evaluation = _in_fewer_columns(
             evaluate_dataset(dataset, profile, metric, scoring, exact=exact)
         )
@@ -306,6 +314,7 @@ def report(
         explanation=explanation,
         projection=project(dataset),
         merge=to_merge,
+        storage=explanation.findings.storage,
         sample=sample,
         inputs=sample.inputs,
         model=found_by.model if found_by else None,

@@ -149,12 +149,12 @@ def _measure(
 
 def _unjudged(contender: Contender) -> Standing:
     partition = contender.partition
-    smallest = int(partition.sizes.min()) if partition.k else 0
+    smallest = float(partition.shares.min()) if partition.k else 0.0
     return Standing(
         contender.name,
         partition.k,
         partition.coverage,
-        smallest / partition.n_rows,
+        smallest,
         contender.reproducibility,
     )
 

@@ -80,7 +80,7 @@ def _copies_of_labels(profile: Profile) -> list[Notice]:
 def _marked_down(profile: Profile, scoring: Scoring) -> list[Notice]:
     if scoring.penalty != "linear" or not profile.has_outside:
         return []
-    weights = scoring.weights(profile.sizes, profile.n_rows)
+    weights = scoring.weights(profile.weighted_sizes, profile.n_rows)
     if weights.mean() > defaults.MARKED_DOWN_WEIGHT:
         return []
     small = weights[weights < 1]

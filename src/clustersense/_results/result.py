@@ -64,6 +64,7 @@ class View(Enum):
 
     SUMMARY = auto()  # terminal text, or one figure
     PAGE = auto()  # HTML, Markdown or a notebook's cell
+    WORKBOOK = auto()
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -142,10 +143,13 @@ class Saveable(Result):
     inputs: tuple[Path, ...]  # the files that it was made from, which are never overwritten
 
     def save(self, path: PathLike) -> Path:
-        """Write the page, whole or not at all. The extension is .html, .md or .json."""
+        """Write it, whole or not at all. The extension is .html, .md or .json or, for a report, .xlsx."""
         from clustersense import _render
 
-        _render.save(self.finish(View.PAGE), as_path("path", path))
+        file = as_path("path", path)
+        _render.save(
+            self.finish(View.WORKBOOK if file.suffix.lower() == ".xlsx" else View.PAGE), file
+        )
         return Path(path)
 
 
@@ -160,6 +164,8 @@ class Basis:
     left_out: Mapping[str, str]
     roles: Mapping[str, str]
     passed_over: tuple[str, ...] = ()  # features that a search for segments left out of its space
+    is_weighted: bool = False
+    questions: Mapping[str, str] = field(default_factory=FrozenMap)
     naming: Naming = field(default=UNNAMED, compare=False, metadata=NOT_IN_JSON)
 
     @classmethod
@@ -179,6 +185,8 @@ class Basis:
             features_assumed=dataset.labels_given and dataset.features is None and has_columns,
             left_out=FrozenMap(left_out),
             roles=FrozenMap(dataset.roles),
+            is_weighted=dataset.is_weighted,
+            questions=FrozenMap(dataset.source.questions),
             naming=dataset.partition.naming,
             passed_over=tuple(
                 name for name in dataset.seen if dataset.fitted_space and name in left_out
@@ -212,6 +220,11 @@ class TableResult(Result):
         return self.basis.left_out
 
     @property
+    def questions(self) -> Mapping[str, str]:
+        """By column, the question's text, where an SPSS, Stata or Qualtrics file has one."""
+        return self.basis.questions
+
+    @property
     def roles(self) -> Mapping[str, str]:
         """What each column was taken to be."""
         return self.basis.roles
@@ -232,6 +245,9 @@ def make_frame(columns: Mapping[str, Sequence[Any]], library: Library | None) ->
 def _of_one_type(values: Sequence[Any]) -> Sequence[Any]:
     """Labels may mix types, which only pandas could hold in one column."""
     kinds = {type(value) for value in values} - {type(None)}
+    if kinds == {list}:
+        items = iter(_of_one_type([item for own in values for item in own]))
+        return [[next(items) for _ in own] for own in values]
     if len(kinds) <= 1 and kinds <= {int, float, str, bool}:
         return list(values)
     convert: Any = float if kinds <= {int, float} else str

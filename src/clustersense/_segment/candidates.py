@@ -88,24 +88,31 @@ def fit_entries(
 
     def task(recipe: Recipe) -> tuple[Recipe, Clusterer, Points]:
         own, clusterer = in_own_space(dataset, recipe.clusterer, space)
+        is_sampled = _sees_the_sample(clusterer, dataset.is_weighted)
+        rows = own.rows.take(positions) if is_sampled else own.rows
         if own is not dataset:
-            return recipe, clusterer, own.space.points(own.rows)
-        is_built_in = clusterer.estimator is None
-        if (key := (is_built_in, clusterer.encode)) not in shared:
-            rows = dataset.rows.take(positions) if is_built_in else dataset.rows
+            return recipe, clusterer, own.space.points(rows)
+        if (key := (is_sampled, clusterer.encode)) not in shared:
             shared[key] = clusterer.inputs(dataset.space, rows)
         return recipe, clusterer, shared[key]
 
-    fit = partial(_fit, positions, dataset.random_state)
+    fit = partial(_fit, positions, dataset.is_weighted, dataset.random_state)
     return dataset.workers.map_fits(fit, list(map(task, recipes)), "Fitting candidates")
 
 
-def _fit(positions: Ints, seed: int, task: tuple[Recipe, Clusterer, Points]) -> Entry | Rejection:
+def _sees_the_sample(clusterer: Clusterer, is_weighted: bool) -> bool:
+    """It is through the sample that weights count."""
+    return clusterer.estimator is None or (is_weighted and not clusterer.needs_every_row)
+
+
+def _fit(
+    positions: Ints, is_weighted: bool, seed: int, task: tuple[Recipe, Clusterer, Points]
+) -> Entry | Rejection:
     (name, clusterer, k), last_step, inputs = task
     codes = last_step.fit(inputs, k, seed, defaults.RESTARTS)
     if isinstance(codes, Failure):
         return Rejection.of_failure(name, codes)
-    if clusterer.estimator is None:
+    if _sees_the_sample(last_step, is_weighted):
         return Entry(name, codes, clusterer, k)
     return Entry(name, codes[positions], clusterer, k, codes.astype(np.int32))
 

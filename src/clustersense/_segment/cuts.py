@@ -22,7 +22,7 @@ from clustersense._clustering.one_column import disguised_column
 from clustersense._clustering.reproducibility import Halves
 from clustersense._data.dataset import Dataset
 from clustersense._spaces.axes import dense, unit_scale
-from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.arrays import Floats, Ints, part_of
 
 CAREFUL_KMEANS: Clusterer = with_restarts(KMEANS, defaults.CUT_REFIT_RESTARTS)
 
@@ -47,7 +47,7 @@ class Cuts:
         points = dataset.space.points(dataset.rows.take(self.positions))
         if len(self.positions) == len(dataset.rows) or sparse.issparse(points):
             return extend(dataset, self.positions, [self.codes])[0]
-        centres = centroids(points, self.codes)
+        centres = centroids(points, self.codes, part_of(dataset.rows.weights, self.positions))
         return label_rows(dataset, centres, [np.arange(self.k)], voters=1)[0]
 
 
@@ -55,21 +55,24 @@ def find_cuts(halves: Halves, ks: Sequence[int]) -> list[Cuts]:
     """At each k for which there are enough different rows."""
     dataset = halves.dataset
     positions = dataset.shuffled_positions(defaults.CUT_ROWS)
+    if dataset.rows.weights is not None:
+        positions = positions[dataset.rows.weights[positions] > 0]
     rows = dataset.rows.take(positions)
     points = dense(dataset.space.points(rows))
     n_distinct = len(np.unique(points[: defaults.CUT_START_ROWS], axis=0))
     ks = [k for k in ks if 1 < k <= n_distinct and k < len(points)]
     if not ks:
         return []
-    fit = partial(best_kmeans, unit_scale(points), dataset.random_state)
+    fit = partial(best_kmeans, unit_scale(points), rows.weights, dataset.random_state)
     fits = dataset.workers.map_fits(fit, ks, "Cutting")
     return [
         Cuts(
             positions,
             codes,
             reproducibility=agreement,
-            smallest_share=np.bincount(codes).min() / len(codes),
-            explained=explained_share(points, codes),
+            smallest_share=np.bincount(codes, rows.weights).min()
+            / np.bincount(codes, rows.weights).sum(),
+            explained=explained_share(points, codes, rows.weights),
             rests_on_one_column=disguised_column(dataset.space, rows, points, codes) is not None,
         )
         for k, codes, agreement in zip(ks, fits, halves.agreements(CAREFUL_KMEANS, ks), strict=True)
@@ -77,16 +80,19 @@ def find_cuts(halves: Halves, ks: Sequence[int]) -> list[Cuts]:
     ]
 
 
-def best_kmeans(points: Floats, seed: int, k: int) -> Ints:
+def best_kmeans(points: Floats, weights: Floats | None, seed: int, k: int) -> Ints:
     """Many starts on a few rows, of which the best few are run to the end on all."""
     few = points[: defaults.CUT_START_ROWS]
     rng = np.random.RandomState(seed)
     starts = [
-        KMeans(k, n_init=1, tol=1e-3, random_state=rng).fit(few) for _ in range(defaults.CUT_STARTS)
+        KMeans(k, n_init=1, tol=1e-3, random_state=rng).fit(
+            few, sample_weight=part_of(weights, slice(len(few)))
+        )
+        for _ in range(defaults.CUT_STARTS)
     ]
     starts.sort(key=lambda model: model.inertia_)
     finished = (
-        lloyd(points, model.cluster_centers_, defaults.CUT_STEPS, exactly=True)
+        lloyd(points, model.cluster_centers_, defaults.CUT_STEPS, exactly=True, weights=weights)
         for model in starts[: defaults.CUT_FINALISTS]
     )
     return np.asarray(min(finished, key=lambda model: model.inertia_).labels_)

@@ -4,6 +4,7 @@ The hybrid score is a line in α, so the winner at every α is known without a r
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,13 @@ import numpy as np
 from clustersense._clustering.codes import renumbered
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
-from clustersense._stats.bins import count_bins, fit_bins
+from clustersense._stats.bins import fit_bins
 from clustersense._stats.distances import shared_row_distances
 from clustersense._stats.measures import choose_measure
 from clustersense._stats.neighbours import complete
 from clustersense._utils.arrays import Ints, Points, spans
 from clustersense._utils.threads import fitting
-from clustersense.metrics._internal import silhouettes
+from clustersense.metrics._internal import mean_silhouette
 from clustersense.metrics._jsd import Profile, Scoring, charged_for_noise
 
 _SCORED_TOGETHER = 100  # clusterings that share one pass over the distances
@@ -37,7 +38,10 @@ def score_clusterings(
     widths = _mean_silhouettes(dataset, sample, without_noise)
     jsds = _jsd_scores(dataset, sample, without_noise)
     return [
-        Scores(charged_for_noise(width, codes), charged_for_noise(jsd, codes))
+        Scores(
+            charged_for_noise(width, codes, sample.weights),
+            charged_for_noise(jsd, codes, sample.weights),
+        )
         for width, jsd, codes in zip(widths, jsds, clusterings, strict=True)
     ]
 
@@ -47,8 +51,10 @@ def _mean_silhouettes(dataset: Dataset, sample: Rows, clusterings: Sequence[Ints
     measure, prepared = choose_measure(space.kind.metric, space.distance_points(sample))
     means = []
     for batch in spans(len(clusterings), _SCORED_TOGETHER):
-        passes = shared_row_distances(prepared, clusterings[batch], measure, dataset.workers)
-        means += [float(silhouettes(distances).mean()) for distances in passes]
+        passes = shared_row_distances(
+            prepared, clusterings[batch], measure, dataset.workers, sample.weights
+        )
+        means += list(map(mean_silhouette, passes))
     return means
 
 
@@ -59,8 +65,8 @@ def _jsd_scores(dataset: Dataset, sample: Rows, clusterings: Sequence[Ints]) -> 
     bins = fit_bins(table)
 
     def score(codes: Ints) -> float:
-        counts = count_bins(table, codes, int(codes.max()) + 1, bins)
-        return Profile(bins, counts, test=False).score(Scoring())
+        rows = replace(sample, table=table, codes=codes)
+        return Profile.of_rows(rows, int(codes.max()) + 1, bins).score(Scoring())
 
     return list(dataset.workers.map(score, clusterings, "Scoring candidates"))
 

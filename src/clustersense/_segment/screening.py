@@ -57,7 +57,7 @@ def reproducibility_of(
     dataset: Dataset, entry: Entry, space: Any, *, may_give_up: bool = False
 ) -> float:
     dataset, clusterer = in_own_space(dataset, entry.clusterer, space)
-    # A setting such as DBSCAN's radius suits the table's own density, so that is thinned no further.
-    suits_the_table = clusterer.estimator is not None and not clusterer.takes_k
-    halves = Halves.of(dataset, len(dataset.rows) if suits_the_table else defaults.TUNE_ROWS)
+    halves = Halves.of(
+        dataset, len(dataset.rows) if clusterer.needs_every_row else defaults.TUNE_ROWS
+    )
     return halves.agreement(clusterer, entry.k, may_give_up=may_give_up)

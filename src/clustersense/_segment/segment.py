@@ -34,6 +34,7 @@ from clustersense._utils.types import (
     PathLike,
     Roles,
     SpaceLike,
+    WeightsLike,
 )
 from clustersense._validate.check_structure import Structure, find_structure
 
@@ -59,6 +60,8 @@ class Segmentation(TableResult, Plottable, HasSegments):
     """From 0 to k − 1, largest first."""
     k: int
     sizes: Mapping[int, int]
+    shares: Mapping[int, float]
+    """Of all the rows; weighted, if there are weights."""
     method: str | None
     """The family that found these groups; None if there are none."""
     evidence: Strength
@@ -84,6 +87,7 @@ class Segmentation(TableResult, Plottable, HasSegments):
         others = [{"method": a.method, "k": a.k, "agreement": a.agreement} for a in self.runners_up]
         return {
             "sizes": records(self.sizes, "rows"),
+            "shares": records(self.shares, "share"),
             "runners_up": others,
             "k": self.k,
             "method": self.method,
@@ -104,6 +108,7 @@ def segment(
     *,
     k: int | Iterable[int] | None = None,
     min_size: float = defaults.SEGMENT_MIN_SIZE,
+    weights: WeightsLike = None,
     features: Names = None,
     ignore: Names = None,
     roles: Roles = None,
@@ -127,6 +132,8 @@ def segment(
         The numbers of segments that are allowed; any, by default.
     min_size : int or float, default 5
         The least size of a segment, in rows or as a share.
+    weights : str or array-like, optional
+        Sampling weights: a column's name, or one number per row.
     features : str or list of str, optional
         The columns that distances use. The others are only described.
     ignore : str or list of str, optional
@@ -164,6 +171,7 @@ def segment(
     ks = None if k is None else k_values(k)
     dataset = load(
         data,
+        weights=weights,
         features=features,
         ignore=ignore,
         roles=roles,
@@ -230,6 +238,7 @@ def _result(finalists: Finalists, best: Sequence[Finalist]) -> Segmentation:
         labels=settled.labels,
         k=answer.k,
         sizes=FrozenMap(enumerate(np.bincount(settled.labels).tolist())),
+        shares=FrozenMap(enumerate(settled.sample.whole.shares.tolist())),
         method=answer.clusterer.name if answer.clusterer else None,
         evidence=evidence,
         weakest_border=answer.weakest_border,

@@ -9,6 +9,7 @@ from clustersense._assign.segments import Segments, fit_model
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
 from clustersense._data.sample import Sample
+from clustersense._sql.storage import describe_storage
 from clustersense._utils.arrays import Floats, Ints, read_only
 
 
@@ -23,7 +24,7 @@ class Settled:
 def settle(dataset: Dataset, labels: Ints, least_rows: int | None) -> Settled:
     """Where the model gives nearly the same labels, its own are taken. With no `least_rows`, never."""
     sample = Sample.of(dataset.with_labels(labels))
-    model = fit_model(sample)
+    model = fit_model(sample, describe_storage(dataset.source, dataset.rows.table))
     rows = _as_the_model_reads(dataset, model)
     predicted = model.classify(rows, dataset.workers)
     is_changed = predicted.codes != labels

@@ -42,6 +42,7 @@ from clustersense._utils.types import (
     PathLike,
     Roles,
     SpaceLike,
+    WeightsLike,
 )
 from clustersense.metrics._jsd import hybrid
 
@@ -144,6 +145,7 @@ def tune(
     alpha: float = defaults.ALPHA,
     k: int | Iterable[int] | None = None,
     min_size: float = defaults.TUNE_MIN_SIZE,
+    weights: WeightsLike = None,
     features: Names = None,
     ignore: Names = None,
     roles: Roles = None,
@@ -173,6 +175,8 @@ def tune(
         Without it, built-in families try 2 to 12, and estimators keep their own.
     min_size : int or float, default 0.02
         The least size of a cluster, in rows or as a share.
+    weights : str or array-like, optional
+        Sampling weights: a column's name, or one number per row.
     features : str or list of str, optional
         The columns that distances use. The others are only described.
     ignore : str or list of str, optional
@@ -212,6 +216,7 @@ def tune(
     recipes = None if candidates is None else read_recipes(candidates, ks)
     dataset = load(
         data,
+        weights=weights,
         features=features,
         ignore=ignore,
         roles=roles,
@@ -236,8 +241,8 @@ def tune_dataset(
     n_rows = len(dataset.rows)
     least = least_rows(min_size, n_rows)
     _check_can_cluster(dataset)
-    positions = dataset.shuffled_positions(defaults.TUNE_ROWS)
-    sample = dataset.rows.take(positions)
+    positions = dataset.representative_positions(defaults.TUNE_ROWS)
+    sample = replace(dataset.rows.take(positions), weights=None)  # they have been drawn by weight
     points = dataset.space.points(sample)
 
     if recipes:

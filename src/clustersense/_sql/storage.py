@@ -64,6 +64,10 @@ def describe_storage(source: Source, features: Table) -> dict[str, Storage]:
     found = {term.column: named[term.column] for term in terms}
     for column in features.columns:
         found[column.name] = _describe(source, table, column, named[column.name])
+        if column.name in table.raw.labelled:
+            found[column.name] = replace(
+                found[column.name], requirement="as its value labels, not as their codes"
+            )
     return found
 
 

@@ -45,6 +45,47 @@ class SqlColumn:
             return exp.Anonymous(this="DATETIME", expressions=[value])
         return _cast(value, self._time_type) if storage.is_text else value
 
+    def number(self) -> exp.Condition:
+        """The value as a `Column` holds it: a float, with times in seconds and dates at their local time."""
+        storage, is_sqlite = self.storage, self.dialect == "sqlite"
+        if storage.type in ("date", "timestamp"):
+            return self._local_seconds()
+        if storage.type == "time" and is_sqlite:
+            on_day_one = exp.DPipe(this=exp.Literal.string("1970-01-01 "), expression=self.value())
+            return _sqlite_seconds(on_day_one)
+        if storage.type == "time":
+            return _cast(_epoch(_cast(self.value(), "TIME")), "DOUBLE")
+        if storage.type == "duration" and self.dialect in _WITHOUT_INTERVALS:
+            ticks = exp.Literal.number(storage.ticks_per_second)
+            return exp.paren(
+                exp.Div(this=_cast(self.value(), "DOUBLE"), expression=ticks, typed=True)
+            )
+        if storage.type == "duration":
+            return _cast(_epoch(self.value()), "DOUBLE")
+        # Whether or not the original rows had a NaN, new ones may.
+        value = replace(self, storage=replace(storage, has_nan=False)).value()
+        return self._without_nan(value if isinstance(value, exp.Cast) else _cast(value, "DOUBLE"))
+
+    def _local_seconds(self) -> exp.Condition:
+        if self.dialect == "sqlite":  # its text starts with the local time
+            wall = exp.Anonymous(
+                this="SUBSTR",
+                expressions=[self._cleaned(), exp.Literal.number(1), exp.Literal.number(19)],
+            )
+            return _sqlite_seconds(wall if self.storage.zone else self._cleaned())
+        zone, moment = self.storage.zone, self.value()
+        if zone is None:
+            return _cast(exp.TimeToUnix(this=_cast(moment, "TIMESTAMP")), "DOUBLE")
+        if not zone.startswith(("+", "-")):
+            local = exp.AtTimeZone(this=moment, zone=exp.Literal.string(zone))
+            return _cast(exp.TimeToUnix(this=local), "DOUBLE")
+        offset = local_time(0, zone).utcoffset()
+        assert offset is not None
+        seconds = _cast(exp.TimeToUnix(this=moment), "DOUBLE")
+        return exp.paren(
+            exp.Add(this=seconds, expression=exp.Literal.number(offset.total_seconds()))
+        )
+
     def is_missing(self) -> exp.Condition:
         return exp.Is(this=self._nullable(), expression=exp.Null())
 
@@ -191,3 +232,13 @@ def _needs_cleaning(storage: Storage) -> bool:
 
 def _cast(value: exp.Condition, to: str) -> exp.Condition:
     return exp.Cast(this=value, to=exp.DataType.build(to))
+
+
+def _epoch(value: exp.Condition) -> exp.Condition:
+    return exp.Extract(this=exp.Var(this="EPOCH"), expression=value)
+
+
+def _sqlite_seconds(text: exp.Condition) -> exp.Condition:
+    return _cast(
+        exp.Anonymous(this="STRFTIME", expressions=[exp.Literal.string("%s"), text]), "DOUBLE"
+    )

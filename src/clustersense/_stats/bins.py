@@ -225,6 +225,33 @@ def count_bins(table: Table, codes: Ints, k: int, bins: Bins) -> Ints:
     return counts
 
 
+def weigh_bins(table: Table, codes: Ints, k: int, bins: Bins, weights: Floats) -> Floats:
+    """As `count_bins`, but the sums of the rows' weights."""
+    sums = np.zeros((k + 1, bins.starts[-1]))
+    groups = np.where(codes < 0, k, codes).astype(np.int64, copy=False)
+    for at, feature in enumerate(bins.features):
+        cells = groups * feature.size + feature.locate(table[feature.name])
+        sums[:, bins.span(at)] = np.bincount(cells, weights, (k + 1) * feature.size).reshape(
+            k + 1, -1
+        )
+    return sums
+
+
+def fit_bins_to_repeats(table: Table, repeats: Floats) -> Bins:
+    """The bins that `fit_bins` would give if each row came so many times."""
+
+    def refitted(feature: FeatureBins) -> FeatureBins:
+        values = table[feature.name].numbers()
+        order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]  # NaN sorts last
+        ends = np.cumsum(repeats[order])
+        if feature.has_levels or not ends.any():
+            return feature
+        ranked = order[np.searchsorted(ends, _ranks(int(ends[-1])), "right")]
+        return replace(feature, edges=np.unique(values[ranked]))
+
+    return Bins(tuple(map(refitted, fit_bins(table).features)))
+
+
 def _count_sparse(
     by_column: Points, groups: Ints, features: tuple[FeatureBins, ...], starts: Ints, counts: Ints
 ) -> None:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from clustersense._utils.arrays import Ints, read_only, spans
+from clustersense._utils.arrays import Array, Ints, read_only, spans
 from clustersense._utils.jit import kernel
 from clustersense._utils.workers import ONE_CORE, Workers
 
@@ -20,28 +20,29 @@ class CrossTable:
 
     rows: Ints
     columns: Ints
-    counts: Ints
+    counts: Array  # whole numbers, unless the rows have sampling weights
     shape: tuple[int, int]
 
     @cached_property
-    def total(self) -> int:
-        return int(self.counts.sum())
+    def total(self) -> Any:
+        """A Python integer, which cannot overflow, or with sampling weights a float."""
+        return self.counts.sum().item()
 
     @cached_property
     def row_sums(self) -> Ints:
-        return np.bincount(self.rows, self.counts, self.shape[0]).astype(np.int64)
+        return np.bincount(self.rows, self.counts, self.shape[0]).astype(self.counts.dtype)
 
     @cached_property
     def column_sums(self) -> Ints:
-        return np.bincount(self.columns, self.counts, self.shape[1]).astype(np.int64)
+        return np.bincount(self.columns, self.counts, self.shape[1]).astype(self.counts.dtype)
 
     def column_maxima(self) -> Ints:
-        maxima = np.zeros(self.shape[1], dtype=np.int64)
+        maxima = np.zeros(self.shape[1], dtype=self.counts.dtype)
         np.maximum.at(maxima, self.columns, self.counts)
         return maxima
 
     def dense(self) -> Ints:
-        table = np.zeros(self.shape, dtype=np.int64)
+        table = np.zeros(self.shape, dtype=self.counts.dtype)
         table[self.rows, self.columns] = self.counts
         return table
 
@@ -55,7 +56,7 @@ class CrossTable:
         occupied, position = np.unique(cells, return_inverse=True)
         counts = np.bincount(position, np.concatenate([self.counts, other.counts]))
         rows, columns = np.divmod(occupied, self.shape[1])
-        return type(self)(rows, columns, counts.astype(np.int64), self.shape)
+        return type(self)(rows, columns, counts.astype(self.counts.dtype), self.shape)
 
 
 def cross_table(
@@ -80,6 +81,18 @@ def cross_table(
 
     empty = np.zeros((height, width), dtype=np.int64)
     return CrossTable.from_dense(sum(workers.map(count, spans(len(first), _CHUNK_ROWS)), empty))
+
+
+def weighted_cross_table(
+    first: Ints, second: Ints, shape: tuple[int, int], weights: Array
+) -> CrossTable:
+    """Sums of weights in place of counts, of the weights' own type."""
+    kept = (first >= 0) & (second >= 0) & (weights > 0)
+    cells, which = np.unique(
+        first[kept].astype(np.int64) * shape[1] + second[kept], return_inverse=True
+    )
+    sums = np.bincount(which, weights[kept]).astype(weights.dtype)
+    return CrossTable(*np.divmod(cells, shape[1]), sums, shape)
 
 
 @kernel

@@ -7,10 +7,11 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from clustersense._data.weights import SampleWeight
 from clustersense._stats.measures import Measure
 from clustersense._stats.moments import membership
 from clustersense._stats.tiles import Totals
-from clustersense._utils.arrays import Floats, Ints, Points, spans
+from clustersense._utils.arrays import Array, Floats, Ints, Points, part_of, spans
 from clustersense._utils.workers import ONE_CORE, Workers
 
 TILE_ROWS = 256
@@ -28,16 +29,31 @@ class RowDistances:
     neighbour: Ints  # the cluster that `other` is the distance to
     separation: float = np.nan  # the least distance between rows of different clusters
     diameter: float = np.nan  # the greatest distance between rows of one cluster
+    weights: Floats | None = None  # of the rows, for any mean over them
 
     @classmethod
-    def from_sums(cls, sums: Floats, codes: Ints, sizes: Ints, *extremes: float) -> Self:
-        """`sums` is cluster × row: the row's total distance to all the rows of that cluster."""
+    def from_sums(
+        cls,
+        sums: Floats,
+        codes: Ints,
+        sizes: Array,
+        separation: float = np.nan,
+        diameter: float = np.nan,
+        *,
+        own_weights: Floats | None = None,
+    ) -> Self:
+        """`sums` is cluster × row: the row's total distance to all the rows of that cluster.
+
+        With weights, `sizes` are the clusters', and `own_weights` what each row adds to its own.
+        """
         rows = np.arange(len(codes))
-        own = sums[codes, rows] / np.where(sizes > 1, sizes - 1, np.nan)[codes]
-        means = sums / sizes[:, None]
+        companions = sizes[codes] - (1 if own_weights is None else own_weights)
+        own = sums[codes, rows] / np.where(companions > 1e-12 * sizes[codes], companions, np.nan)
+        means = sums / np.where(sizes > 0, sizes, 1)[:, None]
+        means[sizes == 0] = np.inf
         means[codes, rows] = np.inf
         neighbour = means.argmin(axis=0)
-        return cls(own, means[neighbour, rows], neighbour, *extremes)
+        return cls(own, means[neighbour, rows], neighbour, separation, diameter)
 
     def take(self, rows: Ints) -> Self:
         return replace(
@@ -62,23 +78,28 @@ def row_distances(
     workers: Workers = ONE_CORE,
     *,
     extremes: bool = False,
+    weights: SampleWeight | None = None,
 ) -> RowDistances:
     """One pass over all pairs of rows. Codes run from 0 to k − 1 with none unused, and k ≥ 2.
 
     The separation and the diameter mean something only with `extremes`.
     """
-    sizes = np.bincount(codes)
-    if measure.is_symmetric and len(sizes) <= min(_FEW_CLUSTERS, len(codes) // 64):
+    values, own_weights = (weights.values, weights.own) if weights else (None, None)
+    sizes = np.bincount(codes, values)
+    if not weights and measure.is_symmetric and len(sizes) <= min(_FEW_CLUSTERS, len(codes) // 64):
         return _upper_triangle(points, codes, sizes, measure, workers, extremes)
 
     def score(tile: slice) -> RowDistances:
         own = codes[tile]
-        totals = Totals.empty(len(own), len(sizes), len(codes), own if extremes else None)
+        totals = Totals.empty(len(own), len(sizes), len(codes), own if extremes else None, values)
         measure.fold(points[tile], points, codes, totals, tile.start)
         separation, diameter = totals.closest.min(), totals.farthest.max()
-        return RowDistances.from_sums(totals.sums, own, sizes, separation, diameter)
+        return RowDistances.from_sums(
+            totals.sums, own, sizes, separation, diameter, own_weights=part_of(own_weights, tile)
+        )
 
-    return RowDistances.join(list(workers.map(score, spans(len(codes), TILE_ROWS), _TITLE)))
+    by_tile = list(workers.map(score, spans(len(codes), TILE_ROWS), _TITLE))
+    return replace(RowDistances.join(by_tile), weights=values)
 
 
 def _upper_triangle(
@@ -110,18 +131,29 @@ def _upper_triangle(
     return RowDistances.from_sums(sums[:, np.argsort(order)], codes, sizes, separation, diameter)
 
 
-def distance_sums(points: Points, others: Points, codes: Ints, k: int, measure: Measure) -> Floats:
+def distance_sums(
+    points: Points,
+    others: Points,
+    codes: Ints,
+    k: int,
+    measure: Measure,
+    weights: Floats | None = None,
+) -> Floats:
     """Cluster × point: each point's total distance to each cluster's rows among `others`."""
     sums = np.empty((k, points.shape[0]))
     for tile in spans(points.shape[0], TILE_ROWS):
-        totals = Totals.empty(tile.stop - tile.start, k, len(codes))
+        totals = Totals.empty(tile.stop - tile.start, k, len(codes), weights=weights)
         measure.fold(points[tile], others, codes, totals, None)
         sums[:, tile] = totals.sums
     return sums
 
 
 def shared_row_distances(
-    points: Points, partitions: Sequence[Ints], measure: Measure, workers: Workers = ONE_CORE
+    points: Points,
+    partitions: Sequence[Ints],
+    measure: Measure,
+    workers: Workers = ONE_CORE,
+    weights: Floats | None = None,
 ) -> list[RowDistances]:
     """One pass for many partitions of the same rows: sum over the cells in which all agree.
 
@@ -130,7 +162,8 @@ def shared_row_distances(
     labels, cells = np.unique(np.column_stack(partitions), axis=0, return_inverse=True)
     order = np.argsort(cells.ravel(), kind="stable")
     points, cells = points[order], cells.ravel()[order]
-    sizes = [np.bincount(codes[codes >= 0]) for codes in partitions]
+    sizes = [np.bincount(codes + 1, weights)[1:] for codes in partitions]
+    sorted_weights = part_of(weights, order)
     ends = np.cumsum([len(counts) for counts in sizes])
     members = sparse.vstack(
         [membership(labels[:, at], len(counts)) for at, counts in enumerate(sizes)], "csc"
@@ -144,7 +177,12 @@ def shared_row_distances(
     def score(tile: slice) -> list[RowDistances]:
         sums = np.zeros((ends[-1], len(cells[tile])))
         for block, own in zip(blocks, members_by_block, strict=True):
-            totals = Totals.empty(len(cells[tile]), own.shape[1], len(cells[block]))
+            totals = Totals.empty(
+                len(cells[tile]),
+                own.shape[1],
+                len(cells[block]),
+                weights=part_of(sorted_weights, block),
+            )
             measure.fold(
                 points[tile],
                 points[block],
@@ -154,8 +192,14 @@ def shared_row_distances(
             )
             sums += own @ totals.sums
         by_partition = zip(np.split(sums, ends[:-1]), labels[cells[tile]].T, sizes, strict=True)
-        return [RowDistances.from_sums(*parts) for parts in by_partition]
+        return [
+            RowDistances.from_sums(*parts, own_weights=part_of(sorted_weights, tile))
+            for parts in by_partition
+        ]
 
     by_tile = workers.map(score, spans(len(cells), TILE_ROWS), _TITLE)
     in_own_order = np.argsort(order)
-    return [RowDistances.join(parts).take(in_own_order) for parts in zip(*by_tile, strict=True)]
+    return [
+        replace(RowDistances.join(parts).take(in_own_order), weights=weights)
+        for parts in zip(*by_tile, strict=True)
+    ]

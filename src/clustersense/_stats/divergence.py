@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustersense._stats.bins import Bins
-from clustersense._utils.arrays import Flags, Floats, Ints
+from clustersense._utils.arrays import Array, Flags, Floats, Ints
 from clustersense._utils.jit import kernel
 
 _MAX_GROUPS = 64
@@ -29,7 +29,7 @@ class Divergence(NamedTuple):
     log_chance: Floats  # ln P(the sides differ this much under shuffled labels)
 
 
-def divergence(inside: Ints, outside: Ints, bins: Bins, *, test: bool = True) -> Divergence:
+def divergence(inside: Array, outside: Array, bins: Bins, *, test: bool = True) -> Divergence:
     """Both sides must have rows. Without `test`, `log_chance` is left at 0."""
     result = Divergence(*np.zeros((3, len(bins.features))))
     widest = int(np.diff(bins.starts).max(initial=0))
@@ -38,18 +38,43 @@ def divergence(inside: Ints, outside: Ints, bins: Bins, *, test: bool = True) ->
     return result
 
 
+def weighted_divergence(
+    inside: Floats, outside: Floats, bins: Bins, *, test: bool = True
+) -> Divergence:
+    """Each side has two lines: per bin, its sum of weights and that of their squares.
+
+    Each side counts as its effective rows. Where the heavy rows share a few bins that is too
+    generous, so a difference must also show with each bin at its own effective rows (Rao and Scott 1981).
+    """
+    overall = divergence(
+        effective_counts(inside, bins), effective_counts(outside, bins), bins, test=test
+    )
+    if not test:
+        return overall
+    weights, squares = inside + outside
+    rows = np.rint(weights**2 / np.where(squares > 0, squares, 1))
+    rows_inside = rows * (inside[0] / np.where(weights > 0, weights, 1))
+    by_bin = divergence(rows_inside, rows - rows_inside, bins)
+    return overall._replace(log_chance=np.maximum(overall.log_chance, by_bin.log_chance))
+
+
+def effective_counts(side: Floats, bins: Bins) -> Floats:
+    """Its weights, scaled to add up to its effective rows."""
+    weight, squares = side[:, bins.span(0)].sum(axis=1)
+    return np.asarray(side[0] * (weight / squares if squares > 0 else 0))
+
+
 @kernel
 def _score_features(
     inside: Floats, outside: Floats, starts: Ints, mergeable: Flags, test: bool, grouped: Floats,
     jsd: Floats, error: Floats, log_chance: Floats,
 ) -> None:  # fmt: skip
-    n_in = n_out = 0.0
-    for position in range(starts[1] if len(jsd) else 0):
-        n_in += inside[position]
-        n_out += outside[position]
     outcomes = np.empty((2, _MAX_OUTCOMES))
     for feature in range(len(jsd)):
         first, last = starts[feature], starts[feature + 1]
+        n_in, n_out = inside[first:last].sum(), outside[first:last].sum()
+        if n_in == 0 or n_out == 0 or n_in + n_out <= 1:
+            continue
         size, merged = _group(
             inside[first:last], outside[first:last], n_in, n_out, mergeable[feature], grouped
         )
@@ -146,10 +171,18 @@ def _null_terms(
     The inside count is hypergeometric. `for_test` it is binomial, which makes the bins
     independent at the cost of one extra degree of freedom.
     """
+    if rows != np.rint(rows):  # a sum of weights counts as the nearest number of equal rows
+        whole = max(1.0, np.rint(rows))
+        rows, n_in, n_out = whole, n_in * whole / rows, n_out * whole / rows
     n, fixed_size = n_in + n_out, not for_test
-    low, high = (max(0.0, rows - n_out), min(rows, n_in)) if fixed_size else (0.0, rows)
+    low, high = 0.0, rows
+    if fixed_size:
+        low = max(0.0, np.ceil(rows - n_out - 1e-9))
+        high = max(low, min(rows, np.floor(n_in + 1e-9)))
     mean = rows * n_in / n
-    deviation = math.sqrt(mean * n_out / n * ((n - rows) / (n - 1) if fixed_size else 1.0))
+    deviation = math.sqrt(
+        mean * n_out / n * (max(n - rows, 0.0) / max(n - 1, 1.0) if fixed_size else 1.0)
+    )
     if deviation > _NORMAL_ABOVE:
         for node in range(17):
             count = min(max(mean + (node - 8) * deviation, low), high)

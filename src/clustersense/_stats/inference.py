@@ -20,7 +20,7 @@ def wilson(hits: float, trials: float) -> tuple[float, float]:
     return max(0.0, low), min(1.0, high)
 
 
-def holm(p_values: Sequence[float]) -> Floats:
+def holm(p_values: Sequence[float] | Floats) -> Floats:
     """Holm's correction: the chance of any false alarm stays within the level."""
     values = np.nan_to_num(np.array(p_values, dtype=float), nan=1)
     order = np.argsort(values, kind="stable")

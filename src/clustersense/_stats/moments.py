@@ -10,14 +10,26 @@ from scipy import sparse
 
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import add_each
-from clustersense._utils.arrays import Array, Floats, Ints, Points, read_only, spans
+from clustersense._utils.arrays import (
+    Array,
+    Floats,
+    Ints,
+    Points,
+    for_kernel,
+    part_of,
+    read_only,
+    spans,
+)
 from clustersense._utils.jit import kernel
 from clustersense._utils.workers import ONE_CORE, Workers
 
 _CHUNK_CELLS = 1 << 21
 
-# Runs a function of (points, codes) on every chunk, and adds up the lists that it returns.
-Total: TypeAlias = Callable[[Callable[[Points, Ints], list[Any]]], list[Any]]
+Statistic: TypeAlias = Callable[
+    [Points, Ints, Floats | None], list[Any]
+]  # of points, codes, weights
+# Runs such a function on every chunk, and adds up the lists that it returns.
+Total: TypeAlias = Callable[[Statistic], list[Any]]
 
 
 @dataclass(frozen=True)
@@ -27,7 +39,7 @@ class Moments:
     That loses no digits on timestamps, or on tight clusters that lie very far apart.
     """
 
-    sizes: Ints
+    sizes: Array
     anchors: Floats
     offsets: Floats
     squares: Floats  # cluster × coordinate: the sum of squared distances to the centroid
@@ -55,23 +67,34 @@ class Moments:
         return np.asarray(self.sizes @ (centroids - grand_mean) ** 2)
 
 
-def moments(points: Points, codes: Ints, sizes: Ints, workers: Workers = ONE_CORE) -> Moments:
-    """Rows whose code is −1 are left out. No cluster may be empty."""
+def moments(
+    points: Points,
+    codes: Ints,
+    sizes: Array,
+    workers: Workers = ONE_CORE,
+    weights: Floats | None = None,
+) -> Moments:
+    """Rows whose code is −1 are left out. With `weights`, `sizes` are their sums."""
     chunks = spans(len(codes), max(1024, _CHUNK_CELLS // points.shape[1]))
 
-    def total(statistic: Callable[[Points, Ints], list[Any]]) -> list[Any]:
+    def total(statistic: Statistic) -> list[Any]:
         if sparse.issparse(points):
-            return statistic(points, codes)
-        return reduce(add_each, workers.map(lambda c: statistic(points[c], codes[c]), chunks))
+            return statistic(points, codes, weights)
+        return reduce(
+            add_each,
+            workers.map(lambda c: statistic(points[c], codes[c], part_of(weights, c)), chunks),
+        )
 
     return _two_passes(total, points[first_rows(codes, len(sizes))], sizes)
 
 
 def dataset_moments(dataset: Dataset) -> Moments:
-    space, rows, sizes = dataset.space, dataset.rows, dataset.partition.sizes
+    space, rows, sizes = dataset.space, dataset.rows, dataset.partition.masses
 
-    def total(statistic: Callable[[Points, Ints], list[Any]]) -> list[Any]:
-        return dataset.chunks.total(lambda c: statistic(space.points(c), c.codes), add_each)
+    def total(statistic: Statistic) -> list[Any]:
+        return dataset.chunks.total(
+            lambda c: statistic(space.points(c), c.codes, c.weights), add_each
+        )
 
     anchor_rows = rows.take(first_rows(rows.codes, len(sizes)))
     return _two_passes(total, space.points(anchor_rows), sizes)
@@ -88,37 +111,51 @@ def first_rows(codes: Ints, k: int) -> Ints:
     return first[:k]
 
 
-def _two_passes(total: Total, first_points: Points, sizes: Ints) -> Moments:
+def _two_passes(total: Total, first_points: Points, sizes: Array) -> Moments:
     """The centroids first, and then the spread around them."""
     # Sparse points are anchored at the origin, as any other anchor would make them dense.
     is_sparse = sparse.issparse(first_points)
     anchors = np.zeros(first_points.shape) if is_sparse else first_points.astype(np.float64)
-    (sums,) = total(lambda points, codes: [_offset_sums(points, codes, anchors)])
-    offsets = sums / sizes[:, None]
-    squares, distances = total(lambda points, codes: _spread(points, codes, anchors, offsets))
+    (sums,) = total(lambda points, codes, weights: [_offset_sums(points, codes, weights, anchors)])
+    offsets = sums / np.where(sizes > 0, sizes, 1)[:, None]
+    squares, distances = total(
+        lambda points, codes, weights: _spread(points, codes, weights, anchors, offsets)
+    )
     return Moments(sizes, anchors, offsets, squares, distances)
 
 
-def _offset_sums(points: Points, codes: Ints, anchors: Floats) -> Floats:
+def _offset_sums(points: Points, codes: Ints, weights: Floats | None, anchors: Floats) -> Floats:
     if sparse.issparse(points):
-        return np.asarray((membership(codes, len(anchors)) @ points).toarray())
+        return np.asarray((membership(codes, len(anchors), weights) @ points).toarray())
     sums = np.zeros_like(anchors)
-    _add_offsets(read_only(points), read_only(codes.astype(np.int64, copy=False)), anchors, sums)
+    _add_offsets(
+        read_only(points),
+        read_only(codes.astype(np.int64, copy=False)),
+        for_kernel(weights),
+        anchors,
+        sums,
+    )
     return sums
 
 
-def _spread(points: Points, codes: Ints, anchors: Floats, offsets: Floats) -> list[Floats]:
+def _spread(
+    points: Points, codes: Ints, weights: Floats | None, anchors: Floats, offsets: Floats
+) -> list[Floats]:
     if sparse.issparse(points):
-        return _sparse_spread(points[codes >= 0], codes[codes >= 0], offsets)
+        return _sparse_spread(
+            points[codes >= 0], codes[codes >= 0], part_of(weights, codes >= 0), offsets
+        )
     squares, distances = np.zeros_like(anchors), np.zeros(len(anchors))
     codes = read_only(codes.astype(np.int64, copy=False))
-    _add_spread(read_only(points), codes, anchors, offsets, squares, distances)
+    _add_spread(read_only(points), codes, for_kernel(weights), anchors, offsets, squares, distances)
     return [squares, distances]
 
 
-def _sparse_spread(points: Points, codes: Ints, centroids: Floats) -> list[Floats]:
+def _sparse_spread(
+    points: Points, codes: Ints, weights: Floats | None, centroids: Floats
+) -> list[Floats]:
     """Stored cells by their differences; a cell that is not stored lies at minus the centroid."""
-    members = membership(codes, len(centroids))
+    members = membership(codes, len(centroids), weights)
     cells = np.repeat(codes, np.diff(points.indptr)), points.indices
 
     def like_points(values: Floats) -> Points:
@@ -126,34 +163,44 @@ def _sparse_spread(points: Points, codes: Ints, centroids: Floats) -> list[Float
 
     stored = like_points((points.data - centroids[cells]) ** 2)
     zeros = members.sum(axis=1)[:, None] - (members @ like_points(np.ones(points.nnz))).toarray()
-    if_zero = np.where(zeros > 0, centroids**2, 0)  # a full column, such as a timestamp, drops out
+    has_zeros = zeros > 1e-12 * members.sum(axis=1)[:, None]
+    if_zero = np.where(has_zeros, centroids**2, 0)  # a full column, such as a timestamp, drops out
     unstored = if_zero.sum(axis=1)[codes] - like_points(if_zero[cells]).sum(axis=1)
     per_row = stored.sum(axis=1) + np.maximum(unstored, 0)
     return [(members @ stored).toarray() + zeros * if_zero, members @ np.sqrt(per_row)]
 
 
-def membership(codes: Ints, k: int) -> Points:
-    """A sparse cluster × row matrix of ones."""
+def membership(codes: Ints, k: int, weights: Floats | None = None) -> Points:
+    """A sparse cluster × row matrix of weights, or of ones."""
     rows = np.flatnonzero(codes >= 0)
-    return sparse.csr_array((np.ones(len(rows)), (codes[rows], rows)), shape=(k, len(codes)))
+    values = np.ones(len(rows)) if weights is None else weights[rows]
+    return sparse.csr_array((values, (codes[rows], rows)), shape=(k, len(codes)))
 
 
 @kernel
-def _add_offsets(points: Array, codes: Ints, anchors: Floats, sums: Floats) -> None:
+def _add_offsets(
+    points: Array, codes: Ints, weights: Floats, anchors: Floats, sums: Floats
+) -> None:
     for row in range(len(codes)):
-        cluster = codes[row]
+        cluster, weight = codes[row], weights[row] if len(weights) else 1.0
         if cluster >= 0:
             for axis in range(points.shape[1]):
-                sums[cluster, axis] += points[row, axis] - anchors[cluster, axis]
+                sums[cluster, axis] += weight * (points[row, axis] - anchors[cluster, axis])
 
 
 @kernel
 def _add_spread(
-    points: Array, codes: Ints, anchors: Floats, offsets: Floats, squares: Floats, distances: Floats
+    points: Array,
+    codes: Ints,
+    weights: Floats,
+    anchors: Floats,
+    offsets: Floats,
+    squares: Floats,
+    distances: Floats,
 ) -> None:
     from_anchor = np.empty(points.shape[1])  # stored, so that the compiler cannot regroup the terms
     for row in range(len(codes)):
-        cluster = codes[row]
+        cluster, weight = codes[row], weights[row] if len(weights) else 1.0
         if cluster < 0:
             continue
         for axis in range(points.shape[1]):
@@ -161,6 +208,6 @@ def _add_spread(
         squared = 0.0
         for axis in range(points.shape[1]):
             term = (from_anchor[axis] - offsets[cluster, axis]) ** 2
-            squares[cluster, axis] += term
+            squares[cluster, axis] += weight * term
             squared += term
-        distances[cluster] += np.sqrt(squared)
+        distances[cluster] += weight * np.sqrt(squared)

@@ -3,14 +3,17 @@
 Cosine distance is half the squared distance between unit vectors, so it comes the same way.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
+from clustersense._data.weights import SampleWeight
 from clustersense._stats.distances import RowDistances
 from clustersense._stats.measures import Measure, sparse_squares
 from clustersense._stats.moments import moments
 from clustersense._stats.tiles import SQUARED
-from clustersense._utils.arrays import Array, Floats, Ints, Points, read_only, spans
+from clustersense._utils.arrays import Array, Floats, Ints, Points, part_of, read_only, spans
 from clustersense._utils.jit import kernel
 from clustersense._utils.workers import Workers
 
@@ -22,17 +25,24 @@ def has_shortcut(measure: Measure) -> bool:
 
 
 def squared_row_distances(
-    points: Points, codes: Ints, measure: Measure, workers: Workers
+    points: Points,
+    codes: Ints,
+    measure: Measure,
+    workers: Workers,
+    weights: SampleWeight | None = None,
 ) -> RowDistances:
     """As `row_distances`, in O(n·k·d), but without the extremes."""
     if measure.metric == "cosine":
         points, is_zero = _with_zero_vectors(points)
     else:
         is_zero = np.zeros(len(codes), bool)
-    sizes = np.bincount(codes)
-    spread = moments(points, codes, sizes, workers)
+    values, own_weights = (weights.values, weights.own) if weights else (None, None)
+    sizes = np.bincount(codes, values)
+    spread = moments(points, codes, sizes, workers, values)
     # A vector of zeros is at doubled cosine distance 2 from all others: 1 more for each such end.
-    constants = spread.squares.sum(axis=1) + np.bincount(codes, is_zero)
+    constants = spread.squares.sum(axis=1) + np.bincount(
+        codes, is_zero if values is None else is_zero * values
+    )
     centroids = sparse.csr_array(spread.centroids) if sparse.issparse(points) else None
 
     def score(block: slice) -> RowDistances:
@@ -42,11 +52,14 @@ def squared_row_distances(
         else:
             squares = sparse_squares(centroids, points[block])
         sums = sizes[:, None] * (squares + is_zero[block]) + constants[:, None]
-        sums[codes[block], np.arange(sums.shape[1])] -= 2 * is_zero[block]
-        return RowDistances.from_sums(sums.clip(0), codes[block], sizes)
+        own = part_of(own_weights, block)
+        sums[codes[block], np.arange(sums.shape[1])] -= (
+            2 * is_zero[block] * (1 if own is None else own)
+        )
+        return RowDistances.from_sums(sums.clip(0), codes[block], sizes, own_weights=own)
 
     blocks = spans(len(codes), max(256, _BLOCK_CELLS // max(len(sizes), 32)))
-    return RowDistances.join(list(workers.map(score, blocks)))
+    return replace(RowDistances.join(list(workers.map(score, blocks))), weights=values)
 
 
 def _with_zero_vectors(points: Points) -> tuple[Points, Array]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from clustersense._utils.arrays import Array, Floats, Ints, aligned
+from clustersense._utils.arrays import Array, Floats, Ints, aligned, for_kernel
 from clustersense._utils.jit import inlined, kernel
 
 EUCLIDEAN, SQUARED, MANHATTAN, GOWER = range(4)
@@ -20,9 +20,17 @@ class Totals(NamedTuple):
     closest: Floats  # per tile row: the nearest row of another cluster
     farthest: Floats  # per tile row: the farthest row of its own cluster
     scratch: Floats  # two values per tile row
+    weights: Floats  # per other row; or empty. `mirrored` takes no account of them
 
     @classmethod
-    def empty(cls, size: int, k: int, n_others: int, codes: Ints | None = None) -> Self:
+    def empty(
+        cls,
+        size: int,
+        k: int,
+        n_others: int,
+        codes: Ints | None = None,
+        weights: Floats | None = None,
+    ) -> Self:
         """The extremes are tracked only if the tile's `codes` are given."""
         return cls(
             codes=np.empty(0, np.int64) if codes is None else aligned((size,), codes, np.int64),
@@ -31,6 +39,7 @@ class Totals(NamedTuple):
             closest=aligned((size,), np.inf),
             farthest=aligned((size,)),
             scratch=aligned((2, size)),
+            weights=for_kernel(weights),
         )
 
 
@@ -45,14 +54,14 @@ def fold_direct(kind: int, columns: Floats, others: Array, codes: Ints, totals: 
             _absolute_differences(columns, others[row], distances)
         else:
             _squared_differences(columns, others[row], distances)
-        totals.mirrored[row] = _fold(distances, kind == EUCLIDEAN, codes[row], totals)
+        totals.mirrored[row] = _fold(distances, kind == EUCLIDEAN, codes[row], row, totals)
 
 
 @kernel
 def fold_block(block: Floats, start: int, codes: Ints, totals: Totals) -> None:
     """Distances that something else computed, as other rows × tile rows."""
     for row in range(len(block)):
-        totals.mirrored[start + row] = _fold(block[row], False, codes[row], totals)
+        totals.mirrored[start + row] = _fold(block[row], False, codes[row], start + row, totals)
 
 
 @kernel
@@ -73,7 +82,9 @@ def fold_products(
             for i in range(len(squares)):
                 if squares[i] < trust * (tile_norms[i] + norm):
                     squares[i] = _squared_distance(tile[i], others[row])
-        totals.mirrored[start + row] = _fold(squares, kind == EUCLIDEAN, codes[row], totals)
+        totals.mirrored[start + row] = _fold(
+            squares, kind == EUCLIDEAN, codes[row], start + row, totals
+        )
 
 
 @kernel
@@ -87,11 +98,12 @@ def centre_rows(points: Array, centre: Array, centred: Array, norms: Floats) -> 
 
 
 @inlined
-def _fold(values: Floats, take_root: bool, cluster: int, totals: Totals) -> float:
+def _fold(values: Floats, take_root: bool, cluster: int, other: int, totals: Totals) -> float:
+    weight = totals.weights[other] if len(totals.weights) else 1.0
     sums, total = totals.sums[cluster], 0.0
     for i in range(len(values)):
         values[i] = np.sqrt(values[i]) if take_root else values[i]
-        sums[i] += values[i]
+        sums[i] += weight * values[i]
         total += values[i]
     codes, closest, farthest = totals.codes, totals.closest, totals.farthest
     for i in range(len(codes)):

@@ -36,3 +36,12 @@ def aligned(shape: tuple[int, ...], fill: Any = 0, dtype: Any = np.float64) -> A
     array: Array = memory[start : start + size].view(dtype).reshape(shape)
     array[...] = fill
     return array
+
+
+def part_of(weights: Floats | None, rows: RowIndex | Flags) -> Floats | None:
+    return None if weights is None else weights[rows]
+
+
+def for_kernel(weights: Floats | None) -> Floats:
+    """Empty for None, so that a kernel is compiled once for both."""
+    return read_only(np.empty(0) if weights is None else np.ascontiguousarray(weights))

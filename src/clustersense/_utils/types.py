@@ -57,6 +57,7 @@ LabelsLike: TypeAlias = RowLabels | int | PathLike | HasPath | HasFile  # or a c
 SpaceLike: TypeAlias = MatrixLike | PathLike  # a name, one point per row, or a .npy file
 Names: TypeAlias = str | Iterable[Any] | None  # of columns
 Merges: TypeAlias = Mapping[Any, Iterable[Hashable]] | None  # from a new label to old ones
+WeightsLike: TypeAlias = str | int | ArrayLike | HasShape | None  # a column, or one number per row
 Roles: TypeAlias = Mapping[str, str] | None
 ClustererLike: TypeAlias = str | HasFit | HasFitPredict  # a name is that of a built-in family
 CandidatesLike: TypeAlias = ClustererLike | Iterable[Any]  # or grids, lists and dictionaries

@@ -32,6 +32,7 @@ from clustersense._utils.types import (
     Names,
     Roles,
     SpaceLike,
+    WeightsLike,
 )
 from clustersense._validate.tightness import Tightness, measure_tightness
 
@@ -71,6 +72,7 @@ def check_structure(
     *,
     clusterer: ClustererLike | None = None,
     references: int = defaults.STRUCTURE_REFERENCES,
+    weights: WeightsLike = None,
     features: Names = None,
     ignore: Names = None,
     roles: Roles = None,
@@ -96,6 +98,8 @@ def check_structure(
         a number of clusters. k-means by default.
     references : int, default 19
         How many look-alike tables to draw.
+    weights : str or array-like, optional
+        Sampling weights: a column's name, or one number per row.
     features : str or list of str, optional
         The columns that distances use. The others are only described.
     ignore : str or list of str, optional
@@ -135,6 +139,7 @@ def check_structure(
     references = whole_number("references", references, 5)
     dataset = load_anywhere(
         data,
+        weights=weights,
         features=features,
         ignore=ignore,
         roles=roles,

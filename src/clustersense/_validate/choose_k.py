@@ -32,6 +32,7 @@ from clustersense._utils.types import (
     Names,
     Roles,
     SpaceLike,
+    WeightsLike,
 )
 from clustersense._validate.check_structure import Structure, find_structure
 from clustersense._validate.curves import Curve, Curves, cast_votes
@@ -102,6 +103,7 @@ def choose_k(
     min_size: float | None = None,
     references: int = defaults.GAP_REFERENCES,
     resamples: int = defaults.SWEEP_RESAMPLES,
+    weights: WeightsLike = None,
     features: Names = None,
     ignore: Names = None,
     roles: Roles = None,
@@ -132,6 +134,8 @@ def choose_k(
         How many reference tables the gap statistic draws.
     resamples : int, default 20
         How many resamples the stability method draws.
+    weights : str or array-like, optional
+        Sampling weights: a column's name, or one number per row.
     features : str or list of str, optional
         The columns that distances use. The others are only described.
     ignore : str or list of str, optional
@@ -174,6 +178,7 @@ def choose_k(
     )
     dataset = load_anywhere(
         data,
+        weights=weights,
         features=features,
         ignore=ignore,
         roles=roles,
@@ -237,7 +242,9 @@ def _measure(
     dataset: Dataset, ks: Sequence[int], clusterer: Clusterer, effort: Effort
 ) -> tuple[Sweep, dict[str, Curve], list[Notice]]:
     space = dataset.space
-    sample = dataset.sample(min(effort.rows, clusterer.most_rows or effort.rows))
+    sample = dataset.rows.take(
+        dataset.positions_to_fit(min(effort.rows, clusterer.most_rows or effort.rows))
+    )
     points = dense(space.points(sample))
     inputs = dense(clusterer.inputs(space, sample)) if clusterer.encode else points
     swept = sweep(points, inputs, ks, clusterer, dataset.seed, dataset.workers)

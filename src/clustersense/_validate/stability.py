@@ -36,6 +36,7 @@ from clustersense._utils.types import (
     Names,
     Roles,
     SpaceLike,
+    WeightsLike,
 )
 from clustersense._validate.choose_k import choose_for_dataset
 from clustersense._validate.sweep import failure_notices, restarts_for
@@ -109,6 +110,7 @@ def stability(
     *,
     resamples: int = defaults.STABILITY_RESAMPLES,
     k: int | None = None,
+    weights: WeightsLike = None,
     features: Names = None,
     ignore: Names = None,
     roles: Roles = None,
@@ -135,6 +137,8 @@ def stability(
     k : int, optional
         The number of clusters. Without it, an estimator keeps its own, and a built-in family takes
         the one that `choose_k` recommends from 2 to 12.
+    weights : str or array-like, optional
+        Sampling weights: a column's name, or one number per row.
     features : str or list of str, optional
         The columns that distances use. The others are only described.
     ignore : str or list of str, optional
@@ -173,6 +177,7 @@ def stability(
     resamples = whole_number("resamples", resamples, 1)
     dataset = load(
         data,
+        weights=weights,
         features=features,
         ignore=ignore,
         roles=roles,
@@ -217,7 +222,8 @@ def assess_stability(
     """Without `every_row`, rows outside the subsample get no firmness. With `clustered`, noise is not refitted."""
     partition = dataset.partition
     most_rows = min(defaults.STABILITY_ROWS, clusterer.most_rows or defaults.STABILITY_ROWS)
-    positions = dataset.sample_positions(most_rows, clustered=clustered)
+    draw = dataset.sample_positions if clusterer.needs_every_row else dataset.positions_to_fit
+    positions = draw(most_rows, clustered=clustered)
     sample = dataset.rows.take(positions)
     inputs = clusterer.inputs(dataset.space, sample)
     refit = partial(_refit, inputs, sample.codes, partition.k, clusterer, k)
@@ -310,7 +316,7 @@ def _firmness(refits: Sequence[_Refit], n_rows: int) -> Floats:
 
 def _about_thinning(clusterer: Clusterer, rows_used: int, n_rows: int) -> list[Notice]:
     """A setting such as DBSCAN's radius means something else among fewer rows."""
-    if rows_used == n_rows or clusterer.takes_k or clusterer.estimator is None:
+    if rows_used == n_rows or not clusterer.needs_every_row:
         return []
     fact = (
         f"Resamples were drawn from {words.count(rows_used, 'row')} of {n_rows:,}. If {clusterer.name} "

@@ -54,7 +54,7 @@ class Evidence:
 
     @property
     def largest_share(self) -> float:
-        return float(self.partition.sizes.max() / self.partition.n_rows)
+        return float(self.partition.shares.max())
 
     @property
     def is_lopsided(self) -> bool:

@@ -10,10 +10,11 @@ from scipy import sparse
 
 from clustersense._data.checks import as_points, check_length
 from clustersense._data.labels import strict_codes
-from clustersense._stats.crosstab import CrossTable, cross_table
+from clustersense._data.weights import SampleWeight
+from clustersense._stats.crosstab import CrossTable, cross_table, weighted_cross_table
 from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError
-from clustersense._utils.types import MatrixLike, RowLabels
+from clustersense._utils.types import MatrixLike, RowLabels, WeightsLike
 from clustersense._utils.workers import Workers
 from clustersense.metrics import _information as information
 from clustersense.metrics import _pairs as pairs
@@ -30,14 +31,21 @@ def _codes(labels: RowLabels | None, argument: str) -> tuple[Ints, int]:
     return strict_codes(labels, argument)
 
 
-def _table(labels_true: RowLabels | None, labels_pred: RowLabels | None) -> CrossTable:
+def _table(
+    labels_true: RowLabels | None, labels_pred: RowLabels | None, sample_weight: WeightsLike
+) -> CrossTable:
     reference, height = _codes(labels_true, "labels_true")
     clustering, width = _codes(labels_pred, "labels_pred")
     check_length("labels_pred", len(clustering), len(reference), of="labels_true")
+    if weights := SampleWeight.of(sample_weight, len(reference)):
+        values = weights.values.astype(np.int64) if weights.are_repeats else weights.values
+        return weighted_cross_table(reference, clustering, (height, width), values)
     return cross_table(reference, clustering, (height, width), Workers())
 
 
-def rand_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
+def rand_score(
+    labels_true: RowLabels, labels_pred: RowLabels, *, sample_weight: WeightsLike = None
+) -> float:
     """The Rand index: the share of pairs of rows that both labelings join or both separate.
 
     Parameters
@@ -46,6 +54,8 @@ def rand_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
         The reference: one label per row.
     labels_pred : array-like
         The clustering: one label per row, in the same order.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -60,10 +70,12 @@ def rand_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
     >>> round(rand_score([0, 0, 1, 1], [0, 0, 1, 2]), 2)  # one class is split
     0.83
     """
-    return pairs.rand(_table(labels_true, labels_pred))
+    return pairs.rand(_table(labels_true, labels_pred, sample_weight))
 
 
-def adjusted_rand_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
+def adjusted_rand_score(
+    labels_true: RowLabels, labels_pred: RowLabels, *, sample_weight: WeightsLike = None
+) -> float:
     """The Rand index, corrected for chance (Hubert and Arabie 1985).
 
     Parameters
@@ -72,6 +84,8 @@ def adjusted_rand_score(labels_true: RowLabels, labels_pred: RowLabels) -> float
         The reference: one label per row.
     labels_pred : array-like
         The clustering: one label per row, in the same order.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -86,10 +100,12 @@ def adjusted_rand_score(labels_true: RowLabels, labels_pred: RowLabels) -> float
     >>> round(adjusted_rand_score([0, 0, 1, 1], [0, 0, 1, 2]), 2)  # one class is split
     0.57
     """
-    return pairs.adjusted_rand(_table(labels_true, labels_pred))
+    return pairs.adjusted_rand(_table(labels_true, labels_pred, sample_weight))
 
 
-def fowlkes_mallows_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
+def fowlkes_mallows_score(
+    labels_true: RowLabels, labels_pred: RowLabels, *, sample_weight: WeightsLike = None
+) -> float:
     """The geometric mean of pairwise precision and recall (Fowlkes and Mallows 1983).
 
     Parameters
@@ -98,6 +114,8 @@ def fowlkes_mallows_score(labels_true: RowLabels, labels_pred: RowLabels) -> flo
         The reference: one label per row.
     labels_pred : array-like
         The clustering: one label per row, in the same order.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -112,10 +130,12 @@ def fowlkes_mallows_score(labels_true: RowLabels, labels_pred: RowLabels) -> flo
     >>> round(fowlkes_mallows_score([0, 0, 1, 1], [0, 0, 1, 2]), 2)  # one class is split
     0.71
     """
-    return pairs.fowlkes_mallows(_table(labels_true, labels_pred))
+    return pairs.fowlkes_mallows(_table(labels_true, labels_pred, sample_weight))
 
 
-def pairwise_f_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
+def pairwise_f_score(
+    labels_true: RowLabels, labels_pred: RowLabels, *, sample_weight: WeightsLike = None
+) -> float:
     """The harmonic mean of precision and recall, over the pairs of rows that share a label.
 
     Parameters
@@ -124,6 +144,8 @@ def pairwise_f_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
         The reference: one label per row.
     labels_pred : array-like
         The clustering: one label per row, in the same order.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -138,10 +160,12 @@ def pairwise_f_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
     >>> round(pairwise_f_score([0, 0, 1, 1], [0, 0, 1, 2]), 2)  # one class is split
     0.67
     """
-    return pairs.pairwise_f(_table(labels_true, labels_pred))
+    return pairs.pairwise_f(_table(labels_true, labels_pred, sample_weight))
 
 
-def purity_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
+def purity_score(
+    labels_true: RowLabels, labels_pred: RowLabels, *, sample_weight: WeightsLike = None
+) -> float:
     """The share of rows that have their cluster's commonest true label.
 
     Parameters
@@ -150,6 +174,8 @@ def purity_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
         The reference: one label per row.
     labels_pred : array-like
         The clustering: one label per row, in the same order.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -164,7 +190,7 @@ def purity_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
     >>> round(purity_score([0, 0, 1, 2], [0, 0, 1, 1]), 2)  # two classes are merged
     0.75
     """
-    return pairs.purity(_table(labels_true, labels_pred))
+    return pairs.purity(_table(labels_true, labels_pred, sample_weight))
 
 
 def mutual_info_score(
@@ -172,6 +198,7 @@ def mutual_info_score(
     labels_pred: RowLabels | None,
     *,
     contingency: MatrixLike | None = None,
+    sample_weight: WeightsLike = None,
 ) -> float:
     """The information that two labelings share.
 
@@ -183,6 +210,8 @@ def mutual_info_score(
         The clustering: one label per row, in the same order.
     contingency : array or sparse array, optional
         Their cross-table of counts. If it is given, the labels are not read, and may be None.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -198,7 +227,9 @@ def mutual_info_score(
     0.0
     """
     if contingency is None:
-        return information.mutual_information(_table(labels_true, labels_pred))
+        return information.mutual_information(_table(labels_true, labels_pred, sample_weight))
+    if sample_weight is not None:
+        raise InputError("A contingency table has no rows for sample_weight to weigh.")
     cells = sparse.coo_array(as_points(contingency, "contingency"))
     cells.eliminate_zeros()
     if (cells.data < 0).any() or (cells.data % 1).any():
@@ -208,7 +239,11 @@ def mutual_info_score(
 
 
 def normalized_mutual_info_score(
-    labels_true: RowLabels, labels_pred: RowLabels, *, average_method: str = "arithmetic"
+    labels_true: RowLabels,
+    labels_pred: RowLabels,
+    *,
+    average_method: str = "arithmetic",
+    sample_weight: WeightsLike = None,
 ) -> float:
     """Mutual information over the mean of the two entropies.
 
@@ -220,6 +255,8 @@ def normalized_mutual_info_score(
         The clustering: one label per row, in the same order.
     average_method : str, default "arithmetic"
         The mean of the two entropies: "arithmetic", "geometric", "min" or "max".
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -234,12 +271,16 @@ def normalized_mutual_info_score(
     >>> round(normalized_mutual_info_score([0, 0, 1, 1], [0, 0, 1, 2]), 2)  # one class is split
     0.8
     """
-    table = _table(labels_true, labels_pred)
+    table = _table(labels_true, labels_pred, sample_weight)
     return information.normalized_mutual_information(table, average_method)
 
 
 def adjusted_mutual_info_score(
-    labels_true: RowLabels, labels_pred: RowLabels, *, average_method: str = "arithmetic"
+    labels_true: RowLabels,
+    labels_pred: RowLabels,
+    *,
+    average_method: str = "arithmetic",
+    sample_weight: WeightsLike = None,
 ) -> float:
     """Mutual information, corrected for chance (Vinh, Epps and Bailey 2010).
 
@@ -251,6 +292,8 @@ def adjusted_mutual_info_score(
         The clustering: one label per row, in the same order.
     average_method : str, default "arithmetic"
         The mean of the two entropies: "arithmetic", "geometric", "min" or "max".
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -265,10 +308,14 @@ def adjusted_mutual_info_score(
     >>> round(adjusted_mutual_info_score([0, 0, 1, 1], [0, 0, 1, 2]), 2)  # one class is split
     0.57
     """
-    return information.adjusted_mutual_information(_table(labels_true, labels_pred), average_method)
+    return information.adjusted_mutual_information(
+        _table(labels_true, labels_pred, sample_weight), average_method
+    )
 
 
-def homogeneity_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
+def homogeneity_score(
+    labels_true: RowLabels, labels_pred: RowLabels, *, sample_weight: WeightsLike = None
+) -> float:
     """How far each cluster holds just one true class (Rosenberg and Hirschberg 2007).
 
     Parameters
@@ -277,6 +324,8 @@ def homogeneity_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
         The reference: one label per row.
     labels_pred : array-like
         The clustering: one label per row, in the same order.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -291,10 +340,12 @@ def homogeneity_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
     >>> round(homogeneity_score([0, 0, 1, 2], [0, 0, 1, 1]), 2)  # two classes are merged
     0.67
     """
-    return information.homogeneity(_table(labels_true, labels_pred))
+    return information.homogeneity(_table(labels_true, labels_pred, sample_weight))
 
 
-def completeness_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
+def completeness_score(
+    labels_true: RowLabels, labels_pred: RowLabels, *, sample_weight: WeightsLike = None
+) -> float:
     """How far each true class stays in one cluster (Rosenberg and Hirschberg 2007).
 
     Parameters
@@ -303,6 +354,8 @@ def completeness_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
         The reference: one label per row.
     labels_pred : array-like
         The clustering: one label per row, in the same order.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -317,10 +370,16 @@ def completeness_score(labels_true: RowLabels, labels_pred: RowLabels) -> float:
     >>> round(completeness_score([0, 0, 1, 2], [0, 0, 1, 1]), 2)  # two classes are merged
     1.0
     """
-    return information.completeness(_table(labels_true, labels_pred))
+    return information.completeness(_table(labels_true, labels_pred, sample_weight))
 
 
-def v_measure_score(labels_true: RowLabels, labels_pred: RowLabels, *, beta: float = 1.0) -> float:
+def v_measure_score(
+    labels_true: RowLabels,
+    labels_pred: RowLabels,
+    *,
+    beta: float = 1.0,
+    sample_weight: WeightsLike = None,
+) -> float:
     """The harmonic mean of homogeneity and completeness (Rosenberg and Hirschberg 2007).
 
     Parameters
@@ -331,6 +390,8 @@ def v_measure_score(labels_true: RowLabels, labels_pred: RowLabels, *, beta: flo
         The clustering: one label per row, in the same order.
     beta : float, default 1.0
         Above 1 completeness weighs more, and below 1 homogeneity.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -345,12 +406,18 @@ def v_measure_score(labels_true: RowLabels, labels_pred: RowLabels, *, beta: flo
     >>> round(v_measure_score([0, 0, 1, 1], [0, 0, 1, 2], beta=2), 2)
     0.75
     """
-    _, _, v_measure = homogeneity_completeness_v_measure(labels_true, labels_pred, beta=beta)
+    _, _, v_measure = homogeneity_completeness_v_measure(
+        labels_true, labels_pred, beta=beta, sample_weight=sample_weight
+    )
     return v_measure
 
 
 def homogeneity_completeness_v_measure(
-    labels_true: RowLabels, labels_pred: RowLabels, *, beta: float = 1.0
+    labels_true: RowLabels,
+    labels_pred: RowLabels,
+    *,
+    beta: float = 1.0,
+    sample_weight: WeightsLike = None,
 ) -> tuple[float, float, float]:
     """Homogeneity, completeness and V-measure, from one pass over the labels.
 
@@ -362,6 +429,8 @@ def homogeneity_completeness_v_measure(
         The clustering: one label per row, in the same order.
     beta : float, default 1.0
         Above 1 completeness weighs more, and below 1 homogeneity.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -377,12 +446,14 @@ def homogeneity_completeness_v_measure(
     """
     if not (isinstance(beta, Real) and 0 <= float(beta) < math.inf):
         raise InputError(f"beta must be 0 or more; got {beta!r}.")
-    table = _table(labels_true, labels_pred)
+    table = _table(labels_true, labels_pred, sample_weight)
     v_measure = information.v_measure(table, beta)
     return information.homogeneity(table), information.completeness(table), v_measure
 
 
-def variation_of_information(labels_true: RowLabels, labels_pred: RowLabels) -> float:
+def variation_of_information(
+    labels_true: RowLabels, labels_pred: RowLabels, *, sample_weight: WeightsLike = None
+) -> float:
     """The information lost and gained between two labelings (Meilă 2007).
 
     Parameters
@@ -391,6 +462,8 @@ def variation_of_information(labels_true: RowLabels, labels_pred: RowLabels) -> 
         The reference: one label per row.
     labels_pred : array-like
         The clustering: one label per row, in the same order.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -405,4 +478,4 @@ def variation_of_information(labels_true: RowLabels, labels_pred: RowLabels) -> 
     >>> round(variation_of_information([0, 0, 1, 1], [0, 0, 1, 2]), 2)  # one class is split
     0.35
     """
-    return information.variation_of_information(_table(labels_true, labels_pred))
+    return information.variation_of_information(_table(labels_true, labels_pred, sample_weight))

@@ -3,21 +3,26 @@
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._data.checks import as_points, share
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import partition_rows, strict_codes
 from clustersense._data.sources import open_source
+from clustersense._data.weights import SampleWeight
 from clustersense._load import load
+from clustersense._stats.bins import fit_bins_to_repeats, weigh_bins, with_equal_widths
 from clustersense._stats.measures import Metric
 from clustersense._stats.neighbours import complete
 from clustersense._utils.arrays import Ints, Points
 from clustersense._utils.errors import InputError
 from clustersense._utils.pipelines import final_input
-from clustersense._utils.types import DataLike, MatrixLike, RowLabels
+from clustersense._utils.types import DataLike, MatrixLike, RowLabels, WeightsLike
 from clustersense.metrics._geometry_scores import silhouette_score
 from clustersense.metrics._jsd import Profile, Scoring, charged_for_noise, hybrid
 
@@ -30,6 +35,7 @@ def jsd_score(
     penalty: str | None = "linear",
     full_size: int | None = None,
     bins: int | None = None,
+    sample_weight: WeightsLike = None,
 ) -> float:
     """How strongly each cluster's top features set it apart from the other rows.
 
@@ -50,6 +56,8 @@ def jsd_score(
         The size at which the linear penalty ends; by default 5% of the rows, or 20 if more.
     bins : int, optional
         A number of equal-width bins, in place of the adaptive ones.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -69,7 +77,25 @@ def jsd_score(
     codes, k = strict_codes(labels, "labels")
     if k < 2:
         raise InputError(f"Number of labels is {k}. This score needs at least 2 clusters.")
-    return Profile.of(_load_whole(X, codes), bins, test=False).score(scoring)
+    weights = SampleWeight.of(sample_weight, len(codes))
+    dataset = _load_whole(X, codes)
+    if weights is None:
+        return Profile.of(dataset, bins, test=False).score(scoring)
+    return _weighted_profile(dataset, weights, bins).score(scoring)
+
+
+def _weighted_profile(dataset: Dataset, weights: SampleWeight, equal_width: int | None) -> Profile:
+    kept = np.flatnonzero(weights.values)
+    rows = replace(dataset.rows, weights=weights.values).take(kept)
+    dataset = replace(dataset, rows=rows).with_labels(rows.codes)
+    if not weights.are_repeats:
+        return Profile.of(dataset, equal_width, test=False)
+    repeats = weights.values[kept]
+    bins = fit_bins_to_repeats(rows.table, repeats)
+    if equal_width is not None:
+        bins = with_equal_widths(bins, equal_width)
+    counts = weigh_bins(rows.table, dataset.rows.codes, dataset.partition.k, bins, repeats)
+    return Profile(bins, counts.astype(np.int64), test=False)
 
 
 def _load_whole(X: DataLike, codes: Ints | None) -> Dataset:
@@ -88,6 +114,7 @@ def hybrid_score(
     penalty: str | None = "linear",
     full_size: int | None = None,
     bins: int | None = None,
+    sample_weight: WeightsLike = None,
 ) -> float:
     """(1 − alpha) · silhouette + alpha · JSD score: are the clusters both neat and explainable?
 
@@ -109,6 +136,8 @@ def hybrid_score(
         The size at which the linear penalty ends; by default 5% of the rows, or 20 if more.
     bins : int, optional
         A number of equal-width bins, in place of the adaptive ones.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -126,8 +155,16 @@ def hybrid_score(
     0.93
     """
     alpha = share("alpha", alpha)
-    silhouette = silhouette_score(X, labels, metric=metric)
-    jsd = jsd_score(X, labels, top=top, penalty=penalty, full_size=full_size, bins=bins)
+    silhouette = silhouette_score(X, labels, metric=metric, sample_weight=sample_weight)
+    jsd = jsd_score(
+        X,
+        labels,
+        top=top,
+        penalty=penalty,
+        full_size=full_size,
+        bins=bins,
+        sample_weight=sample_weight,
+    )
     return hybrid(silhouette, jsd, alpha)
 
 

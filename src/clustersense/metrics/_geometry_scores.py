@@ -2,13 +2,14 @@
 
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from clustersense._data.checks import as_points, check_distances, check_length, whole_number
 from clustersense._data.labels import partition_rows, strict_codes
 from clustersense._data.sampling import rows_with_pairs
+from clustersense._data.weights import SampleWeight
 from clustersense._load import load
 from clustersense._spaces import kind_with_metric
 from clustersense._stats.density import cluster_density
@@ -18,7 +19,7 @@ from clustersense._stats.moments import Moments, moments
 from clustersense._stats.squares import has_shortcut, squared_row_distances
 from clustersense._utils.arrays import Floats, Ints, Points
 from clustersense._utils.errors import InputError
-from clustersense._utils.types import DataLike, MatrixLike, RowLabels
+from clustersense._utils.types import DataLike, MatrixLike, RowLabels, WeightsLike
 from clustersense._utils.workers import Workers
 from clustersense.metrics import _internal as internal
 
@@ -32,6 +33,7 @@ def silhouette_samples(
     metric: Metric = "euclidean",
     n_jobs: int | None = None,
     working_memory: float | None = None,
+    sample_weight: WeightsLike = None,
     **kwds: Any,
 ) -> Floats:
     """Each row's silhouette: how much closer it is to its own cluster than to the next one.
@@ -48,6 +50,8 @@ def silhouette_samples(
         How many cores to use; all by default. It never changes a result.
     working_memory : float, optional
         Accepted as in scikit-learn, and ignored: distances are taken in small tiles.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
     **kwds
         The metric's own arguments, such as `p` for "minkowski".
 
@@ -63,9 +67,8 @@ def silhouette_samples(
     >>> silhouette_samples(X, [0, 0, 0, 1]).round(2).tolist()  # 10 is in the wrong cluster
     [0.5, 0.5, -0.78, 0.0]
     """
-    points = _points(X, metric)
-    codes = _cluster_codes(labels, points.shape[0])
-    return internal.silhouettes(_distances(points, codes, metric, kwds, n_jobs))
+    clustering = _Clustering.of(_points(X, metric), labels, sample_weight).with_enough_clusters()
+    return internal.silhouettes(_distances(clustering, metric, kwds, n_jobs))
 
 
 def silhouette_score(
@@ -77,6 +80,7 @@ def silhouette_score(
     random_state: RandomState = None,
     n_jobs: int | None = None,
     working_memory: float | None = None,
+    sample_weight: WeightsLike = None,
     **kwds: Any,
 ) -> float:
     """The mean silhouette of the rows (Rousseeuw 1987).
@@ -98,6 +102,8 @@ def silhouette_score(
         How many cores to use; all by default. It never changes a result.
     working_memory : float, optional
         Accepted as in scikit-learn, and ignored: distances are taken in small tiles.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
     **kwds
         The metric's own arguments, such as `p` for "minkowski".
 
@@ -115,16 +121,13 @@ def silhouette_score(
     >>> round(silhouette_score(X, [0, 1, 0, 1]), 2)  # across the gap
     -0.4
     """
-    points = _points(X, metric)
-    codes = _cluster_codes(labels, points.shape[0])
+    clustering = _weighing_rows(X, labels, metric, sample_weight)
     if sample_size is not None:
-        rows = rows_with_pairs(
-            codes, whole_number("sample_size", sample_size, 1), _generator(random_state)
+        size = whole_number("sample_size", sample_size, 1)
+        clustering = clustering.take(
+            rows_with_pairs(clustering.codes, size, _generator(random_state)), metric
         )
-        points, codes = points[rows], codes[rows]
-        if metric == "precomputed":
-            points = points[:, rows]
-    return internal.mean_silhouette(_distances(points, codes, metric, kwds, n_jobs))
+    return internal.mean_silhouette(_distances(clustering, metric, kwds, n_jobs))
 
 
 def dunn_score(
@@ -134,6 +137,7 @@ def dunn_score(
     metric: Metric = "euclidean",
     n_jobs: int | None = None,
     working_memory: float | None = None,
+    sample_weight: WeightsLike = None,
     **kwds: Any,
 ) -> float:
     """The narrowest gap between clusters over the widest cluster (Dunn 1974).
@@ -150,6 +154,8 @@ def dunn_score(
         How many cores to use; all by default. It never changes a result.
     working_memory : float, optional
         Accepted as in scikit-learn, and ignored: distances are taken in small tiles.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
     **kwds
         The metric's own arguments, such as `p` for "minkowski".
 
@@ -167,9 +173,8 @@ def dunn_score(
     >>> round(dunn_score(X, [0, 1, 0, 1]), 2)  # across the gap
     0.2
     """
-    points = _points(X, metric)
-    codes = _cluster_codes(labels, points.shape[0])
-    return internal.dunn(_distances(points, codes, metric, kwds, n_jobs, extremes=True))
+    clustering = _weighing_rows(X, labels, metric, sample_weight)
+    return internal.dunn(_distances(clustering, metric, kwds, n_jobs, extremes=True))
 
 
 def dbcv_score(
@@ -226,7 +231,9 @@ def dbcv_score(
     return internal.dbcv(density)
 
 
-def davies_bouldin_score(X: MatrixLike, labels: RowLabels) -> float:
+def davies_bouldin_score(
+    X: MatrixLike, labels: RowLabels, *, sample_weight: WeightsLike = None
+) -> float:
     """How much each cluster overlaps its worst neighbour, on average (Davies and Bouldin 1979).
 
     Parameters
@@ -235,6 +242,8 @@ def davies_bouldin_score(X: MatrixLike, labels: RowLabels) -> float:
         One point per row. It is not scaled.
     labels : array-like
         One label per row. Every value is a cluster, −1 too.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -250,12 +259,12 @@ def davies_bouldin_score(X: MatrixLike, labels: RowLabels) -> float:
     >>> round(davies_bouldin_score(X, [0, 1, 0, 1]), 2)  # across the gap
     5.0
     """
-    points = as_points(X)
-    codes = _cluster_codes(labels, points.shape[0])
-    return internal.davies_bouldin(_moments(points, codes))
+    return internal.davies_bouldin(_moments(_weighing_rows(X, labels, "euclidean", sample_weight)))
 
 
-def calinski_harabasz_score(X: MatrixLike, labels: RowLabels) -> float:
+def calinski_harabasz_score(
+    X: MatrixLike, labels: RowLabels, *, sample_weight: WeightsLike = None
+) -> float:
     """Variance between clusters over variance within them (Caliński and Harabasz 1974).
 
     Parameters
@@ -264,6 +273,8 @@ def calinski_harabasz_score(X: MatrixLike, labels: RowLabels) -> float:
         One point per row. It is not scaled.
     labels : array-like
         One label per row. Every value is a cluster, −1 too.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -279,12 +290,12 @@ def calinski_harabasz_score(X: MatrixLike, labels: RowLabels) -> float:
     >>> round(calinski_harabasz_score(X, [0, 1, 0, 1]), 2)  # across the gap
     0.08
     """
-    points = as_points(X)
-    codes = _cluster_codes(labels, points.shape[0])
-    return internal.calinski_harabasz(_moments(points, codes))
+    return internal.calinski_harabasz(
+        _moments(_weighing_rows(X, labels, "euclidean", sample_weight))
+    )
 
 
-def inertia(X: MatrixLike, labels: RowLabels) -> float:
+def inertia(X: MatrixLike, labels: RowLabels, *, sample_weight: WeightsLike = None) -> float:
     """The sum of squared distances from each row to its cluster's centroid.
 
     Parameters
@@ -293,6 +304,8 @@ def inertia(X: MatrixLike, labels: RowLabels) -> float:
         One point per row. It is not scaled.
     labels : array-like
         One label per row. Every value is a cluster, −1 too.
+    sample_weight : array-like, optional
+        One weight per row. Whole numbers act as repeated rows, and others as sampling weights.
 
     Returns
     -------
@@ -308,21 +321,48 @@ def inertia(X: MatrixLike, labels: RowLabels) -> float:
     >>> round(inertia(X, [0, 1, 0, 1]), 2)  # across the gap
     100.0
     """
-    points = as_points(X)
-    codes, _ = strict_codes(labels, "labels")
-    check_length("labels", len(codes), points.shape[0], of="X")
-    return internal.inertia(_moments(points, codes))
+    points, codes, weights = _Clustering.of(as_points(X), labels, sample_weight)
+    given = weights.given if weights else None  # a sum, so their unit counts
+    return internal.inertia(moments(points, codes, np.bincount(codes, given), Workers(), given))
 
 
-def _cluster_codes(labels: RowLabels, n_rows: int) -> Ints:
-    codes, k = strict_codes(labels, "labels")
-    check_length("labels", len(codes), n_rows, of="X")
-    if not 1 < k < n_rows:
-        raise InputError(
-            f"Number of labels is {k}. This score needs from 2 clusters to one fewer than the "
-            f"{n_rows} rows."
-        )
-    return codes
+class _Clustering(NamedTuple):
+    points: Points
+    codes: Ints
+    weights: SampleWeight | None
+
+    @classmethod
+    def of(cls, points: Points, labels: RowLabels, sample_weight: WeightsLike) -> Self:
+        codes, _ = strict_codes(labels, "labels")
+        check_length("labels", len(codes), points.shape[0], of="X")
+        return cls(points, codes, SampleWeight.of(sample_weight, len(codes)))
+
+    def take(self, rows: Ints, metric: Metric) -> Self:
+        points = self.points[rows][:, rows] if metric == "precomputed" else self.points[rows]
+        codes = np.unique(self.codes[rows], return_inverse=True)[1]
+        return type(self)(points, codes, self.weights and self.weights.take(rows))
+
+    def with_enough_clusters(self) -> Self:
+        weights = self.weights
+        sizes = np.bincount(self.codes, weights.values if weights else None)
+        k = np.count_nonzero(sizes)
+        n_rows = int(sizes.sum()) if weights and weights.are_repeats else len(self.codes)
+        if not 1 < k < n_rows:
+            raise InputError(
+                f"Number of labels is {k}. This score needs from 2 clusters to one fewer than the "
+                f"{n_rows} rows."
+            )
+        return self
+
+
+def _weighing_rows(
+    X: DataLike, labels: RowLabels, metric: Metric, sample_weight: WeightsLike
+) -> _Clustering:
+    """Less any rows with a weight of 0."""
+    clustering = _Clustering.of(_points(X, metric), labels, sample_weight)
+    if clustering.weights and not clustering.weights.values.all():
+        clustering = clustering.take(np.flatnonzero(clustering.weights.values), metric)
+    return clustering.with_enough_clusters()
 
 
 def _points(X: DataLike, metric: Metric) -> Points:
@@ -335,23 +375,24 @@ def _points(X: DataLike, metric: Metric) -> Points:
 
 
 def _distances(
-    points: Points,
-    codes: Ints,
+    clustering: _Clustering,
     metric: Metric,
     kwds: dict[str, Any],
     n_jobs: int | None,
     *,
     extremes: bool = False,
 ) -> RowDistances:
-    workers = Workers(n_jobs)
+    (points, codes, weights), workers = clustering, Workers(n_jobs)
     measure, prepared = choose_measure(metric, points, **kwds)
     if has_shortcut(measure) and not extremes:
-        return squared_row_distances(prepared, codes, measure, workers)
-    return row_distances(prepared, codes, measure, workers, extremes=extremes)
+        return squared_row_distances(prepared, codes, measure, workers, weights)
+    return row_distances(prepared, codes, measure, workers, extremes=extremes, weights=weights)
 
 
-def _moments(points: Points, codes: Ints) -> Moments:
-    return moments(points, codes, np.bincount(codes), Workers())
+def _moments(clustering: _Clustering) -> Moments:
+    points, codes, weights = clustering
+    values = weights.values if weights else None
+    return moments(points, codes, np.bincount(codes, values), Workers(), values)
 
 
 def _generator(random_state: RandomState) -> np.random.RandomState | np.random.Generator:

@@ -29,7 +29,7 @@ def entropy(sizes: Ints) -> float:
 def mutual_information(table: CrossTable) -> float:
     independent = table.row_sums[table.rows].astype(float) * table.column_sums[table.columns]
     lift = table.counts * float(table.total) / independent
-    return max(0.0, float(table.counts @ np.log(lift)) / max(table.total, 1))
+    return max(0.0, float(table.counts @ np.log(lift)) / float(table.total or 1))
 
 
 def homogeneity(table: CrossTable) -> float:
@@ -49,7 +49,9 @@ def v_measure(table: CrossTable, beta: float = 1.0) -> float:
 
 def variation_of_information(table: CrossTable) -> float:
     margins = table.row_sums[table.rows].astype(float) * table.column_sums[table.columns]
-    return float(table.counts @ np.log(margins / table.counts / table.counts)) / max(table.total, 1)
+    return float(table.counts @ np.log(margins / table.counts / table.counts)) / float(
+        table.total or 1
+    )
 
 
 def normalized_mutual_information(table: CrossTable, average: str = "arithmetic") -> float:

@@ -21,7 +21,7 @@ def silhouettes(distances: RowDistances) -> Floats:
 
 
 def mean_silhouette(distances: RowDistances) -> float:
-    return float(silhouettes(distances).mean())
+    return float(np.average(silhouettes(distances), weights=distances.weights))
 
 
 def dunn(distances: RowDistances) -> float:
@@ -47,8 +47,8 @@ def inertia(moments: Moments) -> float:
 
 def calinski_harabasz(moments: Moments) -> float:
     """Caliński and Harabasz (1974): variance between clusters over variance within."""
-    n, k = int(moments.sizes.sum()), len(moments.sizes)
-    return _ratio(moments.between.sum() * (n - k), inertia(moments) * (k - 1))
+    n, k = float(moments.sizes.sum()), len(moments.sizes)
+    return _ratio(moments.between.sum() * max(n - k, 0), inertia(moments) * (k - 1))
 
 
 def davies_bouldin(moments: Moments) -> float:

@@ -1,9 +1,10 @@
 """How far each feature sets each cluster apart, and the JSD score of the whole partition."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Self
 
 import numpy as np
@@ -11,16 +12,19 @@ import numpy as np
 from clustersense import _defaults as defaults
 from clustersense._data.checks import whole_number
 from clustersense._data.dataset import Dataset
+from clustersense._data.rows import Rows, add_each
+from clustersense._data.table import Table
 from clustersense._stats.bins import (
     Bins,
     check_bin_counts,
     count_bins,
     fit_bins,
     refit_to_all_rows,
+    weigh_bins,
     with_equal_widths,
 )
-from clustersense._stats.divergence import Divergence, divergence
-from clustersense._utils.arrays import Flags, Floats, Ints
+from clustersense._stats.divergence import Divergence, divergence, weighted_divergence
+from clustersense._utils.arrays import Array, Flags, Floats, Ints
 from clustersense._utils.errors import unknown_name
 from clustersense._utils.workers import ONE_CORE, Workers
 
@@ -43,7 +47,7 @@ class Scoring:
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name), least)
 
-    def weights(self, sizes: Ints, n_rows: int) -> Floats:
+    def weights(self, sizes: Array, n_rows: int) -> Floats:
         """The share of its score that each cluster keeps, given its size."""
         # A cluster of nearly all the rows is as easy to set apart as the few that it leaves out.
         smaller_side = np.minimum(sizes, n_rows - sizes)
@@ -51,12 +55,14 @@ class Scoring:
             full_size: float | None = self.full_size
             if full_size is None:
                 full_size = max(defaults.JSD_FULL_SIZE_ROWS, defaults.JSD_FULL_SIZE_SHARE * n_rows)
-            return np.minimum(1, smaller_side / full_size)
+            return np.asarray(np.minimum(1, smaller_side / full_size))
         if self.penalty == "sigmoid":
             return np.asarray(1 / (1 + np.exp(-0.1 * (sizes - 10))))
         if self.penalty == "log":
             even_size = max(n_rows / len(sizes), 1 + 1e-9)
-            return np.minimum(1, np.log(np.maximum(smaller_side, 1)) / math.log(even_size))
+            return np.asarray(
+                np.minimum(1, np.log(np.maximum(smaller_side, 1)) / math.log(even_size))
+            )
         return np.ones(len(sizes))
 
 
@@ -65,9 +71,10 @@ class Profile:
     """Each cluster's counts in every feature's bins, and the divergences that follow from them."""
 
     bins: Bins
-    counts: Ints  # the last row is for rows in no cluster
+    counts: Array  # the last row is for rows in no cluster
     test: bool = True  # whether to test each divergence against chance, which a score can skip
     workers: Workers = ONE_CORE
+    weighted: Floats | None = None  # two like `counts`: the sums of weights, and of their squares
 
     @classmethod
     def of(cls, dataset: Dataset, equal_width: int | None = None, *, test: bool = True) -> Self:
@@ -80,8 +87,28 @@ class Profile:
             cut = sum(len(feature.edges) > 1 for feature in bins.features)
             check_bin_counts(k, cut, cut * equal_width)  # before the edges themselves fill memory
             bins = with_equal_widths(bins, equal_width)
-        counts = dataset.chunks.total(lambda rows: count_bins(rows.table, rows.codes, k, bins))
-        return cls(bins, counts, test, dataset.workers)
+        return cls.in_bins(dataset, bins, test=test)
+
+    @classmethod
+    def in_bins(
+        cls,
+        dataset: Dataset,
+        bins: Bins,
+        table_of: Callable[[Rows], Table] = attrgetter("table"),
+        *,
+        test: bool = True,
+    ) -> Self:
+        k = dataset.partition.k
+        counts, *weighted = dataset.chunks.total(
+            lambda rows: _tallies(rows, table_of(rows), k, bins), add_each
+        )
+        return cls(bins, counts, test, dataset.workers, np.array(weighted) if weighted else None)
+
+    @classmethod
+    def of_rows(cls, rows: Rows, k: int, bins: Bins) -> Self:
+        """For a score alone."""
+        counts, *weighted = _tallies(rows, rows.table, k, bins)
+        return cls(bins, counts, False, ONE_CORE, np.array(weighted) if weighted else None)
 
     @cached_property
     def totals(self) -> Ints:
@@ -96,6 +123,45 @@ class Profile:
     def n_rows(self) -> int:
         return int(self.totals[self.bins.span(0)].sum())
 
+    @cached_property
+    def weighted_sizes(self) -> Array:
+        """The rows that each cluster would have at its weighted share."""
+        if self.weighted is None:
+            return self.sizes
+        weights = self.weighted[0, :, self.bins.span(0)].sum(axis=1)
+        return np.asarray(weights[:-1] / weights.sum() * self.n_rows)
+
+    @cached_property
+    def _weighted_totals(self) -> Floats:
+        assert self.weighted is not None
+        return np.asarray(self.weighted.sum(axis=1))
+
+    def side(self, cluster: int, bins: slice = slice(None), *, inside: bool = True) -> Array:
+        """The counts in a cluster, or outside it. With weights, they add up to its effective rows."""
+        if self.weighted is None:
+            own = self.counts[cluster, bins]
+            return own if inside else self.totals[bins] - own
+        weight, squares = self._weighted_side(cluster, self.bins.span(0), inside).sum(axis=1)
+        return np.asarray(self._weighted_side(cluster, bins, inside)[0] * (weight / (squares or 1)))
+
+    def _weighted_side(self, cluster: int, bins: slice, inside: bool) -> Floats:
+        assert self.weighted is not None
+        own, totals = self.weighted[:, cluster, bins], self._weighted_totals[:, bins]
+        return own if inside else np.asarray((totals - own).clip(0))
+
+    def between(self, cluster: int, other: int | None = None) -> Divergence:
+        """A cluster against another or, by default, against all other rows."""
+        second, is_inside = (cluster, False) if other is None else (other, True)
+        if self.weighted is None:
+            return divergence(
+                self.side(cluster), self.side(second, inside=is_inside), self.bins, test=self.test
+            )
+        sides = (
+            self._weighted_side(cluster, slice(None), True),
+            self._weighted_side(second, slice(None), is_inside),
+        )
+        return weighted_divergence(*sides, self.bins, test=self.test)
+
     @property
     def has_outside(self) -> bool:
         """Whether there are rows to set a cluster against: other clusters, or noise."""
@@ -107,11 +173,7 @@ class Profile:
         if not self.has_outside:
             return Divergence(*np.zeros((3, 1, len(self.bins.features))))
 
-        def against_the_rest(cluster: int) -> Divergence:
-            inside = self.counts[cluster]
-            return divergence(inside, self.totals - inside, self.bins, test=self.test)
-
-        rows = self.workers.map(against_the_rest, range(len(self.sizes)))
+        rows = self.workers.map(self.between, range(len(self.sizes)))
         return Divergence(*(np.array(part) for part in zip(*rows, strict=True)))
 
     @cached_property
@@ -131,8 +193,14 @@ class Profile:
     def score(self, scoring: Scoring, features: Sequence[str] | None = None) -> float:
         if not self.has_outside:
             return math.nan
-        weights = scoring.weights(self.sizes, self.n_rows)
+        weights = scoring.weights(self.weighted_sizes, self.n_rows)
         return float((weights * self.cluster_scores(scoring, features)).mean())
+
+
+def _tallies(rows: Rows, table: Table, k: int, bins: Bins) -> list[Array]:
+    weights = () if rows.weights is None else (rows.weights, rows.weights**2)
+    sums = (weigh_bins(table, rows.codes, k, bins, own) for own in weights)
+    return [count_bins(table, rows.codes, k, bins), *sums]
 
 
 @dataclass(frozen=True)
@@ -162,6 +230,6 @@ def hybrid(silhouette: float, jsd: float, alpha: float) -> float:
     return (1 - alpha) * silhouette + alpha * jsd
 
 
-def charged_for_noise(score: float, codes: Ints) -> float:
+def charged_for_noise(score: float, codes: Ints, weights: Floats | None = None) -> float:
     """Rows that a clustering calls noise earn nothing, and excuse nothing."""
-    return min(score, score * float(np.mean(codes >= 0)))
+    return min(score, score * float(np.average(codes >= 0, weights=weights)))

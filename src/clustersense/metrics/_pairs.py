@@ -1,10 +1,12 @@
 """Agreement between two labelings, by counting pairs of rows (Hubert and Arabie 1985)."""
 
 import math
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
+
+import numpy as np
 
 from clustersense._stats.crosstab import CrossTable
-from clustersense._utils.arrays import Ints
+from clustersense._utils.arrays import Array
 
 
 class Pairs(NamedTuple):
@@ -21,7 +23,7 @@ class Pairs(NamedTuple):
             in_both=_pairs(table.counts),
             in_reference=_pairs(table.row_sums),
             in_clustering=_pairs(table.column_sums),
-            possible=math.comb(table.total, 2),
+            possible=_pairs(np.array([table.total])),
         )
 
     @property
@@ -29,8 +31,10 @@ class Pairs(NamedTuple):
         return self.in_reference + self.in_clustering - 2 * self.in_both
 
 
-def _pairs(sizes: Ints) -> int:
-    return int((sizes * (sizes - 1) // 2).sum())
+def _pairs(sizes: Array) -> Any:
+    """Sampling weights add up to the sum of their squares, so for them too this leaves out a row with itself."""
+    doubled = (sizes * (sizes - 1)).sum().item()
+    return doubled // 2 if isinstance(doubled, int) else doubled / 2
 
 
 def rand(table: CrossTable) -> float:
@@ -40,7 +44,7 @@ def rand(table: CrossTable) -> float:
 
 def adjusted_rand(table: CrossTable) -> float:
     pairs = Pairs.of(table)
-    if pairs.disagreements == 0:
+    if pairs.disagreements == 0 or len(table.counts) == 1:
         return 1.0
     # Every term is multiplied by 2 · possible, so that all stay exact integers until the division.
     observed = 2 * pairs.in_both * pairs.possible
@@ -75,4 +79,4 @@ def fowlkes_mallows(table: CrossTable) -> float:
 
 def purity(table: CrossTable) -> float:
     """The share of rows that have their cluster's commonest reference label."""
-    return int(table.column_maxima().sum()) / table.total if table.total else 1.0
+    return float(table.column_maxima().sum()) / table.total if table.total else 1.0

@@ -35,7 +35,12 @@ def log_inertia(points: Floats, codes: Ints) -> float:
 
 
 def lloyd(
-    points: Floats, start: Floats, steps: int = defaults.KMEANS_STEPS, *, exactly: bool = False
+    points: Floats,
+    start: Floats,
+    steps: int = defaults.KMEANS_STEPS,
+    *,
+    exactly: bool = False,
+    weights: Floats | None = None,
 ) -> KMeans:
     """`exactly` goes on until no row moves, so that each row is with its nearest centre."""
     # On a small sample, scikit-learn's checks take longer than the fit.
@@ -47,7 +52,7 @@ def lloyd(
             max_iter=steps,
             tol=0 if exactly else 1e-4,
             random_state=0,
-        ).fit(points)
+        ).fit(points, sample_weight=weights)
 
 
 def prepare(points: Floats, seed: int, restarts: int) -> Cut:

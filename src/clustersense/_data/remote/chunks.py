@@ -8,6 +8,7 @@ from typing import Any
 from clustersense._data.checks import as_points
 from clustersense._data.remote.labelings import RemoteLabeling
 from clustersense._data.remote.parts import Part, Parts
+from clustersense._data.remote.weights import RemoteWeights
 from clustersense._data.rows import LocalChunks, Rows, Statistic
 from clustersense._data.schema import Schema
 from clustersense._io import DataFile
@@ -23,6 +24,7 @@ class PartReader:
     labels: RemoteLabeling
     reference: RemoteLabeling | None
     options: DataFile
+    weights: RemoteWeights | None
 
     def __call__(self, part: Part) -> Rows | None:
         if len(part["data"]) == 0:
@@ -34,6 +36,7 @@ class PartReader:
             as_points(part["space"], "space") if "space" in part else None,
             self.reference.codes(part) if self.reference else None,
             self.outcomes.read(source, required=()) if self.outcomes.fields else None,
+            weights=self.weights.values(part) if self.weights else None,
         )
 
 

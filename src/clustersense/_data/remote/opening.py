@@ -12,18 +12,20 @@ from clustersense import _defaults as defaults
 from clustersense._data.checks import as_points
 from clustersense._data.columns import KINDS, read_column
 from clustersense._data.dataset import Dataset
+from clustersense._data.labelings import is_name
 from clustersense._data.labels import Label
 from clustersense._data.merging import Merge
 from clustersense._data.remote import as_folder
 from clustersense._data.remote.chunks import PartReader, RemoteChunks
 from clustersense._data.remote.labelings import RemoteLabeling, open_labelings
 from clustersense._data.remote.parts import Part, Parts
+from clustersense._data.remote.weights import RemoteWeights
 from clustersense._data.roles import guess_role
 from clustersense._data.sampling import draw_by_group, quotas_for, share_out, spawn_seeds
 from clustersense._data.schema import Field, Schema
 from clustersense._data.sources import NO_FILE, Source, open_source
 from clustersense._io import DataFile
-from clustersense._utils.arrays import Ints
+from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
 
@@ -39,6 +41,7 @@ class _Draw(NamedTuple):
     data: Any  # an Arrow table, or an array
     codes: Ints
     space: Any
+    weights: Floats | None
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,9 @@ class RemoteTable:
     space: Any
     positions: Ints
     codes: Ints
+    sampled_weights: Floats | None
     parts: Parts
+    weights: RemoteWeights | None
     labels: RemoteLabeling
     reference: RemoteLabeling | None = None
 
@@ -63,7 +68,9 @@ class RemoteTable:
         is_outcome = {name for name, role in sample.roles.items() if role == "outcome"}
         array_names = source.names if source.is_matrix else None
         features = Schema(tuple(one for one in ordered if one.name not in is_outcome), array_names)
-        outcomes = Schema(tuple(one for one in ordered if one.name in is_outcome))
+        outcomes = Schema(
+            tuple(fields[name] for name in (rows.outcomes.names if rows.outcomes else ()))
+        )
         options = source.table.settled_options() if source.table else NO_FILE
         return replace(
             sample,
@@ -71,6 +78,7 @@ class RemoteTable:
                 rows,
                 table=features.read(source, required=()),
                 codes=self.codes,
+                weights=self.sampled_weights,
                 embedding=None if self.space is None else rows.embedding,
                 outcomes=outcomes.read(source, required=()) if outcomes.fields else None,
             ),
@@ -78,10 +86,11 @@ class RemoteTable:
             reference=self.reference.partition if self.reference else None,
             roles={**sample.roles, **{field.name: field.kind for field in features.fields}},
             remote=RemoteChunks(
-                self.parts, PartReader(features, outcomes, self.labels, self.reference, options)
+                self.parts,
+                PartReader(features, outcomes, self.labels, self.reference, options, self.weights),
             ),
             row_numbers=self.positions,
-        )
+        ).weighed()
 
     def _fields_beyond_the_sample(
         self, fields: Mapping[str, Field], roles: Mapping[str, str]
@@ -107,6 +116,7 @@ def open_remote(
     data: Any,
     labelings: Mapping[str, Any],
     space: Any,
+    weights: Any,
     noise: Label,
     merge: Merge,
     seed: int,
@@ -114,10 +124,13 @@ def open_remote(
 ) -> RemoteTable:
     """`space` is an array or None, and `names` are those of an array's columns."""
     inputs = {"data": data} if space is None else {"data": data, "space": space}
+    if weights is not None and not is_name(weights):
+        inputs["weights"] = np.asarray(weights) if isinstance(weights, list | tuple) else weights
     parts, (labels, *reference), sizes = open_labelings(inputs, labelings, noise, {"labels": merge})
+    weighing = RemoteWeights.of(parts, weights)
     affordable = defaults.REMOTE_SAMPLE_CELLS // max(parts.one(_width, 0), 1)
     most = defaults.REMOTE_SAMPLE_ROWS
-    draw = _draw(parts, labels, sizes, int(np.clip(affordable, most // 10, most)), seed)
+    draw = _draw(parts, labels, weighing, sizes, int(np.clip(affordable, most // 10, most)), seed)
 
     folder = as_folder(data)
     options = data if isinstance(data, DataFile) else NO_FILE
@@ -127,42 +140,70 @@ def open_remote(
         library=None,
         notices=(_DELTA,) if folder and (folder / "_delta_log").is_dir() else (),
     )
-    return RemoteTable(source, draw.space, draw.positions, draw.codes, parts, labels, *reference)
+    return RemoteTable(
+        source,
+        draw.space,
+        draw.positions,
+        draw.codes,
+        draw.weights,
+        parts,
+        weighing,
+        labels,
+        *reference,
+    )
 
 
 def _width(part: Part) -> int:
     return sum(int(np.prod(np.shape(part[name])[1:])) for name in ("data", "space") if name in part)
 
 
-def _draw(parts: Parts, labels: RemoteLabeling, sizes: Ints, n_rows: int, seed: int) -> _Draw:
+def _draw(
+    parts: Parts,
+    labels: RemoteLabeling,
+    weights: RemoteWeights | None,
+    sizes: Ints,
+    n_rows: int,
+    seed: int,
+) -> _Draw:
     """A random sample of each cluster, however the clusters lie across the partitions."""
     quotas = quotas_for(sizes.sum(axis=0), n_rows, least=defaults.LEAST_REMOTE_PER_CLUSTER)
     starts = np.cumsum(sizes.sum(axis=1)) - sizes.sum(axis=1)
     seeds = spawn_seeds(seed, len(parts), "sample")
-    pieces = parts.each(partial(_draw_from, labels), share_out(sizes, quotas, seed), starts, seeds)
-    positions, tables, codes, spaces = zip(*filter(None, pieces), strict=True)
+    pieces = parts.each(
+        partial(_draw_from, labels, weights), share_out(sizes, quotas, seed), starts, seeds
+    )
+    positions, tables, codes, spaces, drawn_weights = zip(*filter(None, pieces), strict=True)
     return _Draw(
         np.concatenate(positions),
         _concatenate(tables) if isinstance(tables[0], pa.Table) else np.concatenate(tables),
         np.concatenate(codes),
         None if spaces[0] is None else np.concatenate(spaces),
+        np.concatenate(drawn_weights) if weights else None,
     )
 
 
 def _draw_from(
-    labels: RemoteLabeling, part: Part, quotas: Ints, start: int, seed: int
+    labels: RemoteLabeling,
+    weights: RemoteWeights | None,
+    part: Part,
+    quotas: Ints,
+    start: int,
+    seed: int,
 ) -> _Draw | None:
     if not quotas.any():
         return None
     codes, source = labels.codes(part), open_source(part["data"])
     rows = np.sort(np.concatenate(draw_by_group(codes + 1, quotas, seed)))
     space = as_points(part["space"], "space")[rows] if "space" in part else None
+    drawn_weights = weights.values(part)[rows] if weights else None
     if source.table is None:
         assert source.matrix is not None
-        return _Draw(start + rows, source.matrix[rows], codes[rows], space)
+        return _Draw(start + rows, source.matrix[rows], codes[rows], space, drawn_weights)
     stored = {name: source.table.stored(name).take(rows) for name in source.names}
     metadata = source.table.raw.schema and source.table.raw.schema.metadata
-    return _Draw(start + rows, pa.table(stored, metadata=metadata), codes[rows], space)
+    return _Draw(
+        start + rows, pa.table(stored, metadata=metadata), codes[rows], space, drawn_weights
+    )
 
 
 def _concatenate(tables: Any) -> pa.Table:

@@ -9,6 +9,8 @@ import numpy as np
 from clustersense import _defaults as defaults
 from clustersense._data.rows import Rows
 from clustersense._data.sample import Sample
+from clustersense._data.sampling import repeated_by_weight
+from clustersense._data.weights import effective_rows
 from clustersense._explain.rules.beam_search import BeamSearch
 from clustersense._explain.rules.candidates import conditions_on
 from clustersense._explain.rules.conditions import Condition, Terms
@@ -16,7 +18,7 @@ from clustersense._explain.rules.levels import Levels
 from clustersense._results.result import NOT_IN_JSON
 from clustersense._sql.storage import Storage
 from clustersense._stats.inference import wilson
-from clustersense._utils.arrays import Flags
+from clustersense._utils.arrays import Flags, Ints
 
 
 @dataclass(frozen=True)
@@ -89,17 +91,16 @@ def find_rule(
     picked = _matches(terms, rows) & held_out
     members = inside & held_out
     hits = picked & inside
-    # Small clusters are sampled more, so only weighted rows give the whole table's precision.
-    precision = float(weights[hits].sum() / weights[picked].sum()) if picked.any() else np.nan
-    precision_interval = wilson(np.nan_to_num(precision) * picked.sum(), picked.sum())
+    precision, precision_interval = _share(sample, hits, picked)
+    coverage, coverage_interval = _share(sample, hits, members)
     base_rate = weights[inside].sum() / weights.sum()
     return Rule(
         words=_words(terms),
         sql=sql.where_clause(terms, used, None),
         precision=precision,
-        coverage=float(hits.sum() / members.sum()) if members.any() else np.nan,
+        coverage=coverage,
         precision_interval=precision_interval,
-        coverage_interval=wilson(hits.sum(), members.sum()),
+        coverage_interval=coverage_interval,
         features=tuple(columns),
         is_informative=bool(precision_interval[0] > base_rate + defaults.RULE_LEAST_LIFT),
         requirements=sql.requirements(used, None),
@@ -108,12 +109,30 @@ def find_rule(
     )
 
 
+def _share(sample: Sample, some: Flags, among: Flags) -> tuple[float, tuple[float, float]]:
+    """With its interval. Small clusters are sampled more, so only weighted rows give the whole table's."""
+    row_weights, total = sample.dataset.rows.weights, sample.weights[among].sum()
+    if total == 0:
+        return np.nan, wilson(0, 0)
+    share = float(sample.weights[some].sum() / total)
+    size = float(among.sum()) if row_weights is None else effective_rows(row_weights[among])
+    return share, wilson(share * size, size)
+
+
+def _to_fit(sample: Sample, positions: Ints) -> Ints:
+    """The search counts rows, so with weights they are repeated."""
+    weights = sample.dataset.rows.weights
+    if weights is None or not weights[positions].any():
+        return positions[: defaults.RULE_FITTING_ROWS]
+    return positions[repeated_by_weight(weights[positions], defaults.RULE_FITTING_ROWS)]
+
+
 def _fit(
     sample: Sample, inside: Flags, held_out: Flags, features: Sequence[str], rare_gaps: set[str]
 ) -> Terms:
     fitting = sample.shuffled[~held_out[sample.shuffled]]
-    own = fitting[inside[fitting]][: defaults.RULE_FITTING_ROWS]
-    others = fitting[~inside[fitting]][: defaults.RULE_FITTING_ROWS]
+    own = _to_fit(sample, fitting[inside[fitting]])
+    others = _to_fit(sample, fitting[~inside[fitting]])
     if not len(others):
         return []
     # The two sides are capped separately, so a weight restores their ratio in the table.

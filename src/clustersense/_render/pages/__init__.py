@@ -3,7 +3,7 @@
 A module here is named for the verb whose result it lays out.
 """
 
-from clustersense._assign.assign import Assignment
+from clustersense._assign.assignment import Assignment
 from clustersense._evaluate.compare import Comparison
 from clustersense._evaluate.evaluate import Evaluation
 from clustersense._explain.result import Explanation

@@ -21,7 +21,7 @@ from clustersense._render.blocks import (
     note,
     section,
 )
-from clustersense._render.pages.common import cluster_cell, score_cell
+from clustersense._render.pages.common import cluster_cell, score_cell, share_cell
 from clustersense._utils import words
 
 
@@ -57,7 +57,11 @@ def _contrasts(explanation: Explanation) -> Group:
 def outcomes(explanation: Explanation) -> Group:
     blocks: list[Block] = []
     for name, by_cluster in explanation.outcomes.items():
-        blocks += [Text(name, "heading"), _outcome_table(explanation, by_cluster)]
+        question = explanation.questions.get(name.partition(" = ")[0])
+        blocks += [
+            Text(f"{name}: {question}" if question else name, "heading"),
+            _outcome_table(explanation, by_cluster),
+        ]
     method = note(
         "The clustering did not see these columns, so a difference is evidence that the segments matter. "
         "Ranges are 95% intervals. An effect of 0.2 is small, and 0.8 large. "
@@ -67,14 +71,16 @@ def outcomes(explanation: Explanation) -> Group:
 
 
 def _outcome_table(explanation: Explanation, by_cluster: Mapping[Label, Outcome]) -> Table:
-    rows = [
-        [cluster_cell(explanation, label, at), *_outcome_cells(by_cluster[label])]
-        for at, label in explanation.shown_clusters.items()
-    ]
-    kind = next(iter(by_cluster.values())).kind
-    return Table(
-        cells("Cluster", kind.capitalize(), "Other rows", "Effect", "Beyond chance?"), rows
-    )
+    first = next(iter(by_cluster.values()))
+    headers = cells("Cluster", first.kind.capitalize(), "Other rows", "Effect", "Beyond chance?")
+    rows = []
+    for at, label in explanation.shown_clusters.items():
+        outcome = by_cluster[label]
+        rows.append([cluster_cell(explanation, label, at), *_outcome_cells(outcome)])
+        if outcome.share_of_total is not None and not math.isnan(outcome.share_of_total):
+            of_rows = f"from {words.percent(explanation.shares[label])} of the rows"
+            rows[-1].append(share_cell(outcome.share_of_total, of_rows))
+    return Table(headers + cells("Share of the total") * (len(rows[0]) > len(headers)), rows)
 
 
 def outcome_figure(outcome: Outcome, value: float) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from clustersense import _defaults as defaults
-from clustersense._assign.assign import Assignment
+from clustersense._assign.assignment import Assignment
 from clustersense._data.labels import Label
 from clustersense._render.blocks import (
     Block,

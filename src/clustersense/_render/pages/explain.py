@@ -25,7 +25,7 @@ from clustersense._render.blocks import (
 )
 from clustersense._render.figures.features import histogram_plot
 from clustersense._render.pages import actions
-from clustersense._render.pages.common import cluster_cell, count_cell
+from clustersense._render.pages.common import cluster_cell
 from clustersense._render.selection import grid_features
 from clustersense._utils import words
 
@@ -63,11 +63,15 @@ def sentences(explanation: Explanation) -> Bullets:
 
 
 def overview(explanation: Explanation) -> Group:
-    n_rows = explanation.basis.n_rows
+    n_rows, is_weighted = explanation.basis.n_rows, explanation.basis.is_weighted
+
+    def size_cell(size: int, share: float) -> Cell:
+        return Cell(f"{size:,}", words.percent(share) + " weighted" * is_weighted, value=size)
+
     rows = [
         [
             cluster_cell(explanation, label, position, explanation.suggested_names[label]),
-            count_cell(explanation.sizes[label], n_rows),
+            size_cell(explanation.sizes[label], explanation.shares[label]),
             Cell(
                 "; ".join(d.phrase for d in explanation.differences[label]) or "no single feature"
             ),
@@ -76,11 +80,19 @@ def overview(explanation: Explanation) -> Group:
     ]
     outside = n_rows - sum(explanation.sizes.values())
     if outside:
-        rows.append([Cell("In no cluster", cluster=-1), count_cell(outside, n_rows), Cell("")])
+        rows.append(
+            [
+                Cell("In no cluster", cluster=-1),
+                size_cell(outside, 1 - sum(explanation.shares.values())),
+                Cell(""),
+            ]
+        )
     summary = f"{words.count(n_rows, 'row')} in {words.count(len(explanation.sizes), 'cluster')}."
     return section(
         "What are the clusters?",
-        Text(summary + _cut(explanation)),
+        Text(
+            summary + " Shares, medians and rates are weighted." * is_weighted + _cut(explanation)
+        ),
         Table(cells("Cluster", "Rows", "What sets it apart"), rows),
     )
 
@@ -120,7 +132,9 @@ def _feature_panel(
     low, high = explanation.intervals[label][name]
     detail = f"JSD {explanation.jsd[label][name]:.2f} ({low:.2f} to {high:.2f})"
     distribution = explanation.details[label].distributions[name]
-    blocks: list[Block] = []
+    blocks: list[Block] = (
+        [note(explanation.questions[name])] if name in explanation.questions else []
+    )
     if isinstance(distribution, Bars):
         blocks.append(_shares(distribution, position))
     else:
@@ -165,7 +179,7 @@ def _grid_table(explanation: Explanation, clusters: dict[int, Label]) -> Table:
 
     labels = list(clusters.values())
     rows = [
-        [Cell(name), *(cell(label, name) for label in labels)]
+        [Cell(name, explanation.questions.get(name, "")), *(cell(label, name) for label in labels)]
         for name in grid_features(explanation, labels)
     ]
     headers = [

@@ -39,6 +39,10 @@ def body(result: Segmentation) -> Iterator[Block]:
         return
     sizes = words.listing([f"{size:,}" for size in result.sizes.values()], 12)
     yield Text(f"k = {result.k}, with {sizes} rows, found by {result.method}.", "lead")
+    if result.basis.is_weighted:
+        yield Text(
+            f"By weight, they hold {words.listing(list(map(words.percent, result.shares.values())), 12)}."
+        )
     yield Text(_evidence(result))
     yield Text(reproducibility_sentence(result.reproducibility))
     if result.runners_up:

@@ -27,7 +27,9 @@ def full(stability: Stability, audience: Audience) -> Iterator[Block]:
     yield section("Would these clusters come back?", *brief(stability, audience))
 
 
-def headline(stability: Stability, stand_in: str | None = None) -> str:
+def headline(
+    stability: Stability, stand_in: str | None = None, *, halves_differ: bool = False
+) -> str:
     """`stand_in` is the method that was refitted, if it is not known to have made the labels."""
     overlaps = [overlap for overlap in stability.jaccard.values() if not math.isnan(overlap)]
     stable = sum(overlap > defaults.JACCARD_STABLE for overlap in overlaps)
@@ -38,11 +40,16 @@ def headline(stability: Stability, stand_in: str | None = None) -> str:
         which = f"No cluster{assessed} reliably comes"
     else:
         which = f"{stable} of the {len(overlaps)} clusters{assessed} reliably {'comes' if stable == 1 else 'come'}"
+    if halves_differ and stable:
+        milder = "that is a milder test than two separate halves, which disagree"
+        return f"{which} back when these same rows are resampled, but {milder}."
     how = f" and clustered by {stand_in}, as a stand-in" if stand_in else ""
     return f"{which} back when the rows are resampled{how}."
 
 
-def body(stability: Stability, stand_in: str | None = None) -> Iterator[Block]:
+def body(
+    stability: Stability, stand_in: str | None = None, *, halves_differ: bool = False
+) -> Iterator[Block]:
     labels = list(stability.jaccard)
     shown = {at: labels[at] for at in largest(stability.sizes.values())}
     rows = [
@@ -54,7 +61,7 @@ def body(stability: Stability, stand_in: str | None = None) -> Iterator[Block]:
         ]
         for at, label in shown.items()
     ]
-    yield Text(headline(stability, stand_in), "lead")
+    yield Text(headline(stability, stand_in, halves_differ=halves_differ), "lead")
     yield Table(cells("Cluster", "Rows", "Overlap", "Reading"), rows)
     yield note(
         f"The overlap (Jaccard) is between a cluster and its best match, over {stability.resamples} resamples "

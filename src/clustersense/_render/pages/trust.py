@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from clustersense import _defaults as defaults
 from clustersense._render.audience import Audience
 from clustersense._render.blocks import Block, Bullets, Cell, Group, Text, cells, note, section
 from clustersense._render.pages import check_structure, choose_k, segment, stability
@@ -11,20 +12,25 @@ from clustersense._utils import words
 from clustersense._validate.choose_k import Choice
 
 
+def evidence(report: Report) -> list[str]:
+    trust = report.trust
+    origin = [report.origin.note] if report.origin else []
+    stable = (
+        stability.headline(trust.stability, trust.stand_in, halves_differ=_halves_differ(report))
+        if trust.stability
+        else "Stability was not assessed."
+    )
+    return [*origin, *trust.verdict.evidence, stable]
+
+
 def verdict(report: Report, audience: Audience) -> Group:
     trust = report.trust
-    evidence = [report.origin.note] if report.origin else []
-    evidence += trust.verdict.evidence
-    if trust.stability:
-        evidence.append(stability.headline(trust.stability, trust.stand_in))
-    else:
-        evidence.append("Stability was not assessed.")
     basis = space_sentence(trust.structure.basis, audience)
     if report.evaluation.suggested_features:
         basis += " The labels seem to come from these alone, so they are judged there."
     blocks: list[Block] = [
         Text(trust.verdict.meaning, "lead"),
-        Bullets(cells(*evidence)),
+        Bullets(cells(*evidence(report))),
         note(basis),
     ]
     return Group("verdict", Cell(f"Verdict: {report.verdict}"), blocks)
@@ -44,7 +50,9 @@ def sections(report: Report, audience: Audience) -> Iterator[Block]:
         check_structure.findings(structure),
     ]
     if trust.stability:
-        blocks += stability.body(trust.stability, trust.stand_in)
+        blocks += stability.body(
+            trust.stability, trust.stand_in, halves_differ=_halves_differ(report)
+        )
     refit = audience.message(trust.refit_notice)
     blocks.append(Text(refit, "note" if trust.stability else "plain"))
     yield section("Can I trust it?", *blocks)
@@ -71,3 +79,8 @@ def _against_choice(k: int, choice: Choice) -> str:
 def _is_at_the_top(k: int, choice: Choice) -> bool:
     """Such a k says where the search stopped, and nothing about the table."""
     return k == max(choice.curves["inertia"])
+
+
+def _halves_differ(report: Report) -> bool:
+    search = report.origin.search if report.origin else None
+    return search is not None and search.reproducibility < defaults.COMES_BACK_ARI

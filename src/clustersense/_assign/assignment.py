@@ -1,0 +1,106 @@
+"""The result of `assign`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from clustersense._assign.drift import SizeChange
+from clustersense._data.labels import Label
+from clustersense._explain.differences import Difference
+from clustersense._results.result import FrozenMap, Saveable, records, to_json
+from clustersense._utils.arrays import Array, Flags, Floats, Ints
+from clustersense._utils.words import Naming
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Assignment(Saveable):
+    """The result of `assign`: each new row's segment, and how the segments have changed."""
+
+    labels: Array
+    fits: Flags
+    """False for a row that lies far from every segment. It still gets the nearest one's label."""
+    confidence: Floats
+    """Per row, from 0 to 1: how surely it belongs to its segment."""
+    drift: Mapping[Label, Mapping[str, float]]
+    """The JSD of each feature, now against before. NaN for a segment with no rows."""
+    drifted: Mapping[Label, tuple[Difference, ...]]
+    """The features whose drift is beyond chance."""
+    sizes: Mapping[Label, SizeChange]
+    sentences: Mapping[Label, str]
+    agreement: float
+    """How well the saved segments reproduced the original labels."""
+    misfit_share_before: float
+    space: str
+    names: Mapping[Label, str]
+    """Of the segments that were given one."""
+    title: str
+    inputs: tuple[Path, ...]
+    migration: Mapping[Label, Mapping[Label, int]] | None = None
+    """With `previous`: `migration[was][now]` counts the rows that are in both tables."""
+    arrived: Mapping[Label, int] | None = None
+    left: Mapping[Label, int] | None = None
+    previous_labels: Array | None = None
+    """Per row, its segment in the previous table. For one that arrived, −1 or None."""
+    rows_that_left: Ints | None = None
+    """Their positions in the previous table."""
+
+    @property
+    def name_of(self) -> Naming:
+        return Naming(self.names)
+
+    @property
+    def migration_shares(self) -> Mapping[Label, Mapping[Label, float]] | None:
+        """`migration`, with each row adding up to 1. NaN for a segment that all its rows have left."""
+        if self.migration is None:
+            return None
+        totals = {was: sum(moves.values()) or np.nan for was, moves in self.migration.items()}
+        return FrozenMap(
+            (was, FrozenMap((now, rows / totals[was]) for now, rows in moves.items()))
+            for was, moves in self.migration.items()
+        )
+
+    def _migration_fields(self) -> dict[str, Any]:
+        shares = self.migration_shares
+        if not (self.migration and shares and self.arrived and self.left):
+            return {}
+        moves = [
+            {"was": was, "now": now, "rows": rows, "share": shares[was][now]}
+            for was, own in self.migration.items()
+            for now, rows in own.items()
+            if rows
+        ]
+        return {
+            "migration": moves,
+            "arrived": records(self.arrived, "rows"),
+            "left": records(self.left, "rows"),
+        }
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            "sentences": records(self.sentences, "sentence"),
+            "sizes": [{"label": label, **to_json(size)} for label, size in self.sizes.items()],
+            "drift": records(self.drift, "drift"),
+            "drifted": records(self.drifted, "differences"),
+            "agreement": self.agreement,
+            "misfit_share_before": self.misfit_share_before,
+            "space": self.space,
+            **self._migration_fields(),
+            "labels": self.labels,
+            "fits": self.fits,
+            "confidence": self.confidence,
+        }
+
+    def _columns(self) -> dict[str, Sequence[Any]]:
+        labels = self.labels.tolist()
+        columns: dict[str, Sequence[Any]] = {"segment": labels}
+        if self.names:
+            names = {label: self.name_of(label) for label in self.sizes}
+            columns["segment_name"] = [names[label] for label in labels]
+        columns["fits_segment"] = self.fits.tolist()
+        if self.previous_labels is not None:
+            before = self.previous_labels.tolist()
+            columns["segment_before"] = [label if label in self.sizes else None for label in before]
+        return columns

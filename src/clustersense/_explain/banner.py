@@ -1,0 +1,276 @@
+"""The banner table: segments across, and every column down, with which segments exceed which."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._data.labels import Label
+from clustersense._data.table import Level
+from clustersense._explain.findings import Findings
+from clustersense._explain.quantiles import Quantiles
+from clustersense._explain.rare_levels import RARE, rare_bins
+from clustersense._explain.ratings import rating_steps
+from clustersense._explain.sides import Sides
+from clustersense._stats.bins import FeatureBins
+from clustersense._stats.inference import holm
+from clustersense._stats.means import Means, weighted_sums
+from clustersense._stats.share_test import share_test
+from clustersense._utils import words
+from clustersense._utils.arrays import Flags, Floats, Ints
+from clustersense.metrics._jsd import Profile
+
+Statistic: TypeAlias = Literal["mean", "median", "share", "top_two", "missing"]
+Part: TypeAlias = Literal["outcome", "describes", "made the clusters"]
+PARTS: tuple[Part, ...] = ("outcome", "describes", "made the clusters")
+OTHERS = "(all others)"
+
+
+@dataclass(frozen=True)
+class Line:
+    """One figure of one column, in every cluster. Clusters are given by position."""
+
+    feature: str
+    statistic: Statistic
+    values: Floats
+    total: float
+    level: Level | None = None
+    notation: words.Notation = "number"
+    part: Part = "describes"
+    p_values: Floats | None = None  # per pair of clusters, uncorrected
+    exceeds: Flags | None = None  # cluster × cluster
+    notable_gap: float = 0.0  # from the total
+    has_index: bool = True  # a ratio means nothing for dates, or where values can be negative
+
+    @property
+    def is_share(self) -> bool:
+        return self.statistic not in ("mean", "median")
+
+    @property
+    def indices(self) -> Floats:
+        """100 is the total."""
+        if not (self.has_index and self.total > 0):
+            return np.full(len(self.values), np.nan)
+        return 100 * self.values / self.total
+
+    def higher_than(self, cluster: int) -> list[int]:
+        return [] if self.exceeds is None else np.flatnonzero(self.exceeds[cluster]).tolist()
+
+    def stands_out(self, cluster: int) -> int:
+        """1 if it is notably above the total and beyond chance above some cluster; −1 if below; else 0."""
+        if self.exceeds is None:
+            return 0
+        gap = self.values[cluster] - self.total
+        if not abs(gap) >= self.notable_gap:
+            return 0
+        if gap > 0:
+            return int(self.exceeds[cluster].any())
+        return -int(self.exceeds[:, cluster].any())
+
+
+def make_banner(findings: Findings, made_the_clusters: Sequence[str]) -> tuple[Line, ...]:
+    used = set(made_the_clusters)
+    outcomes, profile = findings.tallies.outcomes, findings.fine
+    lines = []
+    if outcomes:
+        for position in range(len(outcomes.bins.features)):
+            lines += [
+                replace(line, part="outcome")
+                for line in _Column(findings, outcomes, position).lines()
+            ]
+    for position in _shown_features(findings):
+        part: Part = "made the clusters" if profile.bins.names[position] in used else "describes"
+        lines += [replace(line, part=part) for line in _Column(findings, profile, position).lines()]
+    return tuple(sorted(_with_letters(lines), key=lambda line: PARTS.index(line.part)))
+
+
+def banner_columns(lines: Sequence[Line], labels: Sequence[Label]) -> dict[str, list[Any]]:
+    """As a long table."""
+    cells = [(line, cluster) for line in lines for cluster in range(len(labels))]
+    return {
+        "feature": [line.feature for line, _ in cells],
+        "level": [line.level for line, _ in cells],
+        "statistic": [line.statistic for line, _ in cells],
+        "cluster": [labels[cluster] for _, cluster in cells],
+        "value": [value for line in lines for value in line.values.tolist()],
+        "total": [line.total for line, _ in cells],
+        "index": [index for line in lines for index in line.indices.tolist()],
+        "higher_than": [
+            [labels[other] for other in line.higher_than(cluster)] for line, cluster in cells
+        ],
+        "part": [line.part for line, _ in cells],
+    }
+
+
+def _shown_features(findings: Findings) -> list[int]:
+    """Every dense column. Words and sparse columns run to thousands, so of those the most distinct."""
+    n_dense = len(findings.sample.dataset.rows.table.columns)
+    strength = findings.profile.divergence.jsd.max(axis=0)[n_dense:]
+    strongest = np.argsort(-strength, kind="stable")[: defaults.PROFILE_TABLE_FEATURES]
+    return [*range(n_dense), *np.sort(n_dense + strongest).tolist()]
+
+
+def _pairs(k: int) -> tuple[Ints, Ints]:
+    first, second = np.triu_indices(k if k <= defaults.BANNER_LETTERED_CLUSTERS else 0, 1)
+    return first, second
+
+
+def _with_letters(lines: Sequence[Line]) -> Iterator[Line]:
+    """Holm's correction runs over the whole table, so that shuffled labels seldom get any letter."""
+    tested = [line.p_values for line in lines if line.p_values is not None]
+    corrected = iter(np.split(holm(np.concatenate(tested)), len(tested)) if tested else ())
+    for line in lines:
+        if line.p_values is None:
+            yield line
+            continue
+        k = len(line.values)
+        differs = np.zeros((k, k), bool)
+        differs[_pairs(k)] = next(corrected) <= defaults.BANNER_SIGNIFICANCE
+        yield replace(line, exceeds=(differs | differs.T) & (line.values[:, None] > line.values))
+
+
+@dataclass(frozen=True)
+class _Column:
+    findings: Findings
+    profile: Profile
+    position: int
+
+    @property
+    def feature(self) -> FeatureBins:
+        return self.profile.bins.features[self.position]
+
+    @cached_property
+    def sums(self) -> Floats:
+        """(Weights, their squares) × group × bin. The last group is the rows in no cluster."""
+        span, profile = self.profile.bins.span(self.position), self.profile
+        if profile.weighted is None:
+            return np.array([profile.counts[:, span]] * 2, dtype=float)
+        return profile.weighted[:, :, span]
+
+    def lines(self) -> Iterator[Line]:
+        feature, sums = self.feature, self.sums
+        if feature.kind == "term":
+            yield self._share("share", [feature.size - 2])  # the bin on the highest edge
+            return
+        if sums[0, :, 1:].any():
+            yield from self._of_levels() if feature.has_levels else self._of_numbers()
+        if sums[0, :, 0].any():
+            yield self._share("missing", [0])
+
+    def _share(self, statistic: Statistic, bins: Sequence[int], level: Level | None = None) -> Line:
+        """Of the rows that have a value; but the share missing is of all."""
+        sums = self.sums
+        hits = sums[:, :, list(bins)].sum(axis=2)
+        base = (sums if statistic == "missing" else sums[:, :, 1:]).sum(axis=2)
+        groups = np.stack([hits, (base - hits).clip(0)], axis=1)
+        first, second = _pairs(base.shape[1] - 1)
+        values = hits[0, :-1] / np.where(base[0, :-1] > 0, base[0, :-1], np.nan)
+        p_values = share_test(groups[:, :, first], groups[:, :, second])
+        total = float(hits[0].sum() / base[0].sum())
+        notable_gap = defaults.BANNER_NOTABLE_GAP * min(total, 1 - total)
+        return Line(
+            self.feature.name,
+            statistic,
+            values,
+            total,
+            level,
+            p_values=p_values,
+            notable_gap=notable_gap,
+        )
+
+    def _of_levels(self) -> Iterator[Line]:
+        feature, totals = self.feature, self.sums[0].sum(axis=0)
+        rare = rare_bins(feature)
+        named = sorted(set(range(1, feature.size)) - set(rare))
+        commonest = sorted(named, key=lambda bin_: -totals[bin_])
+        shown, others = commonest[: defaults.BANNER_LEVELS], commonest[defaults.BANNER_LEVELS :]
+        if feature.kind == "ordinal":
+            yield from self._of_steps()
+        for bin_ in sorted(shown):
+            yield self._share("share", [bin_], feature.levels[bin_ - 1])
+        if totals[others + rare].any():
+            yield self._share("share", others + rare, OTHERS if others else RARE)
+
+    def _of_steps(self) -> Iterator[Line]:
+        """Steps score 1, 2, 3 and so on, unless they are numbers themselves."""
+        levels, (weights, squares) = self.feature.levels, self.sums[:, :, 1:]
+        steps = self.findings.sample.dataset.rows.column(
+            self.feature.name
+        ).levels  # with no rare one masked
+        are_numbers = all(type(step) in (int, float) for step in steps)
+        scores = np.array(steps, float) if are_numbers else np.arange(1.0, len(levels) + 1)
+        rows = self.profile.counts[:, self.profile.bins.span(self.position)][:, 1:].sum(axis=1)
+        sums = [rows, *(own @ scores**power for own in (weights, squares) for power in range(3))]
+        yield self._mean(Means(np.array(sums)), has_index=scores.min() >= 0)
+        if len(levels) > 2:
+            yield self._share(
+                "top_two",
+                [len(levels) - 1, len(levels)],
+                words.listing(levels[-2:], conjunction="or"),
+            )
+
+    def _of_numbers(self) -> Iterator[Line]:
+        feature = self.feature
+        has_index = feature.kind != "date" and feature.edges[0] >= 0
+        yield self._mean(self._means(), has_index=has_index)
+        yield self._median(has_index=has_index)
+        if self.sums[0, :, 1::2].any():  # some values lie between the edges
+            return
+        if feature.edges.tolist() == [0, 1]:
+            yield self._share("share", [4], 1)
+        elif steps := rating_steps(feature):
+            bins = 2 + 2 * np.flatnonzero(feature.edges >= steps[-2])
+            yield self._share("top_two", bins.tolist(), f"{steps[-2]} or {steps[-1]}")
+
+    def _means(self) -> Means:
+        if self.feature.name in self.findings.tallies.means:
+            return self.findings.tallies.means[self.feature.name]
+        sample = self.findings.sample  # a sparse column
+        rows = sample.dataset.rows
+        return Means(
+            weighted_sums(
+                rows.table[self.feature.name].numbers(), rows.codes, sample.weights, sample.whole.k
+            )
+        )
+
+    def _mean(self, means: Means, *, has_index: bool) -> Line:
+        """Welch's test errs for a skewed amount in a small cluster, and the pooled one for unequal spreads."""
+        first, second = (means[own] for own in _pairs(len(means.rows) - 1))
+        p_values = np.maximum(first.welch_test(second), first.pooled_test(second))
+        name, notation = self.feature.name, self.feature.notation
+        return Line(
+            name,
+            "mean",
+            means.mean[:-1],
+            means.total.mean.item(),
+            None,
+            notation,
+            p_values=p_values,
+            notable_gap=defaults.BANNER_NOTABLE_GAP * np.sqrt(means.total.variance.item()),
+            has_index=bool(has_index),
+        )
+
+    def _median(self, *, has_index: bool) -> Line:
+        groups = [
+            Sides.of(self.profile, self.position, cluster, cluster)
+            for cluster in range(len(self.profile.sizes))
+        ]
+        groups.append(Sides.of_all_rows(self.profile, self.position))
+        quantiles = Quantiles(
+            [(own, 0.5) for own in groups if len(own.occupied)], self.findings.sample.all_rows
+        )
+        *medians, total = (
+            quantiles.at(own, 0.5)[0] if len(own.occupied) else np.nan for own in groups
+        )
+        return Line(
+            self.feature.name,
+            "median",
+            np.array(medians),
+            total,
+            None,
+            self.feature.notation,
+            has_index=bool(has_index),
+        )

@@ -1,0 +1,51 @@
+"""What the banner needs of all the rows, beyond the features' bins: the outcomes' bins, and every mean."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from clustersense._data.dataset import Dataset
+from clustersense._data.rows import Rows, add_each
+from clustersense._data.table import Table
+from clustersense._explain.rare_levels import mask_profile
+from clustersense._stats.bins import Bins, fit_bins
+from clustersense._stats.means import Means, pivot_of, weighted_sums
+from clustersense._utils.arrays import Floats
+from clustersense.metrics._jsd import Profile
+
+
+@dataclass(frozen=True)
+class Tallies:
+    outcomes: Profile | None
+    means: Mapping[str, Means]  # of each dense column of numbers or dates
+
+    @classmethod
+    def of(cls, dataset: Dataset, bins: Bins) -> Self:
+        table, k = dataset.rows.outcomes, dataset.partition.k
+        outcomes = (
+            None
+            if table is None
+            else mask_profile(Profile.in_bins(dataset, fit_bins(table), _outcomes))
+        )
+        dense = bins.features[: len(dataset.rows.table.columns)]
+        features = [*dense, *(outcomes.bins.features if outcomes else ())]
+        pivots = {
+            feature.name: pivot_of(feature.edges) for feature in features if not feature.has_levels
+        }
+
+        def sums(rows: Rows) -> list[Floats]:
+            return [
+                weighted_sums(rows.column(name).numbers() - pivot, rows.codes, rows.weights, k)
+                for name, pivot in pivots.items()
+            ]
+
+        totals = dataset.chunks.total(sums, add_each) if pivots else []
+        return cls(
+            outcomes,
+            {name: Means(own, pivots[name]) for name, own in zip(pivots, totals, strict=True)},
+        )
+
+
+def _outcomes(rows: Rows) -> Table:
+    assert rows.outcomes is not None
+    return rows.outcomes

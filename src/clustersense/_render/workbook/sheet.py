@@ -1,0 +1,138 @@
+"""Writing a sheet line by line. Text goes in as text, so nothing that a user wrote can be a formula."""
+
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeAlias
+
+from clustersense._io.workbook import MAX_CELL_LENGTH
+from clustersense._utils import words
+
+Style: TypeAlias = Mapping[str, Any]  # XlsxWriter's own properties
+
+PLAIN: Style = MappingProxyType({})
+TITLE: Style = {"bold": True, "font_size": 15}
+BOLD: Style = {"bold": True}
+MUTED: Style = {"font_color": "#5B6572"}
+HEADING: Style = {"bold": True, "font_color": "white", "bg_color": "#1E3A5F", "valign": "bottom"}
+BAND: Style = {"bold": True, "bg_color": "#E4E9F0"}
+RIGHT: Style = {"align": "right"}
+HIGH: Style = {"bg_color": "#CFE3F7"}
+LOW: Style = {"bg_color": "#FBE2C4"}
+COUNT: Style = {"num_format": "#,##0"}
+PERCENT: Style = {"num_format": "0%"}
+FINE_PERCENT: Style = {"num_format": "0.0%"}
+SCORE: Style = {"num_format": "0.00"}
+
+_LINE_HEIGHT = 15  # points
+_TALLEST = 409  # that Excel allows
+_DAY = 86_400
+_DAYS_TO_1970 = 25_569  # from Excel's day 0
+
+
+class Entry(NamedTuple):
+    value: str | float | None = None
+    style: Style = PLAIN
+
+
+def styled(value: str | float | None, *styles: Style) -> Entry:
+    return Entry(value, {name: setting for style in styles for name, setting in style.items()})
+
+
+def amount(value: float, typical: float, notation: words.Notation, *styles: Style) -> Entry:
+    """With as many decimals as suit the `typical` value, so that those of one line agree."""
+    if notation == "date":
+        return styled(value / _DAY + _DAYS_TO_1970, {"num_format": "yyyy-mm-dd"}, *styles)
+    if notation == "clock":
+        return styled(
+            value / _DAY if value >= 0 else words.clock(value), {"num_format": "[h]:mm:ss"}, *styles
+        )
+    size = abs(typical) if math.isfinite(typical) and typical else 1
+    decimals = min(max(2 - math.floor(math.log10(size)), 0), 8)
+    whole = "#,##0" if size >= 10_000 else "0"  # a year has no separator
+    return styled(value, {"num_format": f"{whole}.{'0' * decimals}".rstrip(".")}, *styles)
+
+
+def letter(position: int) -> str:
+    """A to Z, and then AA."""
+    before, own = divmod(position, 26)
+    return (letter(before - 1) if before else "") + chr(ord("A") + own)
+
+
+@dataclass
+class Book:
+    workbook: Any
+    _formats: dict[tuple[tuple[str, Any], ...], Any] = field(default_factory=dict)
+
+    def format(self, style: Style) -> Any:
+        key = tuple(sorted(style.items()))
+        if key not in self._formats:
+            self._formats[key] = self.workbook.add_format(
+                {"valign": "top", "text_wrap": True, **style}
+            )
+        return self._formats[key]
+
+    def sheet(self, name: str, widths: Sequence[float]) -> "Sheet":
+        """`widths` are in letters."""
+        worksheet = self.workbook.add_worksheet(name)
+        worksheet.hide_gridlines(2)
+        worksheet.set_landscape()
+        worksheet.fit_to_pages(1, 0)
+        for column, width in enumerate(widths):
+            worksheet.set_column(column, column, width)
+        return Sheet(self, worksheet, widths)
+
+
+@dataclass
+class Sheet:
+    book: Book
+    worksheet: Any
+    widths: Sequence[float]
+    row: int = 0
+
+    def line(self, *entries: Entry) -> None:
+        for column, entry in enumerate(entries):
+            self._write(column, entry)
+        texts = zip(entries, self.widths, strict=False)
+        self._advance(max((_n_lines(entry.value, width) for entry, width in texts), default=1))
+
+    def paragraph(self, text: str, style: Style = PLAIN, columns: int | None = None) -> None:
+        """Across the sheet, or its first `columns`."""
+        widths = self.widths[:columns]
+        self.worksheet.merge_range(
+            self.row, 0, self.row, len(widths) - 1, "", self.book.format(style)
+        )
+        self._write(0, Entry(text, style))
+        self._advance(_n_lines(text, sum(widths)) * style.get("font_size", 11) / 11)
+
+    def freeze(self, columns: int) -> None:
+        """The lines so far stay in view, and head every printed page."""
+        self.worksheet.freeze_panes(self.row, columns)
+        self.worksheet.repeat_rows(0, self.row - 1)
+
+    def _write(self, column: int, entry: Entry) -> None:
+        value, style = entry.value, self.book.format(entry.style)
+        if isinstance(value, str) and value:
+            text = words.copyable(value)[:MAX_CELL_LENGTH]
+            # XlsxWriter would take text in these tags for markup.
+            self.worksheet.write_string(
+                self.row, column, f" {text}" if text.startswith("<r>") else text, style
+            )
+        elif isinstance(value, int | float) and math.isfinite(value):
+            self.worksheet.write_number(self.row, column, value, style)
+        else:
+            self.worksheet.write_blank(self.row, column, None, style)
+
+    def _advance(self, n_lines: float) -> None:
+        """A spreadsheet does not fit a merged line's height to its text, so all are set here."""
+        if n_lines > 1:
+            self.worksheet.set_row(self.row, min(_LINE_HEIGHT * n_lines + 2, _TALLEST))
+        self.row += 1
+
+
+def _n_lines(value: str | float | None, width: float) -> int:
+    if not isinstance(value, str):
+        return 1
+    return sum(len(textwrap.wrap(line, max(int(width), 1))) or 1 for line in value.splitlines())

@@ -1,0 +1,252 @@
+"""The workbook's summary, outcomes, rules and method."""
+
+from collections.abc import Iterator
+
+from clustersense import _defaults as defaults
+from clustersense._explain.outcomes import Outcome
+from clustersense._explain.result import Explanation
+from clustersense._render.audience import READER
+from clustersense._render.pages.common import space_sentence
+from clustersense._render.pages.trust import evidence
+from clustersense._render.workbook.sheet import (
+    BAND,
+    BOLD,
+    COUNT,
+    FINE_PERCENT,
+    HEADING,
+    HIGH,
+    LOW,
+    MUTED,
+    PERCENT,
+    PLAIN,
+    RIGHT,
+    SCORE,
+    TITLE,
+    Book,
+    Entry,
+    Sheet,
+    Style,
+    amount,
+    letter,
+    styled,
+)
+from clustersense._report.report import Report
+from clustersense._utils import words
+from clustersense._utils.notices import Topic
+
+_RULED: Style = {"bottom": 1, "bottom_color": "#C9CFD8"}
+_INDENTED: Style = {"align": "left", "indent": 1}
+
+
+def summary(book: Book, report: Report) -> None:
+    explanation = report.explanation
+    sheet = book.sheet("Summary", [7, 22, 34, 10, 11, 80])
+    sheet.paragraph(report.title, TITLE)
+    sheet.paragraph(report.trust.verdict.meaning)
+    sheet.line()
+    share = "Weighted share" if report.basis.is_weighted else "Share"
+    sheet.line(
+        *_headings("Letter", "Segment", "In short"),
+        *_headings("Rows", share, style=RIGHT),
+        *_headings("What sets it apart", style=_INDENTED),
+    )
+    sheet.freeze(0)
+    for at, (label, size) in enumerate(explanation.sizes.items()):
+        sheet.line(
+            styled(letter(at), MUTED, _RULED),
+            styled(report.name_of(label), BOLD, _RULED),
+            styled(explanation.suggested_names[label], _RULED),
+            styled(size, COUNT, _RULED),
+            styled(explanation.shares[label], PERCENT, _RULED),
+            styled(explanation.sentences[label], _RULED, _INDENTED),
+        )
+    if outside := report.basis.n_rows - sum(explanation.sizes.values()):
+        share_outside = 1 - sum(explanation.shares.values())
+        sheet.line(
+            Entry(),
+            Entry("In no segment"),
+            Entry(),
+            styled(outside, COUNT),
+            styled(share_outside, PERCENT),
+        )
+    sheet.line(
+        Entry(),
+        styled("Total", BOLD),
+        Entry(),
+        styled(report.basis.n_rows, COUNT, BOLD),
+        styled(1, PERCENT, BOLD),
+    )
+    named = dict.fromkeys(one.feature for own in explanation.differences.values() for one in own)
+    if questions := [
+        f"{name}: {report.questions[name]}" for name in named if name in report.questions
+    ]:
+        _list(sheet, "The columns named above", questions)
+    _list(sheet, "How far to trust them", evidence(report))
+    if facts := [notice.fact for notice in report.notices if notice.topic != Topic.STRUCTURE]:
+        _list(sheet, "What to watch out for", facts)
+
+
+def _headings(*texts: str, style: Style = PLAIN) -> list[Entry]:
+    return [styled(text, HEADING, style) for text in texts]
+
+
+def _list(sheet: Sheet, heading: str, items: list[str]) -> None:
+    sheet.line()
+    sheet.paragraph(heading, BAND)
+    for item in items:
+        sheet.paragraph(item)
+
+
+def outcomes(book: Book, explanation: Explanation) -> None:
+    sheet = book.sheet("Outcomes", [30, *[12] * 9])
+    figures = (
+        "Share of rows",
+        "Rate or mean",
+        "95% from",
+        "95% to",
+        "Other rows",
+        "Effect",
+        "Beyond chance?",
+        "p",
+        "Share of the total",
+    )
+    sheet.line(*_headings("Segment"), *_headings(*figures, style=RIGHT))
+    sheet.freeze(1)
+    for name, by_cluster in explanation.outcomes.items():
+        question = explanation.questions.get(name.partition(" = ")[0])
+        sheet.paragraph(f"{name}: {question}" if question else name, BAND)
+        typical = max((abs(own.value) for own in by_cluster.values() if own.rows), default=1)
+        for label, outcome in by_cluster.items():
+            sheet.line(
+                Entry(explanation.name_of(label)),
+                styled(explanation.shares[label], PERCENT),
+                *_outcome(outcome, typical),
+            )
+    sheet.line()
+    sheet.paragraph(
+        "Each segment is compared with all other rows. Blue is higher beyond chance, and orange lower. "
+        "An effect of 0.2 is small, and 0.8 large. p allows for the number of comparisons.",
+        MUTED,
+    )
+
+
+def _outcome(outcome: Outcome, typical: float) -> Iterator[Entry]:
+    def figure(value: float, *styles: Style) -> Entry:
+        return (
+            styled(value, FINE_PERCENT, *styles)
+            if outcome.kind == "share"
+            else amount(value, typical, "number", *styles)
+        )
+
+    shade = HIGH if outcome.value > outcome.others else LOW
+    yield figure(outcome.value, BOLD, shade if outcome.differs else {})
+    yield from (figure(end, MUTED) if outcome.rows > 1 else Entry() for end in outcome.interval)
+    yield figure(outcome.others)
+    yield styled(outcome.effect_size, SCORE)
+    yield styled("no data" if not outcome.has_data else "yes" if outcome.differs else "no", RIGHT)
+    yield styled(outcome.p_value, {"num_format": '[<0.001]"<0.001";0.000'})
+    yield styled(outcome.share_of_total, PERCENT)
+
+
+def rules(book: Book, explanation: Explanation) -> None:
+    sheet = book.sheet("Rules", [22, 55, 16, 16, 65])
+    sheet.line(
+        *_headings("Segment", "Rows where"),
+        *_headings("Of those, in the segment", "Of the segment, found", style=RIGHT),
+        *_headings("In SQL", style=_INDENTED),
+    )
+    sheet.freeze(1)
+    for label, details in explanation.details.items():
+        name, rule = styled(explanation.name_of(label), BOLD, _RULED), details.rule
+        if rule is None or not rule.is_informative:
+            sheet.line(
+                name,
+                styled("No short rule finds these rows clearly better than chance.", MUTED, _RULED),
+                *[styled(None, _RULED)] * 3,
+            )
+            continue
+        sql = "\n".join([rule.sql, *(f"-- {requirement}" for requirement in rule.requirements)])
+        shares = (styled(share, PERCENT, _RULED) for share in (rule.precision, rule.coverage))
+        sheet.line(name, styled(rule.words, _RULED), *shares, styled(sql, MUTED, _RULED, _INDENTED))
+    sheet.line()
+    sheet.paragraph(
+        "Each rule is tested on rows that it was not made from. Rules describe the "
+        "segments: they overlap and leave gaps, "
+        "so they cannot give every row a segment. A missing value fails a condition, "
+        "unless the condition says otherwise.",
+        MUTED,
+    )
+
+
+def method(book: Book, report: Report) -> None:
+    sheet = book.sheet("Method", [24, 120])
+    sheet.line(*_headings("Subject", "What was done"))
+    sheet.freeze(0)
+    for subject, text in _methods(report):
+        sheet.line(styled(subject, BOLD, _RULED), styled(text, _RULED))
+
+
+def _methods(report: Report) -> Iterator[tuple[str, str]]:
+    explanation, n_rows = report.explanation, report.basis.n_rows
+    yield (
+        "Rows",
+        f"{words.count(n_rows, 'row')} in {words.count(len(explanation.sizes), 'segment')}.",
+    )
+    yield "Segments", report.origin.note if report.origin else "The segments came with the table."
+    yield "Columns", space_sentence(report.basis, READER)
+    if report.basis.is_weighted:
+        column = next(
+            (f" by {name}" for name, role in report.roles.items() if role == "weights"), ""
+        )
+        yield (
+            "Weights",
+            (
+                f"Shares, means, medians, rates and scores are weighted{column}. Counts of rows "
+                "are not. Tests and intervals "
+                "allow for the unevenness of the weights, but not for strata or clustered sampling."
+            ),
+        )
+    yield (
+        "Shares",
+        (
+            "A level's share is of the rows that have a value, and the share missing is of all rows. "
+            f"Levels that under {defaults.LEAST_NAMED_ROWS} rows hold are pooled, and not named."
+        ),
+    )
+    yield (
+        "Ratings",
+        "Answers in words score 1, 2, 3 and so on, from the lowest. The top two are the two highest answers.",
+    )
+    if n_rows > defaults.KEPT_ROWS:
+        yield (
+            "Medians",
+            "In a table this large, the banner's medians are estimated from about 250 narrow bands.",
+        )
+    yield (
+        "Index",
+        "A segment's figure over the total's, times 100. There is none for dates, or where values can be negative.",
+    )
+    yield (
+        "Letters",
+        (
+            "Each pair of segments is compared: shares by Fisher's exact test, and means by "
+            "Welch's test and a pooled test, which must "
+            "both pass. With Holm's correction, the chance of any false letter in the whole "
+            f"banner is at most {defaults.BANNER_SIGNIFICANCE:.0%}. "
+            f"Medians get no letters, and nor do more than {defaults.BANNER_LETTERED_CLUSTERS} segments."
+        ),
+    )
+    yield (
+        "Shading",
+        (
+            "A figure is shaded if it differs beyond chance from some other segment's, on its own side of the total. "
+            "It must also be well away from the total."
+        ),
+    )
+    if len(explanation.shown_clusters) < len(explanation.sizes):
+        yield (
+            "Many segments",
+            f"The banner and the rules show the {len(explanation.shown_clusters)} largest.",
+        )
+    yield "Stability", report.trust.refit_notice.fact
+    yield "Software", "Made with clustersense."
