@@ -19,7 +19,7 @@ TOTALS = "name,a,b\nw,1,2\nx,3,4\ny,5,6\nz,7,8\n{},16,20\n"
 def zipped(content):
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
-                # A fixed date, since the bytes are part of a test's id, which all workers must share.
+        # A fixed date, since the bytes are part of a test's id, which all workers must share.
         archive.writestr(zipfile.ZipInfo("member"), content, zipfile.ZIP_DEFLATED)
 
     return out.getvalue()
