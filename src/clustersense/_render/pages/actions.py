@@ -57,9 +57,8 @@ def _contrasts(explanation: Explanation) -> Group:
 def outcomes(explanation: Explanation) -> Group:
     blocks: list[Block] = []
     for name, by_cluster in explanation.outcomes.items():
-        question = explanation.questions.get(name.partition(" = ")[0])
         blocks += [
-            Text(f"{name}: {question}" if question else name, "heading"),
+            Text(outcome_heading(explanation, name), "heading"),
             _outcome_table(explanation, by_cluster),
         ]
     method = note(
@@ -68,6 +67,11 @@ def outcomes(explanation: Explanation) -> Group:
         "The tests allow for the number of comparisons."
     )
     return section("Do they differ in outcomes?", *blocks, method)
+
+
+def outcome_heading(explanation: Explanation, name: str) -> str:
+    question = explanation.questions.get(name.partition(" = ")[0])
+    return f"{name}: {question}" if question else name
 
 
 def _outcome_table(explanation: Explanation, by_cluster: Mapping[Label, Outcome]) -> Table:

@@ -26,9 +26,13 @@ def brief(result: Assignment) -> Iterator[Block]:
     yield from _migration(result)
 
 
-def _changes(result: Assignment) -> Iterator[Block]:
+def _shown_segments(result: Assignment) -> dict[int, Label]:
     labels = list(result.sizes)
-    shown = {at: labels[at] for at in largest([size.rows for size in result.sizes.values()])}
+    return {at: labels[at] for at in largest([size.rows for size in result.sizes.values()])}
+
+
+def _changes(result: Assignment) -> Iterator[Block]:
+    shown = _shown_segments(result)
     rows = [_row(result, at, label) for at, label in shown.items()]
     misfits = int((~result.fits).sum())
     yield Text(
@@ -77,8 +81,7 @@ def _migration(result: Assignment) -> Iterator[Block]:
     )
     if changes:
         yield Bullets([Cell(_move(result, *move)) for move in changes[: defaults.SHOWN_MOVES]])
-    labels = list(result.sizes)
-    shown = {at: labels[at] for at in largest([size.rows for size in result.sizes.values()])}
+    shown = _shown_segments(result)
     clusters, width = list(shown.items()), defaults.SHOWN_CLUSTERS_PER_TABLE
     for start in range(0, len(clusters), width):
         yield _migration_table(result, shown, dict(clusters[start : start + width]))

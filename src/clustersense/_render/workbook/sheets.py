@@ -6,6 +6,7 @@ from clustersense import _defaults as defaults
 from clustersense._explain.outcomes import Outcome
 from clustersense._explain.result import Explanation
 from clustersense._render.audience import READER
+from clustersense._render.pages.actions import outcome_heading
 from clustersense._render.pages.common import space_sentence
 from clustersense._render.pages.trust import evidence
 from clustersense._render.workbook.sheet import (
@@ -113,8 +114,7 @@ def outcomes(book: Book, explanation: Explanation) -> None:
     sheet.line(*_headings("Segment"), *_headings(*figures, style=RIGHT))
     sheet.freeze(1)
     for name, by_cluster in explanation.outcomes.items():
-        question = explanation.questions.get(name.partition(" = ")[0])
-        sheet.paragraph(f"{name}: {question}" if question else name, BAND)
+        sheet.paragraph(outcome_heading(explanation, name), BAND)
         typical = max((abs(own.value) for own in by_cluster.values() if own.rows), default=1)
         for label, outcome in by_cluster.items():
             sheet.line(
