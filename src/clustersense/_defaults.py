@@ -11,6 +11,7 @@ ALPHA = (
     0.3  # the JSD's weight against silhouette. benchmarks/tuning: most of the gain, at little cost
 )
 TOP_FEATURES = 3  # taste: as many reasons as one sentence can carry
+MARKERS = 10  # taste: as many as people read of a cluster
 SPLIT_KS = range(2, 13)  # taste: more segments than people act on
 ALL_KS = range(1, 13)  # the same, where "no groups" is an answer
 SEGMENT_MIN_SIZE = 5  # rows. Taste: a smaller cluster has no border to measure
@@ -43,9 +44,32 @@ MOST_REMOTE_LEVELS = 1_000_000  # per column and partition. Taste: more is an id
 MOST_TERMS = 50_000  # per text column. benchmarks/explanations: well under 1 GiB
 LEAST_TERM_ROWS = 3  # taste: a rarer word describes no cluster
 
-COPY_CHECK_ROWS = (
-    200  # a column is first compared with labels or weights on these. Taste: for speed
-)
+# A column is first compared with labels or weights on these. Taste: for speed.
+COPY_CHECK_ROWS = 200
+
+# --- Counts and words. All are taste ---
+
+COUNTS_LEAST_COLUMNS = 30  # in fewer, such as spending by department, a zero says as much as a high
+COUNTS_LEAST_SPARSE_COLUMNS = 10  # to store a matrix so says that it is mostly zeros
+COUNTS_LEAST_ZEROS = 1 / 3  # of a dense table's cells: as many as at a mean count of 1
+LOG_COUNTS_MOST = 20  # fractional counts up to here are logarithms: e²⁰ is 500 million
+COMMON_WORD_SHARE = 0.05  # of the rows
+SHORT_WORD_LETTERS = 3  # in every language the commonest words are the shortest (Zipf 1935)
+# A common word describes a cluster only if it is this many times as common inside as outside.
+COMMON_WORD_LIFT = 2
+COMMON_SHORT_WORD_LIFT = 4
+CONTEXT_WORDS = 2000  # the commonest, by which a word's company is judged
+CONTEXT_DEVIATIONS = 3  # by which that company must beat chance
+
+# --- Maps such as UMAP's and t-SNE's ---
+
+MAP_MOST_DIMENSIONS = 10  # taste: people cluster UMAPs of 2 to 10
+MAP_ROWS = 20_000  # taste: a map keeps only the very nearest neighbours, which a sample would lose
+MAP_PROBED_ROWS = 400  # taste: shares are then within 5%
+MAP_TRUE_NEIGHBOURS = 5  # of a row in the features, which are looked for among
+MAP_NEIGHBOURS = 10  # its nearest on the map. Taste: few enough to show the finest order
+MAP_LEAST_GAIN = 0.05  # in the share found, over a projection. Taste: UMAP gains 0.1 to 0.4
+MAP_DEVIATIONS = 4  # the same in standard errors. Taste: several spaces are tried
 
 # --- Sampling weights ---
 
@@ -298,7 +322,7 @@ BANNER_NOTABLE_GAP = 0.2
 # --- What a page shows. All are taste: what can be read at a glance. The JSON has everything ---
 
 SHOWN_CLUSTERS = 60
-SHOWN_CLUSTERS_IN_GRID_PLOT = 50
+SHOWN_CLUSTERS_IN_LEGEND = 16
 SHOWN_CLUSTERS_IN_COMPARISON = 50
 SHOWN_CLUSTERS_IN_TERMINAL_COMPARISON = 10
 SHOWN_CLUSTERS_PER_TABLE = 10  # as columns

@@ -9,7 +9,9 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 from scipy import sparse
 
+from clustersense._data.annotated import DEFAULT_SPACE
 from clustersense._data.checks import as_points, check_length, whole_number
+from clustersense._data.counts import holds_counts
 from clustersense._data.dataset import Dataset, no_usable_feature
 from clustersense._data.label_files import join_labels
 from clustersense._data.labelings import (
@@ -27,7 +29,7 @@ from clustersense._data.rows import Rows
 from clustersense._data.sources import Source, open_source
 from clustersense._data.space import SpaceKind
 from clustersense._data.table import Table
-from clustersense._data.terms import read_terms, term_space
+from clustersense._data.terms import Vocabulary, read_terms, term_space
 from clustersense._data.weights import columns_holding, sampling_weights
 from clustersense._io import read_embedding
 from clustersense._io.stored import as_text
@@ -48,11 +50,14 @@ class Options(TypedDict, total=False):
     aside: Mapping[str, str]  # further columns that are no features, with their roles
     outcomes: Names
     text: Names
+    stop_words: Any
+    vectorizer: Any
     identify_by: str | None
     features: Names
     ignore: Names
     roles: Mapping[str, str] | None
     feature_names: Sequence[str] | None
+    layer: str | None
     space: Any
     noise: Label
     seed: int
@@ -65,7 +70,8 @@ def load(
 ) -> Dataset:
     """Check everything once. Without labels, all rows form one cluster."""
     merge = _merge(labels, options)
-    source = with_index_of(open_source(data, names=options.get("feature_names")), labels)
+    source = open_source(data, names=options.get("feature_names"), layer=options.get("layer"))
+    source = with_index_of(source, labels)
     joins = [join_labels(source, given) for given in (labels, reference)]
     labels, reference = (join.labels for join in joins)
     files = [*(join.path for join in joins), _space_file(options.get("space"))]
@@ -95,6 +101,8 @@ def load_anywhere(
         return load(data, labels, reference, **options)
     if as_list(options.get("text")):
         raise InputError(Option("text"), " needs a table in memory. Pass a sample of this one.")
+    if options.get("layer") is not None:
+        raise InputError(Option("layer"), " is for an AnnData or an .h5ad file.")
     from clustersense._data.remote.opening import open_remote
 
     space = _opened_if_a_file(options.get("space", "auto"))
@@ -169,15 +177,19 @@ def _read_table(source: Source, aside: Mapping[str, str], options: Options) -> D
     reading = read_features(source, [name for name in names if name not in aside], given, wanted)
     worded = _columns(source, options.get("text"))
     quoted = _columns(source, options.get("identify_by"))
-    texts = {name: as_text(source.plain(name)) for name in quoted + worded}
-    table = reading.table
+    vocabulary = Vocabulary.of(options.get("stop_words"), options.get("vectorizer"), worded)
+    texts = {name: as_text(source.holder_of(name).plain(name)) for name in quoted + worded}
+    table = replace(reading.table, holds_counts=holds_counts(reading.table, source))
     if worded and table.sparse:
-        raise InputError("text= names columns of a table, and a sparse matrix has no text.")
+        raise InputError(Option("text"), " names columns of a table; a sparse matrix has no text.")
     if worded:
-        table = replace(table, sparse=read_terms({name: texts[name] for name in worded}))
+        table = replace(
+            table, sparse=read_terms({name: texts[name] for name in worded}, vocabulary)
+        )
     outcomes = read_outcomes(source, _columns(source, options.get("outcomes")), given)
     in_space = reading.table.names if chosen is None else reading.table.select(chosen).names
     space_kind, embedding = _space_of(source, options.get("space", "auto"), table, in_space)
+    of_obs = {name: role for name, role in aside.items() if source.holder_of(name) is not source}
     dataset = Dataset(
         source=source,
         rows=Rows(
@@ -185,13 +197,14 @@ def _read_table(source: Source, aside: Mapping[str, str], options: Options) -> D
         ),
         partition=Partition((0,), np.array([source.n_rows])),
         reference=None,
-        roles={name: aside.get(name) or reading.roles[name] for name in names},
+        roles={name: aside.get(name) or reading.roles[name] for name in names} | of_obs,
         features=chosen,
         space_kind=space_kind,
         seed=seed,
         workers=workers,
         notices=(*source.notices, *reading.notices),
         labels_given=False,
+        space_key=obsm_key(options.get("space", "auto"), source),
     )
     if not in_space and embedding is None:
         raise no_usable_feature(dataset.set_aside)
@@ -229,6 +242,12 @@ def _chosen_features(
     if not chosen:
         raise InputError(Option("features"), " is empty. Name the columns that the clusterer saw.")
     for name in chosen:
+        if name not in source.names:
+            raise InputError(
+                f"Column {name!r} is in obs, and the features are the genes. To compare it, pass ",
+                Option("outcomes", name),
+                ".",
+            )
         if aside.get(name, "terms") != "terms":
             raise InputError(f"Column {name!r} cannot be both a feature and {aside[name]}.")
     return chosen
@@ -244,16 +263,26 @@ def _opened_if_a_file(space: Any) -> Any:
     return read_embedding(space) if _space_file(space) else space
 
 
+def obsm_key(space: Any, source: Source) -> str | None:
+    """The AnnData's embedding that `space` means, if it means one."""
+    if not isinstance(space, str):
+        return None
+    key = DEFAULT_SPACE if space == "auto" else space
+    return key if key in source.obsm else None
+
+
 def read_space(space: Any, source: Source) -> tuple[SpaceKind, Points | None]:
-    space = _opened_if_a_file(space)
+    key = obsm_key(space, source)
+    space = source.obsm[key] if key else _opened_if_a_file(space)
     if not isinstance(space, str) and space is not None:
-        embedding = as_points(align(space, source.index, "space"), "space")
+        embedding = as_points(align(space, source.index, "space"), key or "space")
         check_length("space", embedding.shape[0], source.n_rows)
         return GIVEN, embedding
     if space == "auto":
         return RAW if source.is_matrix else STANDARD, None
     if space not in NAMED_SPACES:
-        raise unknown_name("space", space, ["auto", *NAMED_SPACES])
+        kind = "space or key of obsm" if source.layer else "space"
+        raise unknown_name(kind, space, [*source.obsm, "auto", *NAMED_SPACES])
     return NAMED_SPACES[space], None
 
 

@@ -45,6 +45,7 @@ def assign(
     previous: DataLike | None = None,
     key: str | None = None,
     weights: WeightsLike = None,
+    layer: str | None = None,
     space: SpaceLike | None = None,
     n_jobs: int | None = None,
     progress: bool = False,
@@ -64,7 +65,9 @@ def assign(
     weights : str or array-like, optional
         Sampling weights: a column's name, or one number per row.
         By default, the column that weighted the original rows. They count for sizes and drift.
-    space : array or path, optional
+    layer : str, optional
+        An AnnData's matrix of features, as when the segments were made.
+    space : str, array or path, optional
         If the segments were made in an embedding, the same embedding of the new rows.
     n_jobs : int, optional
         How many cores to use; all by default. It never changes a result.
@@ -87,9 +90,9 @@ def assign(
     (['low', 'high', 'high'], [True, True, False])
     """
     segments = as_segments(segmentation)
-    source = segments.schema.open(data)
+    source = segments.schema.open(data, layer=layer)
     workers = Workers(n_jobs, progress)
-    earlier = _open_previous(segments, previous, key)
+    earlier = _open_previous(segments, previous, key, layer)
     partners = match_rows(earlier, source, key) if earlier else None
     table, (codes, fits, confidence) = _classify(segments, source, space, workers)
 
@@ -138,7 +141,7 @@ def _weights_to_use(
     if weights is not None or weighting is None:
         return sampling_weights(source, weights), []
     with suppress(InputError):  # rows that are only to be labelled need no weights
-        if weighting.column in source.names:
+        if weighting.column in source.known_names:
             return sampling_weights(source, weighting.column), []
     fact = "The original rows were weighted and these are not, which alone may show as a change."
     return None, [
@@ -154,7 +157,9 @@ def _classify(
     return table, segments.classify(rows, workers)
 
 
-def _open_previous(segments: Segments, previous: DataLike | None, key: str | None) -> Source | None:
+def _open_previous(
+    segments: Segments, previous: DataLike | None, key: str | None, layer: str | None
+) -> Source | None:
     if (previous is None) != (key is None):
         raise InputError(
             "To follow rows from an earlier table, give both ",
@@ -171,7 +176,7 @@ def _open_previous(segments: Segments, previous: DataLike | None, key: str | Non
             "Assign each table, and compare the labels."
         )
     with _blaming_previous():
-        return segments.schema.open(previous)
+        return segments.schema.open(previous, layer=layer)
 
 
 @contextmanager
@@ -244,9 +249,7 @@ def _embedding(segments: Segments, source: Source, space: SpaceLike | None) -> P
                 ".",
             )
         return None
-    embedding = None
-    if space is not None:
-        _, embedding = read_space(space, source)
+    _, embedding = read_space("auto" if space is None else space, source)
     if embedding is None or embedding.shape[1] != len(segments.origin):
         raise InputError(
             f"These segments were made in an embedding of {len(segments.origin):,} columns. "

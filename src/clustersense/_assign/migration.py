@@ -46,6 +46,7 @@ def match_rows(previous: Source, source: Source, key: Any) -> Ints:
 
 
 def _keys(source: Source, key: Any, where: str) -> pa.Array:
+    source = source.obs or source
     if source.table is None:
         raise InputError("A key is a column of a table. Pass tables, not arrays.")
     if str(key) not in source.names and getattr(source.index, "name", None) == key:

@@ -48,19 +48,22 @@ SavedSegments = Annotated[
 ProfileTable = Annotated[
     Path | None, Parameter(help="Write one row per segment to this .csv or .xlsx file.")
 ]
+FeaturePlot = Annotated[
+    Path | None, Parameter(help="Draw the features against the clusters: .svg, .pdf or .png.")
+]
 Json = Annotated[bool, Parameter(help="Print the result as JSON, and nothing else.")]
 File = Annotated[
     str,
     Parameter(
         allow_leading_hyphen=True,
-        help="A CSV, Excel, Parquet, SPSS or Stata file, a Parquet folder, or - for standard input.",
+        help="A CSV, Excel, Parquet, SPSS, Stata or .h5ad file, a Parquet folder, or - for standard input.",
     ),
 ]
 FileInMemory = Annotated[
     str,
     Parameter(
         allow_leading_hyphen=True,
-        help="A CSV, Excel, Parquet, SPSS or Stata file, or - for standard input.",
+        help="A CSV, Excel, Parquet, SPSS, Stata or .h5ad file, or - for standard input.",
     ),
 ]
 Exact = Annotated[

@@ -13,6 +13,7 @@ from clustersense._cli.arguments import (
     Dialect,
     Exact,
     Family,
+    FeaturePlot,
     File,
     Json,
     Key,
@@ -42,10 +43,12 @@ from clustersense._cli.output import (
     check_outputs,
     emit,
     emit_contrast,
+    emit_markers,
     emit_rules,
     save_segments_to,
     scoring_sql,
     tell,
+    write_figure,
 )
 
 if TYPE_CHECKING:
@@ -86,6 +89,7 @@ def report(
     metric: Metric = "euclidean",
     exact: Exact = False,
     profile: ProfileTable = None,
+    plot: FeaturePlot = None,
     save_segments: SavedSegments = None,
     max_columns: Annotated[
         int | None,
@@ -115,6 +119,7 @@ def report(
         table=profile,
         segments=save_segments,
         sql=save_sql,
+        figure=plot,
     )
     if save_sql and not dialect:
         raise cs.InputError("--save-sql needs the database's name, as --dialect.")
@@ -146,7 +151,7 @@ def report(
         written.append(result.explanation.save_profile(profile))
     if output:
         written.append(result.save(output))
-    emit(result, json, *written)
+    emit(result, json, *written, write_figure(result.explanation, plot))
     if not output and not json:
         tell("This is the summary. For the whole page, add -o report.html.")
 
@@ -215,7 +220,11 @@ def explain(
     versus: Annotated[
         tuple[str, str] | None, Parameter(help="Two clusters: print only what tells them apart.")
     ] = None,
+    markers: Annotated[
+        int | None, Parameter(help="Print only this many features that are higher in each cluster.")
+    ] = None,
     profile: ProfileTable = None,
+    plot: FeaturePlot = None,
     penalty: Annotated[
         str,
         Parameter(
@@ -236,7 +245,7 @@ def explain(
 ) -> None:
     """What makes each cluster distinct?"""
     _check_dialect(dialect)
-    check_outputs(file, labels, common.space, table=profile)
+    check_outputs(file, labels, common.space, table=profile, figure=plot)
     result = cs.explain(
         reading.of(file),
         labels_from(labels, key, labels_column),
@@ -248,11 +257,13 @@ def explain(
         **common.options(),
     )
     result = replace(result, _dialect=dialect)
-    written = profile and result.save_profile(profile)
+    written = profile and result.save_profile(profile), write_figure(result, plot)
     if versus:
-        emit_contrast(result, versus, json, written)
+        emit_contrast(result, versus, json, *written)
+    elif markers is not None:
+        emit_markers(result, markers, json, *written)
     else:
-        emit(result, json, written)
+        emit(result, json, *written)
         if dialect and not json:
             emit_rules(result)
 

@@ -50,8 +50,10 @@ class Common:
     """COLUMN=ROLE, where ROLE is number, ordinal, category, date, identifier or text."""
     weights: str | None = None
     """The column of sampling weights."""
+    layer: str | None = None
+    """An .h5ad file's features: X, raw or a layer. By default raw, if it has one."""
     space: str = "auto"
-    """Where distances are taken: standard, prepared, raw, log, gower, or a .npy file."""
+    """Where distances are taken: standard, prepared, raw, log, gower, a .npy file, or a key of obsm."""
     noise: str = "auto"
     """The label of rows in no cluster, or "none". By default it is -1."""
     seed: int = 0
@@ -69,6 +71,7 @@ class Common:
             "ignore": column_names(self.ignore),
             "roles": pairs("--role", self.role),
             "weights": self.weights,
+            "layer": self.layer,
             "space": self.space,
             "noise": noise_label(self.noise),
             "seed": self.seed,
@@ -84,6 +87,8 @@ class Describing:
     """A column that the clustering did not see, such as churn, to compare between clusters."""
     text: tuple[str, ...] = ()
     """A free-text column, whose words become features."""
+    stop_words: tuple[str, ...] = ()
+    """Words to leave out of --text, with commas between; or "english", for a standard list."""
     top: int = defaults.TOP_FEATURES
     """How many features describe and score each cluster. By default, 3."""
 
@@ -97,6 +102,9 @@ class Describing:
         return {
             "outcomes": column_names(self.outcome),
             "text": column_names(self.text),
+            "stop_words": "english"
+            if self.stop_words == ("english",)
+            else column_names(self.stop_words) or None,
             "top": self.top,
             "identify_by": self.identify_by,
             **quoting,

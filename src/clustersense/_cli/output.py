@@ -77,6 +77,28 @@ def emit_rules(explanation: "Explanation") -> None:
             print("", *comments, copyable(rule.sql), sep="\n")
 
 
+def emit_markers(explanation: "Explanation", n: int, as_json: bool, *written: Path | None) -> None:
+    from clustersense._results.result import FORMAT, records, to_json
+
+    markers = {label: explanation.markers(label, n) for label in explanation.sizes}
+    if as_json:
+        print(json.dumps({"format": FORMAT, "markers": to_json(records(markers, "markers"))}))
+    else:
+        for label, own in markers.items():
+            print(
+                visible(f"{explanation.name_of(label)}: {', '.join(own) or 'none beyond chance'}")
+            )
+    _tell_of(explanation, written)
+
+
+def write_figure(explanation: "Explanation", path: Path | None) -> Path | None:
+    from clustersense._render import save_figure
+
+    if path:
+        save_figure(explanation, path, explanation.findings.sample.inputs)
+    return path
+
+
 def check_outputs(
     file: str | None,
     *others: str | Path | None,
@@ -85,10 +107,11 @@ def check_outputs(
     segments: Path | None = None,
     report: Path | None = None,
     sql: Path | None = None,
+    figure: Path | None = None,
 ) -> None:
     """Fail before the work, not after it. `others` are options that may name a file to read."""
     from clustersense._io import TABLE_SUFFIXES, check_output
-    from clustersense._render import REPORT_SUFFIXES, SUFFIXES
+    from clustersense._render import FIGURE_SUFFIXES, REPORT_SUFFIXES, SUFFIXES
 
     # A column may have a folder's name, so only files count among the others.
     named = (os.path.expanduser(other) for other in others if other)  # noqa: PTH111
@@ -102,6 +125,7 @@ def check_outputs(
         (table, TABLE_SUFFIXES),
         (segments, [".json"]),
         (sql, [".sql"]),
+        (figure, FIGURE_SUFFIXES),
     )
     for path, suffixes in outputs:
         if path is None:
@@ -120,11 +144,11 @@ def _receives_standard_output(path: Path) -> bool:
         return False
 
 
-def open_table(file: "DataFile") -> "Source":
+def open_table(file: "DataFile", layer: str | None) -> "Source":
     """Read the file once, keeping its cells as they were written."""
     from clustersense._data.sources import open_source
 
-    return open_source(file)
+    return open_source(file, layer=layer)
 
 
 def write_rows(source: "Source", added: Mapping[str, Any], path: Path | None) -> Path | None:

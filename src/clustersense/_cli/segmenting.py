@@ -60,7 +60,7 @@ def segment(
 ) -> None:
     """What are the natural groups?"""
     check_outputs(file, common.space, table=output, segments=save_segments)
-    source = open_table(reading.of(file))
+    source = open_table(reading.of(file), common.layer)
     result = cs.segment(
         source,
         k=k_values(k) if k else None,
@@ -95,7 +95,7 @@ def tune(
 ) -> None:
     """Which clustering is both compact and explainable?"""
     check_outputs(file, common.space, table=output, segments=save_segments)
-    source = open_table(reading.of(file))
+    source = open_table(reading.of(file), common.layer)
     result = cs.tune(
         source,
         column_names(clusterer) or None,
@@ -139,7 +139,7 @@ def rank(
     """Which of these clusterings should I use?"""
     labelings = column_names(labels)
     check_outputs(file, *labelings, reference, common.space, page=output, table=write_best)
-    source = open_table(reading.of(file))
+    source = open_table(reading.of(file), common.layer)
     result = cs.rank(
         source,
         [*labelings, *column_names(clusterer)],
@@ -168,8 +168,9 @@ def assign(
     page: Annotated[
         Path | None, Parameter(help="Write the summary as a page: .html, .md or .json.")
     ] = None,
+    layer: Annotated[str | None, Parameter(help="An .h5ad file's matrix of features.")] = None,
     space: Annotated[
-        Path | None, Parameter(help="The new rows' embedding, if the segments were made in one.")
+        str | None, Parameter(help="The new rows' embedding, if the segments were made in one.")
     ] = None,
     output: LabelledRows = None,
     json: Json = False,
@@ -178,9 +179,11 @@ def assign(
     """Label new rows with saved segments, and see whether those have drifted."""
     check_outputs(file, segmentation, space, previous, table=output, page=page)
     segments = cs.Segments.load(segmentation)
-    source = segments.schema.open(reading.of(file))
+    source = segments.schema.open(reading.of(file), layer=layer)
     earlier = None if previous is None else reading.of(previous)
-    result = cs.assign(segments, source, previous=earlier, key=key, weights=weights, space=space)
+    result = cs.assign(
+        segments, source, previous=earlier, key=key, weights=weights, layer=layer, space=space
+    )
     written = write_rows(source, result.to_frame("pyarrow").to_pydict(), output) if output else None
     emit(result, json, written, page and result.save(page))
 

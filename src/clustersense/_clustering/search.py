@@ -14,6 +14,7 @@ from clustersense._clustering.ranking import RankedPool, choose, rank
 from clustersense._clustering.smoothed import SmoothedSample, smooth_sample
 from clustersense._data.dataset import Dataset
 from clustersense._spaces.axes import main_axes
+from clustersense._spaces.maps import mapped_features
 from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.threads import fitting
 
@@ -24,15 +25,23 @@ class GroupSearch:
 
     dataset: Dataset
     # Not cached_property: on Python 3.11 its one lock would make all threads' searches queue.
+    _judged: Dataset | None = field(default=None, init=False)
     _sample: SmoothedSample | None = field(default=None, init=False)
     _pools: dict[object, Candidates] = field(default_factory=dict, init=False)
     _rankings: dict[object, RankedPool] = field(default_factory=dict, init=False)
 
     @property
+    def judged(self) -> Dataset:
+        """The rows where their borders are judged: in their own space, unless that is a map of another."""
+        if self._judged is None:
+            self._judged = mapped_features(self.dataset) or self.dataset
+        return self._judged
+
+    @property
     def sample(self) -> SmoothedSample:
         if self._sample is None:
             with fitting():
-                self._sample = smooth_sample(self.dataset)
+                self._sample = smooth_sample(self.judged)
         return self._sample
 
     def smoothed_candidates(self) -> Candidates:

@@ -53,6 +53,7 @@ class Dataset:
     workers: Workers
     notices: tuple[Notice, ...] = ()
     labels_given: bool = True
+    space_key: str | None = None  # the space's name in an AnnData's obsm
     remote: Remote | None = None  # if set, `rows` is only a sample, with every cluster in it
     row_numbers: Ints | None = None  # where in the remote table those rows are
 
@@ -156,7 +157,11 @@ class Dataset:
 
     def in_space(self, kind: SpaceKind, embedding: Points) -> Self:
         return replace(
-            self, rows=replace(self.rows, embedding=embedding), space_kind=kind, fitted_space=None
+            self,
+            rows=replace(self.rows, embedding=embedding),
+            space_kind=kind,
+            fitted_space=None,
+            space_key=None,
         )
 
     def at_hand(self) -> Self:

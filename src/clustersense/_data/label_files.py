@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustersense._data.annotated import ROW_NAMES
 from clustersense._data.checks import check_length
 from clustersense._data.keys import keys_as_text, unique_keys
 from clustersense._data.sources import Source, open_source
@@ -67,6 +68,9 @@ def join_labels(source: Source, labels: Any) -> Joined:
         return Joined(labels)
     file = labels.file if isinstance(labels.file, DataFile) else DataFile(labels.file)
     own = _open(file, source.n_rows)
+    if source.obs:
+        source = source.obs
+        own = _with_row_names(own, source)
     key = _key(source, own, labels)
     column = _label_column(own, key, labels)
     values = own.labels(column)
@@ -82,7 +86,7 @@ def names_file(source: Source, labels: Any) -> bool:
     if not isinstance(labels, str):
         return isinstance(labels, os.PathLike | DataFile)
     exists = os.path.isfile(labels)  # noqa: PTH113  (Path.is_file raises on an over-long name)
-    return labels not in source.names and (exists or labels.lower().endswith(_SUFFIXES))
+    return labels not in source.known_names and (exists or labels.lower().endswith(_SUFFIXES))
 
 
 def _open(file: DataFile, n_rows: int) -> Source:
@@ -98,6 +102,18 @@ def _open(file: DataFile, n_rows: int) -> Source:
             if bare.n_rows == n_rows + 1 and lines[0].as_py() == "0":  # pandas' default name
                 return open_source(replace(file, header_line=1))
     return open_source(file)
+
+
+def _with_row_names(own: Source, obs: Source) -> Source:
+    """A column of an AnnData's barcodes is the key, under any heading or none."""
+    barcodes = keys_as_text(obs, ROW_NAMES).combine_chunks()
+    for name in own.names:
+        if count(pc.is_in(keys_as_text(own, name), value_set=barcodes)) == own.n_rows > 1:
+            columns = {other: own.typed(other).cells for other in own.names}
+            keys = columns.pop(name)
+            if columns and len(keys.unique()) == own.n_rows:
+                return replace(open_source(pa.table({**columns, ROW_NAMES: keys})), path=own.path)
+    return own
 
 
 def _starts_with_label(lines: pa.ChunkedArray) -> bool:

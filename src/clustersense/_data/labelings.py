@@ -40,7 +40,7 @@ def read_labels(
 ) -> tuple[Ints, Partition]:
     if names_column(source, labels):
         name = source.name(labels)
-        return partition_rows(source.labels(name), noise, f"Column {name!r}", merge)
+        return partition_rows(source.holder_of(name).labels(name), noise, f"Column {name!r}", merge)
     codes, partition = partition_rows(align(labels, source.index, argument), noise, argument, merge)
     check_length(argument, len(codes), source.n_rows)
     return codes, partition

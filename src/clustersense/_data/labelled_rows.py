@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ def write_labelled_rows(
     source: Source, added: Mapping[str, Sequence[Any]], path: Path
 ) -> list[str]:
     """An input column that has a new column's name is kept under another. Returns notes on that."""
+    if source.obs:  # the matrix would fill no sheet
+        source = replace(source.obs, path=source.path, other_inputs=source.other_inputs)
     assert source.table is not None
     table, suffix = source.table, path.suffix.lower()
     kept_as = {name: _free_name(name, source.names, added) for name in source.names}

@@ -58,7 +58,7 @@ def read_features(
     source: Source, names: Sequence[str], given: Mapping[str, str], wanted: Collection[str] = ()
 ) -> Reading:
     """`given` roles are the user's. `wanted` columns are features, unless they name people."""
-    if source.is_matrix and not given:
+    if source.is_matrix and given.keys().isdisjoint(names):
         return _read_matrix(source, names)
     if sparse.issparse(source.matrix):
         raise InputError("A sparse matrix holds only numbers, so roles= does not apply to it.")
@@ -80,9 +80,10 @@ def read_features(
 def read_outcomes(source: Source, names: Sequence[str], given: Mapping[str, str]) -> Table | None:
     columns = []
     for name in dict.fromkeys(names):
-        role = _role(source, name, given, is_feature=True).role
+        holder = source.holder_of(name)
+        role = _role(holder, name, given, is_feature=True).role
         is_usable = role in ("number", "ordinal", "category")
-        column = read_column(source, name, role) if is_usable else None
+        column = read_column(holder, name, role) if is_usable else None
         if column is None or column.missing().all():
             raise InputError(
                 f"Column {name!r} cannot be an outcome: that takes numbers, flags or categories."

@@ -97,11 +97,11 @@ class Schema:
         fields = [Field.of(column) for column in table.columns]
         if table.sparse and table.sparse.kind == "number":
             fields += [Field(name, "number") for name in table.sparse.names]
-        return cls(tuple(fields), source.names if source.is_matrix else None)
+        return cls(tuple(fields), source.names if source.is_matrix and not source.layer else None)
 
-    def open(self, data: Any, options: DataFile = NO_FILE) -> Source:
-        source = open_source(data, options=options)
-        if not source.is_matrix or self.array_names is None:
+    def open(self, data: Any, options: DataFile = NO_FILE, layer: str | None = None) -> Source:
+        source = open_source(data, layer=layer, options=options)
+        if not source.is_matrix or source.layer or self.array_names is None:
             return source
         if len(source.names) != len(self.array_names):
             raise InputError(

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from clustersense._data import annotated
 from clustersense._data.checks import as_matrix, is_array_like
 from clustersense._data.remote import is_remote
 from clustersense._io import DataFile, TypedTable, read_file
@@ -20,7 +21,7 @@ from clustersense._io.streams import check_width
 from clustersense._io.typed import Typed
 from clustersense._utils.arrays import Array, Points
 from clustersense._utils.errors import InputError, unknown_name
-from clustersense._utils.notices import Notice
+from clustersense._utils.notices import Notice, Option
 
 Library: TypeAlias = Literal["pandas", "polars", "pyarrow"]
 
@@ -44,6 +45,10 @@ class Source:
     other_inputs: tuple[Path, ...] = ()  # files of labels, and of an embedding
     notices: tuple[Notice, ...] = ()
     questions: Mapping[str, str] = field(default_factory=dict)  # a survey's, by column
+    # An AnnData's: which of its matrices this is, its other columns, and its embeddings.
+    layer: str | None = None
+    obs: "Source | None" = None
+    obsm: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -56,12 +61,23 @@ class Source:
         positions = sorted(self.table.raw.index) if self.table else []
         return [self.names[position] for position in positions]
 
+    @property
+    def known_names(self) -> tuple[str, ...]:
+        """Every column that an argument can name."""
+        return (*self.obs.names, *self.names) if self.obs else self.names
+
+    def holder_of(self, name: str) -> "Source":
+        """Where a column is kept: here, unless it is one of `obs`."""
+        return self.obs if self.obs and name in self.obs.names else self
+
     def name(self, column: object) -> str:
         """The column that the user means: by name or, in an array, by position."""
-        if str(column) in self.names:
+        if str(column) in self.known_names:
             return str(column)
         if self.is_array and isinstance(column, int | np.integer) and 0 <= column < len(self.names):
             return self.names[column]
+        if self.obs:
+            raise unknown_name("column of obs", column, self.known_names)
         raise unknown_name("column", column, self.names)
 
     def typed(self, name: str) -> Typed:
@@ -88,11 +104,15 @@ class Source:
 
     def without_rows(self) -> Self:
         """What a result may keep without keeping the user's table alive."""
-        return replace(self, table=None, matrix=None, frame=None, index=None)
+        return replace(self, table=None, matrix=None, frame=None, index=None, obs=None, obsm={})
 
 
 def open_source(
-    data: Any, *, names: Sequence[str] | None = None, options: DataFile = NO_FILE
+    data: Any,
+    *,
+    names: Sequence[str] | None = None,
+    layer: str | None = None,
+    options: DataFile = NO_FILE,
 ) -> Source:
     """`options` say how to read the text of a table that is already in memory."""
     if isinstance(data, Source):
@@ -104,7 +124,17 @@ def open_source(
         )
     if isinstance(data, str | os.PathLike):
         data = DataFile(data)
-    source = _from_file(data) if isinstance(data, DataFile) else _from_memory(data, options)
+    if isinstance(data, DataFile) and annotated.is_h5ad(data.path):
+        path = Path(data.path).expanduser().absolute()
+        source = replace(_from_annotated(annotated.read_h5ad(path), layer), path=path)
+    elif annotated.is_annotated(data):
+        source = _from_annotated(data, layer)
+    elif layer is not None:
+        raise InputError(Option("layer"), " is for an AnnData or an .h5ad file.")
+    elif isinstance(data, DataFile):
+        source = _from_file(data)
+    else:
+        source = _from_memory(data, options)
     if source.n_rows == 0:
         raise InputError("The data has no rows.")
     return source if names is None else _with_names(source, names)
@@ -129,6 +159,22 @@ def _from_file(file: DataFile) -> Source:
         path=path,
         notices=raw.notices,
         questions=questions,
+    )
+
+
+def _from_annotated(data: Any, layer: str | None) -> Source:
+    parts = annotated.take_apart(data, layer)
+    matrix = as_matrix(parts.matrix, f"The AnnData's {parts.layer}")
+    return Source(
+        parts.feature_names,
+        matrix.shape[0],
+        matrix=matrix,
+        is_matrix=True,
+        index=parts.obs.index,
+        library="pandas",
+        layer=parts.layer,
+        obs=_from_frame(parts.obs, NO_FILE),
+        obsm=parts.obsm,
     )
 
 

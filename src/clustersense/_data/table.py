@@ -15,7 +15,7 @@ Level: TypeAlias = str | int | float | bool
 
 
 class Term(NamedTuple):
-    """A word of a text column, as a feature."""
+    """A word or a phrase of a text column, as a feature."""
 
     word: str
     column: str
@@ -101,6 +101,7 @@ class Table:
     n_rows: int
     columns: tuple[Column, ...] = ()
     sparse: SparseColumns | None = None
+    holds_counts: bool = False  # its numbers say how much a row has of each of many things
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -120,7 +121,9 @@ class Table:
     def take(self, rows: RowIndex) -> Self:
         count = len(range(self.n_rows)[rows] if isinstance(rows, slice) else rows)
         sparse = self.sparse and replace(self.sparse, matrix=self.sparse.matrix[rows])
-        return type(self)(count, tuple(column.take(rows) for column in self.columns), sparse)
+        return type(self)(
+            count, tuple(column.take(rows) for column in self.columns), sparse, self.holds_counts
+        )
 
     def without_terms(self) -> Self:
         """Words describe clusters, but stay out of the space."""
@@ -140,4 +143,6 @@ class Table:
             kept = [position for position, name in enumerate(sparse.names) if name in wanted]
             kept_names = tuple(sparse.names[position] for position in kept)
             sparse = replace(sparse, names=kept_names, matrix=sparse.matrix[:, kept])
-        return type(self)(self.n_rows, columns, sparse if sparse and sparse.names else None)
+        return type(self)(
+            self.n_rows, columns, sparse if sparse and sparse.names else None, self.holds_counts
+        )

@@ -1,6 +1,9 @@
-"""Free text as features: which words each row contains."""
+"""Free text as features: which words and phrases each row contains."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -8,43 +11,134 @@ from scipy import sparse
 
 from clustersense import _defaults as defaults
 from clustersense._data.table import SparseColumns, Term
-from clustersense._utils.arrays import Points
+from clustersense._data.tokens import is_lone_letter, normalised, words_and_phrases, words_of
+from clustersense._utils.arrays import Flags, Points
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Option
 
-_WORD = r"(?u)[^\W_]{2,}"
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """How the terms of a text are found."""
+
+    stop_words: frozenset[str] = frozenset()
+    vectorizer: Any = None
+
+    @classmethod
+    def of(cls, stop_words: Any, vectorizer: Any, columns: Sequence[str]) -> Self:
+        for name, given in (("stop_words", stop_words), ("vectorizer", vectorizer)):
+            if given is not None and not columns:
+                raise InputError(
+                    Option(name), " is about text. Name its column with ", Option("text"), "."
+                )
+        if vectorizer is not None and not hasattr(vectorizer, "get_feature_names_out"):
+            raise InputError(
+                Option("vectorizer"),
+                f" must be like scikit-learn's CountVectorizer; got {type(vectorizer).__name__}.",
+            )
+        return cls(_stop_list(stop_words), vectorizer)
+
+    def find(self, texts: Sequence[str]) -> tuple[list[str], Points]:
+        """The terms, and row × term: 1 where the row has it."""
+        from sklearn.base import clone
+        from sklearn.feature_extraction.text import CountVectorizer
+
+        if self.vectorizer is None:
+            analyzer = partial(words_and_phrases, stop_words=self.stop_words)
+            finder = CountVectorizer(
+                analyzer=analyzer,
+                binary=True,
+                min_df=defaults.LEAST_TERM_ROWS,
+                max_features=defaults.MOST_TERMS,
+            )
+        else:
+            finder = clone(self.vectorizer)
+        present = sparse.csr_array(finder.fit_transform(texts) > 0, dtype=np.float64)
+        terms = [str(term) for term in finder.get_feature_names_out()]
+        if self.vectorizer is None:
+            kept = np.flatnonzero(_are_worth_keeping(terms, present))
+        else:
+            kept = np.flatnonzero(
+                [self.stop_words.isdisjoint([term, *term.split()]) for term in terms]
+            )
+        return [terms[at] for at in kept], present[:, kept]
 
 
-def read_terms(texts: Mapping[str, pa.ChunkedArray]) -> SparseColumns:
-    """Words of two or more letters, in lower case, less the commonest English ones."""
-    from sklearn.feature_extraction.text import CountVectorizer
+def _stop_list(stop_words: Any) -> frozenset[str]:
+    if stop_words is None:
+        return frozenset()
+    if isinstance(stop_words, str) and stop_words == "english":
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+        return frozenset(ENGLISH_STOP_WORDS)
+    if isinstance(stop_words, str) or not np.iterable(stop_words):
+        raise InputError(
+            Option("stop_words"), f" takes a list of words, or 'english'; got {stop_words!r}."
+        )
+    return frozenset(normalised(str(word)).strip() for word in stop_words)
+
+
+def _are_worth_keeping(terms: Sequence[str], present: Points) -> list[bool]:
+    """Not lone letters, nor phrases such as "the bill", where a short word that goes with anything pads another."""
+    shares = dict(zip(terms, present.mean(axis=0).tolist(), strict=True))
+
+    def pads(word: str, phrase: str) -> bool:
+        is_common = shares.get(word, 0) >= max(defaults.COMMON_WORD_SHARE, 2 * shares[phrase])
+        return is_common and len(word) <= defaults.SHORT_WORD_LETTERS
+
+    return [
+        not is_lone_letter(term) and not any(pads(word, term) for word in term.split())
+        for term in terms
+    ]
+
+
+def read_terms(texts: Mapping[str, pa.ChunkedArray], vocabulary: Vocabulary) -> SparseColumns:
     terms: list[Term] = []
     blocks = []
     for column, cells in texts.items():
-        finder = CountVectorizer(
-            binary=True,
-            token_pattern=_WORD,
-            stop_words="english",
-            min_df=defaults.LEAST_TERM_ROWS,
-            max_features=defaults.MOST_TERMS,
-        )
         try:
-            blocks.append(finder.fit_transform(cells.fill_null("").to_pylist()))
-        except ValueError:
+            found, present = vocabulary.find(cells.fill_null("").to_pylist())
+        except ValueError as error:
+            if vocabulary.vectorizer is not None:
+                raise InputError(f"The vectorizer failed on column {column!r}: {error}") from error
+            found = []
+        if not found:
             raise InputError(
                 f"Column {column!r} has no word that occurs in {defaults.LEAST_TERM_ROWS} rows. Leave it out of ",
                 Option("text"),
                 ".",
-            ) from None
-        terms += [Term(word, column) for word in finder.get_feature_names_out()]
+            )
+        terms += [Term(word, column) for word in found]
+        blocks.append(present)
     by_name = {term.name: term for term in terms}
-    matrix = sparse.csr_array(sparse.hstack(blocks), dtype=np.float64)
-    return SparseColumns(tuple(by_name), "term", matrix, by_name)
+    return SparseColumns(tuple(by_name), "term", sparse.csr_array(sparse.hstack(blocks)), by_name)
 
 
 def term_space(terms: SparseColumns) -> Points:
-    """TF-IDF at unit length, for a table that has nothing but text."""
+    """TF-IDF of the words at unit length, for a table that has nothing but text."""
     from sklearn.feature_extraction.text import TfidfTransformer
 
-    return sparse.csr_array(TfidfTransformer().fit_transform(terms.matrix))
+    is_word = np.array([len(words_of(term.word)) == 1 for term in terms.terms.values()])
+    present = terms.matrix[:, np.flatnonzero(is_word)] if is_word.any() else terms.matrix
+    is_telling = ~_go_with_anything(present)
+    if is_telling.any():
+        present = present[:, np.flatnonzero(is_telling)]
+    return sparse.csr_array(TfidfTransformer().fit_transform(present))
+
+
+def _go_with_anything(present: Points) -> Flags:
+    """The common words in whose rows the other words are no different, by Pearson's test."""
+    rows_with = present.sum(axis=0)
+    commonest = np.argsort(-rows_with, kind="stable")[: defaults.CONTEXT_WORDS]
+    context, totals = present[:, commonest], rows_with[commonest]
+    n_common = np.count_nonzero(totals >= defaults.COMMON_WORD_SHARE * present.shape[0])
+    together = (context[:, :n_common].T @ context).toarray()
+    is_idle = np.zeros(present.shape[1], dtype=bool)
+    for word, beside in enumerate(together):
+        observed, overall = np.delete(beside, word), np.delete(totals, word)
+        share = observed.sum() / max(overall.sum(), 1)
+        variance = np.maximum(overall * share * (1 - share), 1e-12)
+        chi_squared = ((observed - overall * share) ** 2 / variance).sum()
+        by_chance = len(overall) + defaults.CONTEXT_DEVIATIONS * np.sqrt(2 * len(overall))
+        is_idle[commonest[word]] = chi_squared < by_chance
+    return is_idle

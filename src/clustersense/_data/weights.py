@@ -24,6 +24,7 @@ def weight_values(source: Source, weights: Any) -> Floats:
     """From a column or from one number per row. They are yet to be checked."""
     if names_column(source, weights):
         name = source.name(weights)
+        source = source.holder_of(name)
         cells = source.table.forced(name, "number").cells if source.table else source.plain(name)
         return as_numbers(cells, f"Column {name!r}")
     values = as_numbers(align(weights, source.index, "weights"), "weights")

@@ -126,6 +126,7 @@ def evaluate(
     ignore: Names = None,
     roles: Roles = None,
     feature_names: Sequence[str] | None = None,
+    layer: str | None = None,
     space: SpaceLike = "auto",
     noise: Label = "auto",
     seed: int = 0,
@@ -137,7 +138,7 @@ def evaluate(
     Parameters
     ----------
     data : table, array or path
-        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        A pandas, Polars or Arrow table, a NumPy or sparse array, an AnnData, a file or a `DataFile`.
         A Dask table or a folder of Parquet files stays where it is.
     labels : str, array-like or path
         A column's name, one label per row, or a file of labels.
@@ -162,8 +163,11 @@ def evaluate(
         By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
+    layer : str, optional
+        An AnnData's features: "X", "raw" or a layer. By default "raw" if it has one.
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", the points,
+        or a key of an AnnData's `obsm`.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -202,6 +206,7 @@ def evaluate(
         ignore=ignore,
         roles=roles,
         feature_names=feature_names,
+        layer=layer,
         space=space,
         noise=noise,
         seed=seed,
@@ -256,9 +261,10 @@ def _pitfalls(
     scored: ScoredProfile | None,
     scores: Mapping[str, float],
 ) -> list[Notice]:
-    notices = pitfalls.about_partition(dataset.partition)
+    notices = pitfalls.about_partition(dataset.partition, dataset.rows.table)
     if moments:
         notices += pitfalls.dominant_column(dataset.space, moments.within + moments.between)
+        notices += pitfalls.flattering_map(dataset)
     if scored:
         notices += pitfalls.about_features(scored.profile, scored.scoring)
         notices += pitfalls.unexplained_geometry(scores.get("silhouette", 0), scored.before_penalty)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from clustersense import _defaults as defaults
@@ -27,6 +27,7 @@ from clustersense._sql.storage import describe_storage
 from clustersense._stats.divergence import Divergence
 from clustersense._utils.types import (
     DataLike,
+    HasFitTransform,
     LabelsLike,
     Merges,
     Names,
@@ -43,6 +44,8 @@ def explain(
     *,
     outcomes: Names = None,
     text: Names = None,
+    stop_words: Iterable[str] | None = None,
+    vectorizer: HasFitTransform | None = None,
     top: int | None = defaults.TOP_FEATURES,
     names: Mapping[Any, str] | None = None,
     merge: Merges = None,
@@ -56,6 +59,7 @@ def explain(
     ignore: Names = None,
     roles: Roles = None,
     feature_names: Sequence[str] | None = None,
+    layer: str | None = None,
     space: SpaceLike = "auto",
     noise: Label = "auto",
     seed: int = 0,
@@ -71,7 +75,7 @@ def explain(
     Parameters
     ----------
     data : table, array or path
-        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        A pandas, Polars or Arrow table, a NumPy or sparse array, an AnnData, a file or a `DataFile`.
         A Dask table or a folder of Parquet files stays where it is.
     labels : str, array-like or path
         A column's name, one label per row, or a file of labels.
@@ -79,6 +83,10 @@ def explain(
         Columns that the clustering did not see, such as churn, to compare between clusters.
     text : str or list of str, optional
         Free-text columns, whose words become features.
+    stop_words : list of str or "english", optional
+        Words to leave out of `text`. By default the data shows which are too common to tell.
+    vectorizer : CountVectorizer, optional
+        A scikit-learn vectorizer to find the words of `text` instead. A copy of it is fitted.
     top : int or None, default 3
         How many features count towards a cluster's score and sentence. None scores them all.
     names : dict, optional
@@ -92,7 +100,8 @@ def explain(
     penalty : {"linear", "sigmoid", "log", None}, default "linear"
         How small clusters are marked down in the score.
     full_size : int, optional
-        The size at which the linear penalty ends. By default 5% of the rows, and at least 20.
+        The size at which the linear penalty ends. By default 5% of the rows, and at least 20;
+        for counts and words, 20.
     bins : int, optional
         A number of equal-width bins, in place of the adaptive ones.
     weights : str or array-like, optional
@@ -105,8 +114,11 @@ def explain(
         By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
+    layer : str, optional
+        An AnnData's features: "X", "raw" or a layer. By default "raw" if it has one.
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", the points,
+        or a key of an AnnData's `obsm`.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -144,12 +156,15 @@ def explain(
         merge=merge,
         outcomes=outcomes,
         text=text,
+        stop_words=stop_words,
+        vectorizer=vectorizer,
         identify_by=identify_by,
         weights=weights,
         features=features,
         ignore=ignore,
         roles=roles,
         feature_names=feature_names,
+        layer=layer,
         space=space,
         noise=noise,
         seed=seed,
@@ -167,7 +182,8 @@ def explain_dataset(dataset: Dataset, scoring: Scoring, *, quote_rows: bool) -> 
     profile, comparisons = findings.profile, findings.comparisons
     differences = _differences(dataset, findings, scoring.top or defaults.TOP_FEATURES)
     sentences = [_sentence(findings, cluster, own) for cluster, own in enumerate(differences)]
-    notices = pitfalls.about_partition(partition) + pitfalls.about_features(profile, scoring)
+    notices = pitfalls.about_partition(partition, dataset.rows.table)
+    notices += pitfalls.about_features(profile, scoring)
     positions = profile.bins.positions
     given = partition.naming.given
     suggested = suggest_names(

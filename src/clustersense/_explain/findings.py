@@ -1,19 +1,22 @@
 """What an explanation works out only when it is asked: rules, contrasts and example rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+
+import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._data.sample import Sample
 from clustersense._explain.contrasts import Contrast, contrast
 from clustersense._explain.examples import Neighbourhood, find_neighbourhoods
+from clustersense._explain.markers import is_too_common, rank_shifts
 from clustersense._explain.near_duplicates import NearDuplicates
 from clustersense._explain.reasons import FeatureComparison
 from clustersense._explain.rules.rule import Rule, find_rule, held_out_rows
 from clustersense._explain.tallies import Tallies
 from clustersense._sql.storage import Storage
-from clustersense._utils.arrays import Flags
+from clustersense._utils.arrays import Flags, Ints
 from clustersense.metrics._jsd import Profile
 
 
@@ -33,6 +36,23 @@ class Findings:
     @cached_property
     def tallies(self) -> Tallies:
         return self.early_tallies or Tallies.of(self.sample.dataset, self.fine.bins)
+
+    @cached_property
+    def signs(self) -> Ints:
+        """Cluster × feature: 1 if both its mean and its ranks are higher inside, −1 if lower, else 0."""
+        fine = self.fine
+        by_rank = np.sign(
+            [rank_shifts(*fine.sides(own.cluster), fine.bins) for own in self.comparisons]
+        )
+        inside, outside = self.tallies.amounts.means
+        return np.where(by_rank == np.sign(inside - outside), by_rank, 0).astype(np.int64)
+
+    def markers(self, cluster: int) -> Iterator[int]:
+        """The features that are higher in it beyond chance, strongest first."""
+        bins, sides = self.fine.bins, self.fine.sides(cluster)
+        for feature in self.comparisons[cluster].significant(bins).tolist():
+            if self.signs[cluster, feature] > 0 and not is_too_common(bins, feature, *sides):
+                yield feature
 
     @cached_property
     def near_duplicates(self) -> NearDuplicates:

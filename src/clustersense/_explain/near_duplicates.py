@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 from clustersense import _defaults as defaults
 from clustersense._data.rows import Rows
 from clustersense._data.table import Column
+from clustersense._data.tokens import words_of
 from clustersense._explain.shapes import Observed
 from clustersense._utils.arrays import Floats, Ints
 
@@ -18,7 +19,7 @@ class NearDuplicates:
     _ranks: dict[str, Floats] = field(default_factory=dict)
 
     def are(self, first: Observed, second: Observed) -> bool:
-        if self._pick_same_rows(first, second):
+        if _share_a_word(first, second) or self._pick_same_rows(first, second):
             return True
         a, b = self._column(first), self._column(second)
         both = np.flatnonzero(~(a.missing() | b.missing()))
@@ -60,6 +61,12 @@ class NearDuplicates:
         if column.name not in self._ranks:
             self._ranks[column.name] = rankdata(column.numbers(), nan_policy="omit")
         return self._ranks[column.name]
+
+
+def _share_a_word(first: Observed, second: Observed) -> bool:
+    """As "card" and "credit card" do."""
+    a, b = first.sides.feature.term, second.sides.feature.term
+    return bool(a and b and a.column == b.column and set(words_of(a.word)) & set(words_of(b.word)))
 
 
 def _correlation(a: Floats, b: Floats) -> float:

@@ -9,12 +9,13 @@ import numpy as np
 from clustersense import _defaults as defaults
 from clustersense._data.rows import Chunks
 from clustersense._explain.differences import Difference, describe
+from clustersense._explain.markers import is_too_common, rank_shifts
 from clustersense._explain.near_duplicates import NearDuplicates
 from clustersense._explain.shapes import Observed, diagnose
 from clustersense._explain.sides import Sides
 from clustersense._stats.bins import Bins
 from clustersense._stats.divergence import Divergence
-from clustersense._utils.arrays import Flags
+from clustersense._utils.arrays import Flags, Ints
 from clustersense.metrics._jsd import Profile
 
 _Z = 1.96  # standard errors in half of a 95% interval
@@ -60,6 +61,11 @@ class FeatureComparison:
     def is_tie(self, first: int, second: int) -> bool:
         margin = _Z * np.hypot(*self.divergence.error[[first, second]])
         return bool(abs(self.jsd(first) - self.jsd(second)) <= margin)
+
+    def significant(self, bins: Bins) -> Ints:
+        """The features that beat chance, strongest first."""
+        ranking = np.array(self.ranking(bins), dtype=np.int64)
+        return np.asarray(ranking[self.beats_chance[ranking]])
 
     def ranking(self, bins: Bins) -> list[int]:
         """The features, strongest first. Equal ones go by name, whatever the table's order."""
@@ -115,25 +121,24 @@ def _choose(
 
 def _candidates(
     comparison: FeatureComparison, profile: Profile, most: int
-) -> list[tuple[int, Sides]]:
+) -> Iterator[tuple[int, Sides]]:
     """The features that could be reasons, strongest first."""
-    ranking = np.array(comparison.ranking(profile.bins))
-    significant = ranking[comparison.beats_chance[ranking]][:most].tolist()
-    if not significant:
-        return []
-    least_jsd = defaults.LEAST_SHARE_OF_TOP_JSD * comparison.jsd(significant[0])
-    strong = [
-        (feature, Sides.of(profile, feature, comparison.cluster, comparison.other))
-        for feature in significant
-        if comparison.jsd(feature) >= least_jsd
-    ]
-    telling = [(feature, sides) for feature, sides in strong if not _is_absent_word(sides)]
-    return telling or strong
+    ranking = comparison.significant(profile.bins)
+    jsd = comparison.divergence.jsd[ranking]
+    strong = ranking[jsd >= defaults.LEAST_SHARE_OF_TOP_JSD * jsd.max(initial=0)]
+    if profile.bins.are_counts[strong].any():
+        strong = _what_it_has(strong, comparison, profile)
+    for feature in strong[:most].tolist():
+        yield feature, Sides.of(profile, feature, comparison.cluster, comparison.other)
 
 
-def _is_absent_word(sides: Sides) -> bool:
-    """Every cluster lacks the words of the others, so that says little."""
-    return sides.feature.kind == "term" and bool(np.less(*sides.shares[:, -2]))
+def _what_it_has(features: Ints, comparison: FeatureComparison, profile: Profile) -> Ints:
+    """Every cluster lacks the genes or words of the others, so a lack is told only failing all else."""
+    bins, sides = profile.bins, profile.sides(comparison.cluster, comparison.other)
+    is_lacking = bins.are_counts & (rank_shifts(*sides, bins) <= 0)
+    had = features[~is_lacking[features]]
+    telling = had[[not is_too_common(bins, feature, *sides) for feature in had.tolist()]]
+    return next((own for own in (telling, had) if len(own)), features)
 
 
 def _repeated(

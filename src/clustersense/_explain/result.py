@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
+
+import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._data.checks import as_path, whole_number
@@ -16,6 +19,7 @@ from clustersense._explain.differences import Difference
 from clustersense._explain.distributions import Bars, Histogram, distribution
 from clustersense._explain.examples import Example, Examples, quote
 from clustersense._explain.findings import Findings
+from clustersense._explain.grid import FeatureGrid, make_grid
 from clustersense._explain.outcomes import Outcome
 from clustersense._explain.profile_table import feature_columns
 from clustersense._explain.reasons import FeatureComparison
@@ -116,11 +120,20 @@ class Explanation(TableResult, Plottable):
         return FrozenMap((label, self._details(at, label)) for at, label in shown.items())
 
     @cached_property
+    def grid(self) -> FeatureGrid:
+        """The features that the sentences name and the next best, against the `shown_clusters`."""
+        shown = self.shown_clusters
+        reasons = [[own.feature for own in self.differences[label]] for label in shown.values()]
+        return make_grid(self.findings, list(shown), reasons)
+
+    @cached_property
     def banner_lines(self) -> tuple[Line, ...]:
         return make_banner(self.findings, self.made_from)
 
     def finish(self, view: View) -> Self:
         if view is not View.SUMMARY:
+            _ = self.grid
+        if view in (View.PAGE, View.WORKBOOK):
             _ = self.details
         if view is View.WORKBOOK:
             _ = self.banner_lines
@@ -130,6 +143,11 @@ class Explanation(TableResult, Plottable):
         """The `n` features with the highest JSD, whether or not they beat chance."""
         ranking = self.comparisons[self._position(cluster)].ranking(self.bins)
         return [self.bins.names[feature] for feature in ranking[: whole_number("n", n, 0)]]
+
+    def markers(self, cluster: Label, n: int = defaults.MARKERS) -> list[str]:
+        """Up to `n` features that are higher in the cluster beyond chance, the most distinct first."""
+        found = islice(self.findings.markers(self._position(cluster)), whole_number("n", n, 0))
+        return [self.bins.names[feature] for feature in found]
 
     def contrast(self, cluster: Label, other: Label) -> Contrast:
         """What tells any two clusters apart."""
@@ -236,7 +254,8 @@ class Explanation(TableResult, Plottable):
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
-        profile = self.findings.profile
+        profile, amounts = self.findings.profile, self.findings.tallies.amounts
+        directions = np.array(["neither", "higher", "lower"])[self.findings.signs]
         intervals = [interval for own in self.intervals.values() for interval in own.values()]
         return {
             "cluster": [label for label in self.sizes for _ in profile.bins.names],
@@ -250,6 +269,12 @@ class Explanation(TableResult, Plottable):
             "low": [low for low, _ in intervals],
             "high": [high for _, high in intervals],
             "beats_chance": profile.beats_chance.ravel().tolist(),
+            "direction": directions.ravel().tolist(),
+            "mean_inside": amounts.means[0].ravel().tolist(),
+            "mean_outside": amounts.means[1].ravel().tolist(),
+            "nonzero_inside": amounts.nonzero[0].ravel().tolist(),
+            "nonzero_outside": amounts.nonzero[1].ravel().tolist(),
+            "log_fold_change": amounts.log_fold_changes.ravel().tolist(),
         }
 
 

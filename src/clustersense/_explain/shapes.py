@@ -33,6 +33,8 @@ class Observed(NamedTuple):
 def diagnose(sides: Sides) -> Shape:
     if _is_about_missing(sides):
         return Shape("missing", (0,))
+    if _is_a_higher_count(sides):
+        return Shape("higher")
     if sides.feature.kind == "ordinal" and len(sides.occupied) > 1:
         return _run_of_steps(sides)
     if sides.feature.kind == "category" and rare_bins(sides.feature):
@@ -43,6 +45,12 @@ def diagnose(sides: Sides) -> Shape:
         is_zero = telling == (sides.zero_bin,) and sides.feature.edges[-1] != 1
         return Shape("zero" if is_zero else "level", telling)
     return _by_one_value(sides) or Shape(_by_ranks(sides))
+
+
+def _is_a_higher_count(sides: Sides) -> bool:
+    """A gene that is on in only some of a cluster's cells is still high there, not "more spread"."""
+    is_amount = sides.feature.is_count and len(sides.feature.edges) > 2
+    return is_amount and bool((sides.present[0] - sides.present[1]) @ _mid_ranks(sides) > 0)
 
 
 def _coarse_jsd(sides: Sides) -> float:

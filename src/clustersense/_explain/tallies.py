@@ -1,4 +1,4 @@
-"""What the banner needs of all the rows, beyond the features' bins: the outcomes' bins, and every mean."""
+"""What is needed of all the rows, beyond the features' bins: the outcomes' bins, and every mean."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Self
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows, add_each
 from clustersense._data.table import Table
+from clustersense._explain.markers import Amounts, amount_sums
 from clustersense._explain.rare_levels import mask_profile
 from clustersense._stats.bins import Bins, fit_bins
 from clustersense._stats.means import Means, pivot_of, weighted_sums
@@ -18,6 +19,7 @@ from clustersense.metrics._jsd import Profile
 class Tallies:
     outcomes: Profile | None
     means: Mapping[str, Means]  # of each dense column of numbers or dates
+    amounts: Amounts  # of every feature
 
     @classmethod
     def of(cls, dataset: Dataset, bins: Bins) -> Self:
@@ -34,15 +36,17 @@ class Tallies:
         }
 
         def sums(rows: Rows) -> list[Floats]:
-            return [
+            about_pivots = (
                 weighted_sums(rows.column(name).numbers() - pivot, rows.codes, rows.weights, k)
                 for name, pivot in pivots.items()
-            ]
+            )
+            return [amount_sums(rows, k), *about_pivots]
 
-        totals = dataset.chunks.total(sums, add_each) if pivots else []
+        amounts, *totals = dataset.chunks.total(sums, add_each)
         return cls(
             outcomes,
             {name: Means(own, pivots[name]) for name, own in zip(pivots, totals, strict=True)},
+            Amounts.of(amounts, bins),
         )
 
 

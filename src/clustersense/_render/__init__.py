@@ -6,14 +6,23 @@ A result comes here already finished for the view (see `Result.finish`), and is 
 
 from clustersense._render.html import to_notebook
 from clustersense._render.plots import plot
-from clustersense._render.saving import REPORT_SUFFIXES, SUFFIXES, save, to_json_text
+from clustersense._render.saving import (
+    FIGURE_SUFFIXES,
+    REPORT_SUFFIXES,
+    SUFFIXES,
+    save,
+    save_figure,
+    to_json_text,
+)
 from clustersense._render.terminal import show, show_warnings, to_text
 
 __all__ = [
+    "FIGURE_SUFFIXES",
     "REPORT_SUFFIXES",
     "SUFFIXES",
     "plot",
     "save",
+    "save_figure",
     "show",
     "show_warnings",
     "to_json_text",

@@ -15,6 +15,8 @@ ACCENT = "#0B1F3A"
 TINT = "#DCE9F7"
 MUTED = "#5B6572"
 
+ARROWS = {1: "▲", -1: "▼", 0: ""}  # higher, lower, and neither
+
 
 def colour(cluster: int) -> str:
     return _COLOURS[cluster % len(_COLOURS)] if cluster >= 0 else OUTSIDE

@@ -30,7 +30,7 @@ def _figure_of(result: Plottable) -> "Figure":
         case Evaluation():
             return geometry.silhouette_plot(result)
         case Explanation():
-            return features.jsd_grid(result)
+            return features.feature_plot(result)
         case Comparison():
             return flows.comparison_plot(result)
         case Choice():
@@ -38,11 +38,11 @@ def _figure_of(result: Plottable) -> "Figure":
         case Stability():
             return choosing.jaccard_plot(result)
         case Segmentation():
-            return geometry.projection_plot(result.projection)
+            return geometry.projection_plot(result.projection, has_legend=True)
         case Tuning():
             return choosing.frontier_plot(result)
         case Ranking():
             return tree.lineage_plot(result.lineage)
         case Report():
-            return features.jsd_grid(result.explanation)
+            return features.feature_plot(result.explanation)
     raise TypeError(f"{type(result).__name__} has no plot.")

@@ -1,6 +1,8 @@
 """Writing a page to a file."""
 
+import io
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from clustersense._io import check_output, write_whole
@@ -10,9 +12,10 @@ from clustersense._render.markdown import to_markdown
 from clustersense._render.pages import full, warnings_of
 from clustersense._render.workbook import to_workbook
 from clustersense._report.report import Report
-from clustersense._results.result import Result, Saveable
+from clustersense._results.result import Plottable, Result, Saveable
 
 SUFFIXES = (".html", ".htm", ".md", ".json")
+FIGURE_SUFFIXES = (".svg", ".pdf", ".png")
 REPORT_SUFFIXES = (*SUFFIXES, ".xlsx")
 
 
@@ -20,6 +23,13 @@ def save(result: Saveable, path: Path) -> None:
     suffixes = REPORT_SUFFIXES if isinstance(result, Report) else SUFFIXES
     check_output(path, inputs=result.inputs, suffixes=suffixes)
     write_whole(path, _content(result, path.suffix.lower()), inputs=result.inputs)
+
+
+def save_figure(result: Plottable, path: Path, inputs: Sequence[Path]) -> None:
+    check_output(path, inputs=inputs, suffixes=FIGURE_SUFFIXES)
+    drawn = io.BytesIO()
+    result.plot().savefig(drawn, format=path.suffix.lower()[1:])
+    write_whole(path, drawn.getvalue(), inputs=inputs)
 
 
 def _content(result: Saveable, suffix: str) -> bytes:

@@ -135,12 +135,14 @@ def _is_a_clusterer(candidate: Any) -> bool:
 def _is_a_labeling(source: Source, candidate: Any) -> bool:
     """A column wins over a built-in family of the same name."""
     if isinstance(candidate, str):
-        if candidate in source.names or names_file(source, candidate):
+        if candidate in source.known_names or names_file(source, candidate):
             return True
         if is_family_name(candidate):
             return False
         families = [family.name for family in named_families()]
-        raise unknown_name("column or built-in clusterer", candidate, [*source.names, *families])
+        raise unknown_name(
+            "column or built-in clusterer", candidate, [*source.known_names, *families]
+        )
     if isinstance(candidate, list | tuple) and candidate and _is_a_clusterer(candidate[0]):
         return False
     return not _is_a_clusterer(candidate)

@@ -124,6 +124,7 @@ def rank(
     ignore: Names = None,
     roles: Roles = None,
     feature_names: Sequence[str] | None = None,
+    layer: str | None = None,
     space: SpaceLike = "auto",
     noise: Label = "auto",
     seed: int = 0,
@@ -138,7 +139,7 @@ def rank(
     Parameters
     ----------
     data : table, array or path
-        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        A pandas, Polars or Arrow table, a NumPy or sparse array, an AnnData, a file or a `DataFile`.
     candidates : dict or list, optional
         By name: labels, a column's name, a clusterer, or an `(estimator, grid)` pair.
     k : int or iterable of int, optional
@@ -158,8 +159,11 @@ def rank(
         By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
+    layer : str, optional
+        An AnnData's features: "X", "raw" or a layer. By default "raw" if it has one.
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", the points,
+        or a key of an AnnData's `obsm`.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -186,7 +190,7 @@ def rank(
     ks = None if k is None else [one for one in k_values(k) if one > 1]
     if ks == []:
         raise InputError("There is nothing to rank at ", Option("k", 1), ".")
-    source = open_source(data, names=feature_names)
+    source = open_source(data, names=feature_names, layer=layer)
     request = read_request(source, candidates, ks, noise)
     if not (request.labelings or request.recipes or request.refused or ks):
         raise InputError("There is nothing to rank. Give candidates, or ", Option("k"), ".")

@@ -9,7 +9,7 @@ from typing import Any
 
 from clustersense import _defaults as defaults
 from clustersense._assign.segments import HasSegments, Segments
-from clustersense._clustering.clusterers import Clusterer, as_clusterer, fit_dataset
+from clustersense._clustering.clusterers import KMEANS, Clusterer, as_clusterer, fit_dataset
 from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.projection import Projection, project
 from clustersense._clustering.reproducibility import Halves
@@ -24,6 +24,7 @@ from clustersense._explain.rare_levels import without_rare_words
 from clustersense._explain.result import Explanation
 from clustersense._load import load_anywhere, to_search
 from clustersense._report.merge_advice import about_merging, suggested_merge
+from clustersense._report.methods import describe_methods
 from clustersense._report.trust import Trust, assess
 from clustersense._results.result import Plottable, Saveable, TableResult, View, records
 from clustersense._segment.segment import Segmentation, find_segments, find_useful_segments
@@ -37,6 +38,7 @@ from clustersense._utils.notices import Notice, Option, Topic, without_repeats
 from clustersense._utils.types import (
     ClustererLike,
     DataLike,
+    HasFitTransform,
     LabelsLike,
     Merges,
     Names,
@@ -56,6 +58,7 @@ class Origin:
 
     note: str
     structure: Structure
+    maker: str
     search: Segmentation | None = None
 
 
@@ -71,7 +74,10 @@ class Report(TableResult, Plottable, Saveable, HasSegments):
     """One per row. For a Dask table or a folder, one per sampled row."""
     evaluation: Evaluation
     explanation: Explanation
+    methods: str
+    """A paragraph for a paper: version, seed, space, methods, sample sizes and citations."""
     projection: Projection
+
     merge: dict[Label, list[Label]]
     """What to pass as `merge=` to get the natural groups. Empty if there is nothing to merge."""
     storage: Mapping[str, Storage]
@@ -106,6 +112,7 @@ class Report(TableResult, Plottable, Saveable, HasSegments):
             "choose_k": trust.choice,
             "stability": trust.stability.summary() if trust.stability else None,
             "refit_note": trust.refit_note,
+            "methods": self.methods,
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
@@ -127,6 +134,8 @@ def report(
     reference: LabelsLike | None = None,
     outcomes: Names = None,
     text: Names = None,
+    stop_words: Iterable[str] | None = None,
+    vectorizer: HasFitTransform | None = None,
     k: int | Iterable[int] | None = None,
     clusterer: ClustererLike | None = None,
     metric: Metric = "euclidean",
@@ -142,6 +151,7 @@ def report(
     ignore: Names = None,
     roles: Roles = None,
     feature_names: Sequence[str] | None = None,
+    layer: str | None = None,
     space: SpaceLike = "auto",
     noise: Label = "auto",
     seed: int = 0,
@@ -155,7 +165,7 @@ def report(
     Parameters
     ----------
     data : table, array or path
-        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        A pandas, Polars or Arrow table, a NumPy or sparse array, an AnnData, a file or a `DataFile`.
         A Dask table or a folder of Parquet files stays where it is.
     labels : str, array-like or path, optional
         A column's name, one label per row, or a file of labels.
@@ -165,6 +175,10 @@ def report(
         Columns to compare between the clusters, which are not features.
     text : str or list of str, optional
         Columns of text, whose words describe the clusters.
+    stop_words : list of str or "english", optional
+        Words to leave out of `text`. By default the data shows which are too common to tell.
+    vectorizer : CountVectorizer, optional
+        A scikit-learn vectorizer to find the words of `text` instead. A copy of it is fitted.
     k : int or iterable of int, optional
         Without labels: the number of segments to find, or the numbers to choose from.
     clusterer : str or estimator, optional
@@ -195,8 +209,11 @@ def report(
         By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
+    layer : str, optional
+        An AnnData's features: "X", "raw" or a layer. By default "raw" if it has one.
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", the points,
+        or a key of an AnnData's `obsm`.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -242,12 +259,15 @@ def report(
         merge=merge,
         outcomes=outcomes,
         text=text,
+        stop_words=stop_words,
+        vectorizer=vectorizer,
         identify_by=identify_by,
         weights=weights,
         features=features,
         ignore=ignore,
         roles=roles,
         feature_names=feature_names,
+        layer=layer,
         space=space,
         noise=noise,
         seed=seed,
@@ -312,6 +332,9 @@ def report(
         trust=trust,
         evaluation=evaluation,
         explanation=explanation,
+        methods=describe_methods(
+            evaluation, explanation, trust, origin.maker if origin else None, dataset.seed
+        ),
         projection=project(dataset),
         merge=to_merge,
         storage=explanation.findings.storage,
@@ -351,7 +374,9 @@ def _find_labels(
         labelled = dataset.with_labels(fit_dataset(dataset, clusterer, k))
         agreement = Halves.of(dataset).agreement(clusterer, k) if clusterer.takes_k else None
         return labelled, Origin(
-            f"The clusters were made with {clusterer.name}.{_about_halves(agreement)}", structure
+            f"The clusters were made with {clusterer.name}.{_about_halves(agreement)}",
+            structure,
+            clusterer.name,
         )
     splits = [k for k in ks or () if k > 1]
     found = (
@@ -362,7 +387,12 @@ def _find_labels(
     note = "No labels were given, so a search chose these segments." + _about_halves(
         found.reproducibility
     )
-    return dataset.with_labels(found.labels), Origin(note, structure, found)
+    return dataset.with_labels(found.labels), Origin(
+        note,
+        structure,
+        f"a search among several families, which chose {found.method or KMEANS.name}",
+        found,
+    )
 
 
 def _about_halves(agreement: float | None) -> str:

@@ -3,26 +3,30 @@
 import numpy as np
 
 from clustersense import _defaults as defaults
+from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Partition
 from clustersense._data.space import Space
+from clustersense._data.table import Table
+from clustersense._spaces.maps import mapped_features
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats
 from clustersense._utils.notices import Notice, Option, Topic
 from clustersense.metrics._jsd import Profile, Scoring
 
 
-def about_partition(partition: Partition) -> list[Notice]:
-    return [*_tiny_clusters(partition), *_rows_in_no_cluster(partition)]
+def about_partition(partition: Partition, table: Table) -> list[Notice]:
+    rare_matter = table.holds_counts or table.sparse is not None  # cell types, and topics
+    return [*_tiny_clusters(partition, rare_matter), *_rows_in_no_cluster(partition)]
 
 
-def _tiny_clusters(partition: Partition) -> list[Notice]:
+def _tiny_clusters(partition: Partition, rare_matter: bool) -> list[Notice]:
     mean_size = partition.n_clustered / partition.k
     by_count = min(defaults.TINY_CLUSTER_ROWS, mean_size / defaults.TINY_CLUSTER_ROWS_DIVISOR)
     by_share = min(
         defaults.TINY_CLUSTER_SHARE * partition.n_clustered,
         mean_size / defaults.TINY_CLUSTER_SHARE_DIVISOR,
     )
-    least = max(by_count, by_share, 2)  # a row on its own is always tiny
+    least = max(by_count, 0 if rare_matter else by_share, 2)  # a row on its own is always tiny
     tiny = [
         f"{partition.naming(label)} ({words.count(size, 'row')})"
         for label, size in zip(partition.labels, partition.sizes.tolist(), strict=True)
@@ -78,7 +82,7 @@ def _copies_of_labels(profile: Profile) -> list[Notice]:
 
 
 def _marked_down(profile: Profile, scoring: Scoring) -> list[Notice]:
-    if scoring.penalty != "linear" or not profile.has_outside:
+    if scoring.penalty != "linear" or not profile.has_outside or profile.bins.mostly_counts:
         return []
     weights = scoring.weights(profile.weighted_sizes, profile.n_rows)
     if weights.mean() > defaults.MARKED_DOWN_WEIGHT:
@@ -114,6 +118,17 @@ def dominant_column(space: Space, variances: Floats) -> list[Notice]:
     )
     advice = ("If the columns have different units, use ", Option("space", "standard"), ".")
     return [Notice(Topic.COLUMNS, fact, advice)]
+
+
+def flattering_map(dataset: Dataset) -> list[Notice]:
+    if mapped_features(dataset) is None:
+        return []
+    fact = (
+        "Distances are taken on what looks like a UMAP or t-SNE map, so the silhouette and the other "
+        "distance scores flatter the clusters."
+    )
+    option = Option("features" if dataset.space_kind.has_columns else "space")
+    return [Notice(Topic.SCORES, fact, ("To score them in the features, change ", option, "."))]
 
 
 def unexplained_geometry(silhouette: float, jsd_before_penalty: float) -> list[Notice]:

@@ -15,6 +15,7 @@ from clustersense import _defaults as defaults
 from clustersense._data.checks import as_path
 from clustersense._data.dataset import Dataset
 from clustersense._data.sources import Library
+from clustersense._spaces import SPACES
 from clustersense._utils.errors import unknown_name
 from clustersense._utils.notices import Notice
 from clustersense._utils.types import PathLike
@@ -62,7 +63,8 @@ def largest(sizes: Iterable[int], most: int = defaults.SHOWN_CLUSTERS) -> list[i
 class View(Enum):
     """How much of a result is about to be shown."""
 
-    SUMMARY = auto()  # terminal text, or one figure
+    SUMMARY = auto()  # terminal text
+    FIGURE = auto()
     PAGE = auto()  # HTML, Markdown or a notebook's cell
     WORKBOOK = auto()
 
@@ -130,10 +132,10 @@ class Plottable(Result):
     """A result that has a figure."""
 
     def plot(self) -> "Figure":
-        """A Matplotlib figure. It opens no window: show it in a notebook, or call `savefig`."""
+        """A Matplotlib figure. It opens no window: show it in a notebook, or `savefig` it as SVG, PDF or PNG."""
         from clustersense import _render
 
-        return _render.plot(self.finish(View.SUMMARY))
+        return _render.plot(self.finish(View.FIGURE))
 
 
 class Saveable(Result):
@@ -165,8 +167,19 @@ class Basis:
     roles: Mapping[str, str]
     passed_over: tuple[str, ...] = ()  # features that a search for segments left out of its space
     is_weighted: bool = False
+    layer: str | None = None  # an AnnData's matrix of features
+    space_key: str | None = None  # and its embedding
     questions: Mapping[str, str] = field(default_factory=FrozenMap)
     naming: Naming = field(default=UNNAMED, compare=False, metadata=NOT_IN_JSON)
+
+    @property
+    def where(self) -> str:
+        """Ends the sentence "Distances use these columns, …" or "Distances are taken …"."""
+        return (
+            f"in the embedding {self.space_key}"
+            if self.space_key
+            else SPACES[self.space].description
+        )
 
     @classmethod
     def of(cls, dataset: Dataset, *, distances: bool = True) -> Self:
@@ -186,6 +199,8 @@ class Basis:
             left_out=FrozenMap(left_out),
             roles=FrozenMap(dataset.roles),
             is_weighted=dataset.is_weighted,
+            layer=dataset.source.layer,
+            space_key=dataset.space_key,
             questions=FrozenMap(dataset.source.questions),
             naming=dataset.partition.naming,
             passed_over=tuple(

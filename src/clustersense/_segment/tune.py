@@ -150,6 +150,7 @@ def tune(
     ignore: Names = None,
     roles: Roles = None,
     feature_names: Sequence[str] | None = None,
+    layer: str | None = None,
     space: SpaceLike = "auto",
     noise: Label = "auto",
     seed: int = 0,
@@ -164,7 +165,7 @@ def tune(
     Parameters
     ----------
     data : table, array or path
-        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        A pandas, Polars or Arrow table, a NumPy or sparse array, an AnnData, a file or a `DataFile`.
     candidates : str, estimator, tuple, list or dict, optional
         Estimators, (estimator, grid) pairs, functions or names of built-in families: alone, in a
         list, or by name in a dictionary. By default, the built-in pool.
@@ -185,8 +186,11 @@ def tune(
         By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
+    layer : str, optional
+        An AnnData's features: "X", "raw" or a layer. By default "raw" if it has one.
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", the points,
+        or a key of an AnnData's `obsm`.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -221,6 +225,7 @@ def tune(
         ignore=ignore,
         roles=roles,
         feature_names=feature_names,
+        layer=layer,
         space=space,
         noise=noise,
         seed=seed,

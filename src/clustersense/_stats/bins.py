@@ -39,6 +39,7 @@ class FeatureBins:
     levels: tuple[Level, ...] = ()
     term: Term | None = None
     notation: Notation = "number"
+    is_count: bool = False  # one of many genes, words or goods
 
     @property
     def has_levels(self) -> bool:
@@ -74,7 +75,21 @@ class Bins:
 
     @cached_property
     def name_ranks(self) -> Ints:
-        return np.argsort(np.argsort(self.names))
+        """Alphabetical, but a long word or a phrase says more than a short one, and goes first."""
+        lengths = [len(own.term.word) if own.term else np.inf for own in self.features]
+        return np.argsort(np.lexsort((np.array(self.names), np.negative(lengths))))
+
+    @cached_property
+    def are_ordered(self) -> Flags:
+        return np.array([own.kind != "category" for own in self.features], dtype=bool)
+
+    @cached_property
+    def are_counts(self) -> Flags:
+        return np.array([own.is_count for own in self.features], dtype=bool)
+
+    @property
+    def mostly_counts(self) -> bool:
+        return 2 * int(self.are_counts.sum()) > len(self.features)
 
     @cached_property
     def starts(self) -> Ints:
@@ -92,7 +107,15 @@ class Bins:
 def fit_bins(table: Table, workers: Workers = ONE_CORE) -> Bins:
     def fit(column: Column) -> FeatureBins:
         edges = np.empty(0) if column.has_levels else _quantile_edges(column)
-        return FeatureBins(column.name, column.kind, edges, column.levels, notation=column.notation)
+        is_count = table.holds_counts and column.kind == "number"
+        return FeatureBins(
+            column.name,
+            column.kind,
+            edges,
+            column.levels,
+            notation=column.notation,
+            is_count=is_count,
+        )
 
     if table.n_rows <= _THREADED_ROWS:
         workers = ONE_CORE
@@ -100,8 +123,9 @@ def fit_bins(table: Table, workers: Workers = ONE_CORE) -> Bins:
     if table.sparse:
         edges = _sparse_edges(table.sparse.by_column)
         kind, terms = table.sparse.kind, table.sparse.terms
+        is_count = table.holds_counts or kind == "term"
         features += [
-            FeatureBins(name, kind, own_edges, term=terms.get(name))
+            FeatureBins(name, kind, own_edges, term=terms.get(name), is_count=is_count)
             for name, own_edges in zip(table.sparse.names, edges, strict=True)
         ]
     return Bins(tuple(features))

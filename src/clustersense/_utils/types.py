@@ -47,6 +47,12 @@ class HasFitPredict(Protocol):
     def fit_predict(self, X: Any, /) -> Any: ...
 
 
+class HasFitTransform(Protocol):
+    """A vectorizer of text, in scikit-learn's style."""
+
+    def fit_transform(self, texts: Any, /) -> Any: ...
+
+
 PathLike: TypeAlias = str | os.PathLike[str]
 MatrixLike: TypeAlias = ArrayLike | HasShape
 DataLike: TypeAlias = (

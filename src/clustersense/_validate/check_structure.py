@@ -16,6 +16,7 @@ from clustersense._clustering.ranking import RankedPool
 from clustersense._clustering.search import GroupSearch
 from clustersense._clustering.smoothed import SmoothedSample
 from clustersense._data.checks import whole_number
+from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label
 from clustersense._data.sampling import spawn_seeds
 from clustersense._load import load_anywhere, to_search
@@ -49,6 +50,12 @@ class Structure(TableResult):
     evidence: tuple[str, ...]
     """What the tests saw, in words."""
     rows_used: int
+    judged_in: str | None = None
+    """If the space is a map such as UMAP's, where the tests looked instead."""
+
+    @property
+    def map_note(self) -> str | None:
+        return self.judged_in and _about_map(self.judged_in)
 
     def _fields(self) -> dict[str, Any]:
         return {
@@ -57,6 +64,7 @@ class Structure(TableResult):
             "tests": self.tests,
             "evidence": self.evidence,
             "rows_used": self.rows_used,
+            "judged_in": self.judged_in,
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
@@ -77,6 +85,7 @@ def check_structure(
     ignore: Names = None,
     roles: Roles = None,
     feature_names: Sequence[str] | None = None,
+    layer: str | None = None,
     space: SpaceLike = "auto",
     noise: Label = "auto",
     seed: int = 0,
@@ -91,7 +100,7 @@ def check_structure(
     Parameters
     ----------
     data : table, array or path
-        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        A pandas, Polars or Arrow table, a NumPy or sparse array, an AnnData, a file or a `DataFile`.
         A Dask table or a folder of Parquet files stays where it is.
     clusterer : str or estimator, optional
         What clusters the table and its look-alikes: a built-in family, or an estimator that takes
@@ -108,8 +117,11 @@ def check_structure(
         By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
+    layer : str, optional
+        An AnnData's features: "X", "raw" or a layer. By default "raw" if it has one.
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", the points,
+        or a key of an AnnData's `obsm`.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -144,6 +156,7 @@ def check_structure(
         ignore=ignore,
         roles=roles,
         feature_names=feature_names,
+        layer=layer,
         space=space,
         noise=noise,
         seed=seed,
@@ -182,6 +195,9 @@ def find_structure(
         *dataset.notices,
         *about_odd_values(table, are_cleaned=dataset.space_kind == PREPARED),
     ]
+    judged_in = None if search.judged is dataset else _place(search.judged)
+    if judged_in:
+        notices.append(Notice(Topic.STRUCTURE, _about_map(judged_in)))
     tests = []
     if rows_used < defaults.VALLEY_LEAST_VALUES:
         fact = f"Fewer than {defaults.VALLEY_LEAST_VALUES} rows are too few to show any structure."
@@ -197,9 +213,24 @@ def find_structure(
         tests=FrozenMap((test.name, test.p_value) for test in tests),
         evidence=tuple(test.finding for test in tests),
         rows_used=rows_used,
+        judged_in=judged_in,
         basis=Basis.of(dataset),
         notices=tuple(notices),
         library=dataset.source.library,
+    )
+
+
+def _place(original: Dataset) -> str:
+    if original.space_key:
+        return f"the features' principal components ({original.space_key})"
+    columns = original.space.columns
+    return f"the {len(columns):,} features" if columns else "the words of the text"
+
+
+def _about_map(judged_in: str) -> str:
+    return (
+        "The space looks like a map such as UMAP or t-SNE makes, which widens gaps and can invent them. "
+        f"So groups and their borders were judged in {judged_in} instead."
     )
 
 

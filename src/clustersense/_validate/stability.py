@@ -115,6 +115,7 @@ def stability(
     ignore: Names = None,
     roles: Roles = None,
     feature_names: Sequence[str] | None = None,
+    layer: str | None = None,
     space: SpaceLike = "auto",
     noise: Label = "auto",
     seed: int = 0,
@@ -129,7 +130,7 @@ def stability(
     Parameters
     ----------
     data : table, array or path
-        A pandas, Polars or Arrow table, a NumPy or sparse array, a file or a `DataFile`.
+        A pandas, Polars or Arrow table, a NumPy or sparse array, an AnnData, a file or a `DataFile`.
     clusterer : str or estimator, optional
         A built-in family or an estimator. k-means by default.
     resamples : int, default 100
@@ -147,8 +148,11 @@ def stability(
         By column: "number", "ordinal", "category", "date", "identifier" or "text".
     feature_names : list of str, optional
         Names for an array's columns, which are otherwise x0, x1, …
+    layer : str, optional
+        An AnnData's features: "X", "raw" or a layer. By default "raw" if it has one.
     space : str or array, default "auto"
-        Where distances are taken: "raw", "standard", "prepared", "log", "gower", or the points.
+        Where distances are taken: "raw", "standard", "prepared", "log", "gower", the points,
+        or a key of an AnnData's `obsm`.
     noise : label, default "auto"
         The label of rows in no cluster. "auto" is −1, unless the labels are just −1 and 1.
     seed : int, default 0
@@ -182,6 +186,7 @@ def stability(
         ignore=ignore,
         roles=roles,
         feature_names=feature_names,
+        layer=layer,
         space=space,
         noise=noise,
         seed=seed,
@@ -257,7 +262,7 @@ def assess_stability(
         basis=Basis.of(dataset),
         notices=(
             *dataset.notices,
-            *pitfalls.about_partition(partition),
+            *pitfalls.about_partition(partition, dataset.rows.table),
             *failure_notices(clusterer, failures, len(outcomes), "refits"),
             *_about_thinning(clusterer, len(positions), partition.n_rows),
         ),

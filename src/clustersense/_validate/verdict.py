@@ -150,6 +150,8 @@ def _findings(
             else "are bands of"
         )
         yield f"The labels {are} one column: {column.name} alone decides nearly all of them."
+    if evidence.structure.map_note:
+        yield evidence.structure.map_note
     yield _about_structure(evidence.structure)
     if evidence.structure.found:
         yield from _about_borders(evidence, groups)

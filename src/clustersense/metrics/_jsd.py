@@ -47,14 +47,15 @@ class Scoring:
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name), least)
 
-    def weights(self, sizes: Array, n_rows: int) -> Floats:
+    def weights(self, sizes: Array, n_rows: int, *, rare_matter: bool = False) -> Floats:
         """The share of its score that each cluster keeps, given its size."""
         # A cluster of nearly all the rows is as easy to set apart as the few that it leaves out.
         smaller_side = np.minimum(sizes, n_rows - sizes)
         if self.penalty == "linear":
             full_size: float | None = self.full_size
             if full_size is None:
-                full_size = max(defaults.JSD_FULL_SIZE_ROWS, defaults.JSD_FULL_SIZE_SHARE * n_rows)
+                share = 0 if rare_matter else defaults.JSD_FULL_SIZE_SHARE
+                full_size = max(defaults.JSD_FULL_SIZE_ROWS, share * n_rows)
             return np.asarray(np.minimum(1, smaller_side / full_size))
         if self.penalty == "sigmoid":
             return np.asarray(1 / (1 + np.exp(-0.1 * (sizes - 10))))
@@ -149,13 +150,17 @@ class Profile:
         own, totals = self.weighted[:, cluster, bins], self._weighted_totals[:, bins]
         return own if inside else np.asarray((totals - own).clip(0))
 
+    def sides(self, cluster: int, other: int | None = None) -> tuple[Array, Array]:
+        """The counts in a cluster, and those in another or, by default, in all other rows."""
+        return self.side(cluster), self.side(cluster, inside=False) if other is None else self.side(
+            other
+        )
+
     def between(self, cluster: int, other: int | None = None) -> Divergence:
         """A cluster against another or, by default, against all other rows."""
-        second, is_inside = (cluster, False) if other is None else (other, True)
         if self.weighted is None:
-            return divergence(
-                self.side(cluster), self.side(second, inside=is_inside), self.bins, test=self.test
-            )
+            return divergence(*self.sides(cluster, other), self.bins, test=self.test)
+        second, is_inside = (cluster, False) if other is None else (other, True)
         sides = (
             self._weighted_side(cluster, slice(None), True),
             self._weighted_side(second, slice(None), is_inside),
@@ -193,7 +198,9 @@ class Profile:
     def score(self, scoring: Scoring, features: Sequence[str] | None = None) -> float:
         if not self.has_outside:
             return math.nan
-        weights = scoring.weights(self.weighted_sizes, self.n_rows)
+        weights = scoring.weights(
+            self.weighted_sizes, self.n_rows, rare_matter=self.bins.mostly_counts
+        )
         return float((weights * self.cluster_scores(scoring, features)).mean())
 
 

@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clustersense import _defaults as defaults
 from clustersense._explain.distributions import Histogram
+from clustersense._explain.grid import FeatureGrid
 from clustersense._explain.result import Explanation
 from clustersense._render import palette
 from clustersense._render.figures.canvas import FONT_SIZE, canvas, name_ticks, tallest, tidy
-from clustersense._render.selection import grid_features
+from clustersense._render.figures.dots import dot_plot
 from clustersense._utils import words
-from clustersense._utils.arrays import Array
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,31 +46,40 @@ def _ticks(histogram: Histogram) -> list[float]:
     return [float(f"{tick:.14g}") for tick in locator.tick_values(low, high) if low <= tick <= high]
 
 
-def jsd_grid(explanation: Explanation) -> "Figure":
-    labels = list(explanation.sizes)[: defaults.SHOWN_CLUSTERS_IN_GRID_PLOT]
-    features = grid_features(explanation, labels)
-    jsd = np.array([[explanation.jsd[label][name] for label in labels] for name in features])
-    figure = _grid(jsd, features, [explanation.name_of(label) for label in labels])
-    figure.suptitle("JSD, inside against outside", fontsize=FONT_SIZE + 1)
-    return figure
+def feature_plot(explanation: Explanation) -> "Figure":
+    grid = explanation.grid
+    names = list(map(explanation.name_of, explanation.shown_clusters.values()))
+    return dot_plot(grid, names) if grid.is_of_counts else _shaded_grid(grid, names)
 
 
-def _grid(values: Array, rows: Sequence[str], columns: Sequence[str]) -> "Figure":
+def _shaded_grid(grid: FeatureGrid, names: Sequence[str]) -> "Figure":
     # As narrow as the names allow, so that fifty clusters still fit.
-    letters = 8 if max(map(len, columns)) <= 12 else 18
+    letters = 8 if max(map(len, names)) <= 12 else 18
+    rows = grid.features
     figure = canvas(
-        2.4 + 0.085 * letters * len(columns),
-        0.7 + tallest(columns, letters) + (0.1 + tallest(rows, 30)) * len(rows),
+        max(4.6, 2.4 + 0.085 * letters * len(names)),
+        0.7 + tallest(names, letters) + (0.1 + tallest(rows, 30)) * len(rows),
     )
     axes = tidy(figure.add_subplot())
-    axes.pcolormesh(values, cmap="Blues", vmin=0, vmax=1, edgecolor="white")
-    for (row, column), value in np.ndenumerate(values):
-        ink = "white" if value > 0.6 else palette.INK
-        text = f"{value:.2f}"
+    signed = np.where(grid.signs < 0, -grid.jsd, grid.jsd)
+    axes.pcolormesh(
+        np.ma.masked_where(grid.signs == 0, signed), cmap="RdBu", vmin=-1, vmax=1, edgecolor="white"
+    )
+    axes.pcolormesh(
+        np.ma.masked_where(grid.signs != 0, signed),
+        cmap="Greys",
+        vmin=0,
+        vmax=1.2,
+        edgecolor="white",
+    )
+    for (row, column), value in np.ndenumerate(grid.jsd):
+        ink = "white" if value > 0.65 else palette.INK
+        text = f"{palette.ARROWS[int(grid.signs[row, column])]}{value:.2f}"
         axes.text(
             column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=FONT_SIZE - 1
         )
     axes.invert_yaxis()
     name_ticks(axes.yaxis, [row + 0.5 for row in range(len(rows))], rows, 30)
-    name_ticks(axes.xaxis, [column + 0.5 for column in range(len(columns))], columns, letters)
+    name_ticks(axes.xaxis, [column + 0.5 for column in range(len(names))], names, letters)
+    figure.suptitle("JSD, inside against outside (▲ higher, ▼ lower)", fontsize=FONT_SIZE + 1)
     return figure

@@ -8,7 +8,15 @@ from clustersense import _defaults as defaults
 from clustersense._clustering.projection import Projection
 from clustersense._evaluate.evaluate import Evaluation
 from clustersense._render import palette
-from clustersense._render.figures.canvas import canvas, name_axis, name_ticks, tallest, tidy
+from clustersense._render.figures.canvas import (
+    FONT_SIZE,
+    canvas,
+    name_axis,
+    name_ticks,
+    tallest,
+    tidy,
+)
+from clustersense._utils import words
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,15 +44,26 @@ def silhouette_plot(evaluation: Evaluation) -> "Figure":
     return figure
 
 
-def projection_plot(projection: Projection) -> "Figure":
-    figure = canvas(4.4, 3.6)
+def projection_plot(projection: Projection, *, has_legend: bool = False) -> "Figure":
+    figure = canvas(5.6 if has_legend else 4.4, 3.6)
     axes = tidy(figure.add_subplot(), "bottom", "left")
     size = 4 if len(projection.codes) < 500 else 2.8
     clusters, counts = np.unique(projection.codes, return_counts=True)
     for cluster in clusters[np.argsort(-counts, kind="stable")].tolist():  # small ones on top
         x, y = projection.points[projection.codes == cluster].T
         style = {"color": palette.colour(cluster), "markersize": size, "markeredgewidth": 0}
-        axes.plot(x, y, palette.marker(cluster), alpha=0.7, **style)  # type: ignore[arg-type]
+        axes.plot(x, y, palette.marker(cluster), alpha=0.7, label=str(cluster), **style)  # type: ignore[arg-type]
+    if has_legend and len(clusters) <= defaults.SHOWN_CLUSTERS_IN_LEGEND:
+        marks = sorted(axes.lines, key=lambda line: int(str(line.get_label())))
+        names = [words.cluster_name(cluster) for cluster in clusters.tolist()]
+        figure.legend(
+            marks,
+            names,
+            loc="outside right upper",
+            fontsize=FONT_SIZE,
+            frameon=False,
+            markerscale=2,
+        )
     across, up = projection.axes or ("Main direction of variation", "Second direction")
     name_axis(axes.xaxis, across)
     name_axis(axes.yaxis, up)

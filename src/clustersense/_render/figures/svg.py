@@ -15,6 +15,12 @@ from matplotlib.figure import Figure
 # Matplotlib's settings are global, so one thread at a time swaps them.
 _SETTINGS = threading.RLock()
 _SVG_OPTIONS = {"svg.fonttype": "none", "svg.hashsalt": "clustersense"}
+_FOR_PAPERS: Any = {
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "ps.fonttype": 42,
+    "savefig.dpi": 300,
+}
 _OF_THE_SESSION = ("backend", "interactive")
 _OF_THE_FILE = ("savefig.", "svg.", "pdf.", "ps.", "pgf.")
 
@@ -36,6 +42,18 @@ class NotebookFigure(Figure):
     def draw(self, renderer: RendererBase) -> None:
         with own_style():  # ticks and fonts are settled only now
             super().draw(renderer)
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        """With text that an editor can change: journals refuse Matplotlib's Type 3 fonts."""
+        with _SETTINGS:
+            stock = matplotlib.rcParamsDefault
+            untouched = {
+                name: value
+                for name, value in _FOR_PAPERS.items()
+                if matplotlib.rcParams[name] == stock[name]
+            }
+            with matplotlib.rc_context(untouched):
+                super().savefig(fname, **options)
 
     def _repr_svg_(self) -> str:
         return _save_svg(self)

@@ -56,9 +56,9 @@ def score_table(
 def space_sentence(basis: Basis, audience: Audience) -> str:
     kind = SPACES[basis.space]
     if not kind.has_columns:
-        return f"Distances are taken {kind.description}."
+        return f"Distances are taken {basis.where}."
     columns = f"{words.count(len(basis.features), 'column')} ({words.listing(basis.features, 15)})"
-    sentence = f"Distances use {columns}, {kind.description} (space: {basis.space})."
+    sentence = f"Distances use {columns}, {basis.where} (space: {basis.space})."
     if kind.own_metric:
         sentence += " That is for scores: clustering, borders and the map use a Euclidean stand-in."
     if basis.features_assumed and len(basis.features) > 1:

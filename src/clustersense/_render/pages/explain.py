@@ -8,6 +8,7 @@ from clustersense._data.labels import Label
 from clustersense._explain.differences import Difference
 from clustersense._explain.distributions import Bars
 from clustersense._explain.result import Explanation
+from clustersense._render import palette
 from clustersense._render.blocks import (
     Block,
     Bullets,
@@ -23,10 +24,9 @@ from clustersense._render.blocks import (
     section,
     side_by_side,
 )
-from clustersense._render.figures.features import histogram_plot
+from clustersense._render.figures.features import feature_plot, histogram_plot
 from clustersense._render.pages import actions
 from clustersense._render.pages.common import cluster_cell
-from clustersense._render.selection import grid_features
 from clustersense._utils import words
 
 
@@ -154,36 +154,42 @@ def _shares(bars: Bars, position: int) -> Shares:
 
 
 def grid(explanation: Explanation) -> Group:
-    clusters = list(explanation.shown_clusters.items())
+    own, n_features = explanation.grid, len(explanation.bins.names)
+    cut = f" These are the strongest of {n_features:,} features." * (len(own.features) < n_features)
+    title = "Which features matter for which cluster?"
+    if own.is_of_counts:
+        key = "A larger dot means that more of the rows have the feature, and a darker one that they have more."
+        description = "A dot plot of each cluster's markers."
+        return section(
+            title,
+            Text(key + cut),
+            Picture(partial(feature_plot, explanation), description, is_wide=True),
+        )
     width = defaults.SHOWN_CLUSTERS_PER_TABLE
-    parts = [dict(clusters[at : at + width]) for at in range(0, len(clusters), width)]
-    tables = [_grid_table(explanation, part) for part in parts]
-    n_features = len(explanation.bins.names)
-    is_cut = any(len(table.rows) < n_features for table in tables)
-    cut = f" These are the strongest of {n_features:,} features." if is_cut else ""
-    return section(
-        "Which features matter for which cluster?",
-        Text(
-            f"The JSD of each feature: darker is more distinct, and a dot is no more than chance.{cut}"
-        ),
-        *tables,
-    )
+    parts = [range(len(own.clusters))[at : at + width] for at in range(0, len(own.clusters), width)]
+    key = "The JSD of each feature: darker is more distinct, ▲ is higher, ▼ is lower, and a dot is no more than chance."
+    return section(title, Text(key + cut), *(_grid_table(explanation, part) for part in parts))
 
 
-def _grid_table(explanation: Explanation, clusters: dict[int, Label]) -> Table:
-    def cell(label: Label, feature: str) -> Cell:
-        if not explanation.beats_chance(label, feature):
+def _grid_table(explanation: Explanation, columns: range) -> Table:
+    own = explanation.grid
+
+    def cell(row: int, column: int) -> Cell:
+        if not own.beats_chance[row, column]:
             return Cell("·", value=0)
-        jsd = explanation.jsd[label][feature]
-        return Cell(f"{jsd:.2f}" if jsd >= 0.005 else "<0.01", value=round(jsd, 4), shade=jsd)
+        jsd, arrow = float(own.jsd[row, column]), palette.ARROWS[own.signs[row, column]]
+        return Cell(
+            arrow + (f"{jsd:.2f}" if jsd >= 0.005 else "<0.01"), value=round(jsd, 4), shade=jsd
+        )
 
-    labels = list(clusters.values())
     rows = [
-        [Cell(name, explanation.questions.get(name, "")), *(cell(label, name) for label in labels)]
-        for name in grid_features(explanation, labels)
+        [
+            Cell(name, explanation.questions.get(name, "")),
+            *(cell(row, column) for column in columns),
+        ]
+        for row, name in enumerate(own.features)
+        if own.beats_chance[row, columns].any() or len(columns) == len(own.clusters)
     ]
-    headers = [
-        Cell("Feature"),
-        *(cluster_cell(explanation, label, at) for at, label in clusters.items()),
-    ]
-    return Table(headers, rows, "grid")
+    clusters = [own.clusters[column] for column in columns]
+    headers = [cluster_cell(explanation, explanation.shown_clusters[at], at) for at in clusters]
+    return Table([Cell("Feature"), *headers], rows, "grid")

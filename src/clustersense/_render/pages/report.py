@@ -13,6 +13,7 @@ from clustersense._render.blocks import (
     Group,
     Picture,
     Table,
+    Text,
     cells,
     note,
     panel,
@@ -64,6 +65,7 @@ def full(report: Report, audience: Audience) -> Iterator[Block]:
     if report.evaluation.comparison:
         yield from compare.full(report.evaluation.comparison, "Do they match the reference?")
     yield _columns(report)
+    yield section("Methods, for a paper", Text(report.methods))
 
 
 def _about_quotes(report: Report, audience: Audience) -> str:

@@ -249,4 +249,4 @@ def _methods(report: Report) -> Iterator[tuple[str, str]]:
             f"The banner and the rules show the {len(explanation.shown_clusters)} largest.",
         )
     yield "Stability", report.trust.refit_notice.fact
-    yield "Software", "Made with clustersense."
+    yield "For a paper", report.methods

@@ -1,0 +1,44 @@
+"""The words of a text in any script, by Unicode's word characters (UTS #18) after NFKC (UAX #15)."""
+
+import unicodedata
+from collections.abc import Collection
+
+import regex
+
+# Chinese and Japanese have no spaces: each ideograph stands alone, as in UAX #29, and pairs are phrases.
+# One letter after an apostrophe belongs to the word (don't), and more make a word of their own (l'eau).
+_WORD = (
+    r"\p{Han}|\p{Hiragana}+|[\p{Katakana}ー]+"
+    r"|[\w--[_\p{Han}\p{Hiragana}\p{Katakana}]]+(?:'\p{L}(?!\w))?"
+)
+_WORDS = regex.compile(_WORD, regex.VERSION1)
+_WORD_AND_NEXT = regex.compile(rf"({_WORD})(?=([^\S\n]*)({_WORD})|)", regex.VERSION1)
+_ADDRESS = regex.compile(
+    r"(?<![\w.+-])(?:[a-z]++://|www\.|[\w.+-]++@(?=[\w-]+\.)|(?:[a-z\d-]++\.)+[a-z]{2,}/)[!-~]*"
+)
+_IDEOGRAPH = regex.compile(r"\p{Han}")
+
+
+def normalised(text: str) -> str:
+    """So that é is the same letter however it was typed. Not case-folded, which would turn ß into ss."""
+    return unicodedata.normalize("NFKC", text).lower().replace("’", "'").replace("\xad", "")
+
+
+def words_of(term: str) -> list[str]:
+    return _WORDS.findall(term)
+
+
+def is_lone_letter(term: str) -> bool:
+    return len(term) == 1 and not _IDEOGRAPH.match(term)
+
+
+def words_and_phrases(text: str, stop_words: Collection[str]) -> list[str]:
+    """A phrase is two words with nothing but spaces between. Web and e-mail addresses give neither."""
+    terms = []
+    for word, space, following in _WORD_AND_NEXT.findall(_ADDRESS.sub(",", normalised(text))):
+        if word in stop_words:
+            continue
+        terms.append(word)
+        if following and following not in stop_words:
+            terms.append(f"{word} {following}" if space else word + following)
+    return terms

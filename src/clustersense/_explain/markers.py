@@ -1,0 +1,120 @@
+"""Which way does each feature differ, and which does a cluster have more of?"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from clustersense import _defaults as defaults
+from clustersense._data.rows import Rows
+from clustersense._stats.bins import Bins
+from clustersense._utils.arrays import Array, Floats
+
+_LEAST_RATIO = 1e-9  # keeps a fold change finite where one side has none
+
+
+def amount_sums(rows: Rows, k: int) -> Floats:
+    """Sum × group × feature, weighted: of the rows with a value, of the values, and of the rows not at 0.
+
+    The last group is the rows in no cluster.
+    """
+    table, n_rows = rows.table, len(rows)
+    weights = np.ones(n_rows) if rows.weights is None else rows.weights
+    groups = rows.codes % (k + 1)
+    members = sparse.csr_array((weights, (groups, np.arange(n_rows))), shape=(k + 1, n_rows))
+    sums = np.zeros((3, k + 1, len(table.names)))
+    for at, column in enumerate(table.columns):
+        if column.kind != "category":
+            values = column.numbers() + (column.kind == "ordinal")  # steps score from 1
+            sums[:, :, at] = [members @ part for part in _parts(values)]
+    if table.sparse:
+        matrix = table.sparse.matrix
+        present, values, nonzero = _parts(matrix.data)
+        gaps, *others = (
+            (
+                members @ sparse.csr_array((part, matrix.indices, matrix.indptr), matrix.shape)
+            ).toarray()
+            for part in (1 - present, values, nonzero)
+        )
+        sums[:, :, len(table.columns) :] = [members.sum(axis=1)[:, None] - gaps, *others]
+    return sums
+
+
+def _parts(values: Floats) -> tuple[Floats, Floats, Floats]:
+    is_present = ~np.isnan(values)
+    values = np.where(is_present, values, 0)
+    return is_present.astype(float), values, (values != 0).astype(float)
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """Each array is (inside, outside) × cluster × feature, with NaN where a feature has no such figure."""
+
+    means: Floats
+    nonzero: Floats
+    log_fold_changes: Floats  # cluster × feature, to base 2
+
+    @classmethod
+    def of(cls, sums: Floats, bins: Bins) -> Self:
+        inside = sums[:, :-1]
+        present, total, nonzero = np.stack(
+            [inside, sums.sum(axis=1, keepdims=True) - inside], axis=1
+        )
+        present = np.where(present > 1e-9, present, np.nan)
+        is_amount = np.array([own.kind in ("number", "term") for own in bins.features])
+        means = total / present
+        return cls(
+            means,
+            np.where(is_amount, (nonzero / present).clip(0, 1), np.nan),
+            _log_fold_changes(means, bins),
+        )
+
+
+def _log_fold_changes(means: Floats, bins: Bins) -> Floats:
+    has_ratio = [
+        own.kind in ("number", "term") and own.edges.min(initial=0) >= 0 for own in bins.features
+    ]
+    levels = np.where(has_ratio, means.clip(0), np.nan)
+    if _are_logarithms(bins):  # undone as in scanpy's rank_genes_groups
+        is_count = [own.is_count and not own.term for own in bins.features]
+        levels[:, :, is_count] = np.expm1(levels[:, :, is_count])
+    floor = np.maximum(_LEAST_RATIO * levels.max(axis=0), 1e-300)
+    return np.asarray(np.log2((levels[0] + floor) / (levels[1] + floor)))
+
+
+def _are_logarithms(bins: Bins) -> bool:
+    """Counts after log(1 + x) are small, and are not whole."""
+    edges = np.concatenate([[0], *(own.edges for own in bins.features if own.is_count)])
+    return bool(edges.max() <= defaults.LOG_COUNTS_MOST and np.any(edges % 1))
+
+
+def rank_shifts(inside: Array, outside: Array, bins: Bins) -> Floats:
+    """Per feature, P(inside > outside) − P(inside < outside) among rows with a value: Cliff's delta.
+
+    It is 0 for a category, which has no order.
+    """
+    starts = bins.starts[:-1]
+    inside, outside = inside.astype(float), outside.astype(float)
+    inside[starts] = outside[starts] = 0  # the gaps
+    n_inside, n_outside = np.add.reduceat(inside, starts), np.add.reduceat(outside, starts)
+    below = np.cumsum(outside) - outside / 2  # counted from the first feature on
+    wins = np.add.reduceat(inside * below, starts) - n_inside * below[starts]
+    pairs = n_inside * n_outside
+    shifts = (2 * wins - pairs) / np.where(pairs > 0, pairs, np.inf)
+    return np.where(bins.are_ordered, shifts.round(9), 0)
+
+
+def is_too_common(bins: Bins, feature: int, inside: Array, outside: Array) -> bool:
+    """Whether a word is nearly as common in the other rows, as "the" and "die" are.
+
+    This is judged per cluster, so that no list is needed, and a large topic keeps its own word.
+    """
+    term = bins.features[feature].term
+    if term is None:
+        return False
+    span = bins.span(feature)
+    share_inside, share_outside = (side[span][-2] / side[span].sum() for side in (inside, outside))
+    is_short = len(term.word) <= defaults.SHORT_WORD_LETTERS
+    lift = defaults.COMMON_SHORT_WORD_LIFT if is_short else defaults.COMMON_WORD_LIFT
+    return bool(share_outside >= defaults.COMMON_WORD_SHARE and share_inside < lift * share_outside)

@@ -1,0 +1,91 @@
+"""Is the space a map of the features, as UMAP and t-SNE make?
+
+Such a map keeps each row's nearest neighbours and little else. It widens gaps, and tears one cloud
+into islands (Chari and Pachter 2023), so its borders are no evidence of groups.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from clustersense import _defaults as defaults
+from clustersense._data.annotated import DEFAULT_SPACE
+from clustersense._data.checks import as_points
+from clustersense._data.dataset import Dataset
+from clustersense._data.terms import term_space
+from clustersense._spaces.axes import dense, reduce
+from clustersense._spaces.given import GIVEN, TERMS
+from clustersense._spaces.scaled import RAW, STANDARD
+from clustersense._utils.arrays import Floats, Ints, Points
+from clustersense._utils.threads import fitting
+
+_MAP_NAME = re.compile(r"(?<![a-z])(umap|t[-_ ]?sne|densmap|pacmap)(?![a-z])", re.IGNORECASE)
+
+
+def mapped_features(dataset: Dataset) -> Dataset | None:
+    """The same rows in the space of which theirs is a map; None if it is none."""
+    embedding = dataset.rows.embedding if dataset.space_kind == GIVEN else None
+    names = [dataset.space_key or ""] if embedding is not None else dataset.features or [""]
+    is_named = all(_MAP_NAME.search(name) for name in names)
+    is_narrow = embedding is not None and embedding.shape[1] <= defaults.MAP_MOST_DIMENSIONS
+    if not (is_named or is_narrow):
+        return None
+    positions = dataset.shuffled_positions(defaults.MAP_ROWS)
+    picture = dataset.space.points(dataset.rows.take(positions))
+    for original in _possible_originals(dataset.at_hand()):
+        points = original.space.points(original.rows.take(positions))
+        if points.shape[1] > picture.shape[1] and (is_named or _is_map(dense(picture), points)):
+            return original
+    return None
+
+
+def _possible_originals(dataset: Dataset) -> Iterator[Dataset]:
+    """The spaces that people make maps of, the likeliest first."""
+    obsm, table = dataset.source.obsm, dataset.rows.table
+    if DEFAULT_SPACE in obsm and dataset.space_key != DEFAULT_SPACE:
+        in_pca = dataset.in_space(GIVEN, as_points(obsm[DEFAULT_SPACE], DEFAULT_SPACE))
+        yield replace(in_pca, space_key=DEFAULT_SPACE)
+    wanted = dataset.seen if dataset.space_kind == GIVEN else table.names
+    columns = tuple(name for name in wanted if name in dataset.roles and not _MAP_NAME.search(name))
+    if len(columns) > 1:
+        in_columns = replace(dataset.with_features(columns), space_key=None)
+        are_numbers = all(dataset.roles[name] == "number" for name in columns)
+        kinds = (RAW, STANDARD) if dataset.source.is_matrix else (STANDARD, RAW)
+        yield from (
+            replace(in_columns, space_kind=kind) for kind in kinds if are_numbers or kind != RAW
+        )
+    if table.sparse and table.sparse.terms:
+        yield dataset.in_space(TERMS, term_space(table.sparse))
+
+
+def _is_map(picture: Floats, points: Points) -> bool:
+    """Whether it keeps neighbours better than the nearest weighted sum of the columns does.
+
+    A projection does not, and nor do other coordinates that merely share the clusters.
+    """
+    if len(picture) <= 4 * defaults.MAP_NEIGHBOURS:
+        return False
+    with fitting():
+        originals = reduce(points, min(defaults.DENSE_AXES, len(picture) // 4))
+        originals -= originals.mean(axis=0)
+        projection = originals @ np.linalg.lstsq(originals, picture - picture.mean(axis=0))[0]
+    true_neighbours = _nearest(originals, defaults.MAP_TRUE_NEIGHBOURS)
+    gains = _share_kept(true_neighbours, picture) - _share_kept(true_neighbours, projection)
+    by_chance = defaults.MAP_DEVIATIONS * gains.std() / np.sqrt(len(gains))
+    return bool(gains.mean() > max(defaults.MAP_LEAST_GAIN, by_chance))
+
+
+def _share_kept(true_neighbours: Ints, picture: Floats) -> Floats:
+    nearest = _nearest(picture, defaults.MAP_NEIGHBOURS)
+    return np.asarray((nearest[:, :, None] == true_neighbours[:, None]).any(axis=1).mean(axis=1))
+
+
+def _nearest(points: Floats, count: int) -> Ints:
+    """For the first rows. A row's exact copies are not its neighbours, as any space keeps those."""
+
+    distances = cdist(points[: defaults.MAP_PROBED_ROWS], points, "sqeuclidean")
+    distances[distances == 0] = np.inf
+    return np.argpartition(distances, count, axis=1)[:, :count]
