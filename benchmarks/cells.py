@@ -54,7 +54,8 @@ def simulated_counts(n_cells=20_000, n_genes=2000, k=12):
     rng = np.random.default_rng(0)
     labels = rng.choice(k, n_cells, p=rng.dirichlet(np.full(k, 2)))
     rates = rng.lognormal(-2.5, 1.2, n_genes) * np.where(rng.random((k, n_genes)) < 0.02, 8, 1)
-    counts = sparse.csr_matrix(rng.poisson(rates[labels]).astype(np.float32))
+    depths = rng.lognormal(0, 0.4, (n_cells, 1))
+    counts = sparse.csr_matrix(rng.poisson(depths * rates[labels]).astype(np.float32))
     cells = anndata.AnnData(counts, obs={"type": labels.astype(str)})
     cells.obs["type"] = cells.obs["type"].astype("category")
     return cells

@@ -55,6 +55,7 @@ COUNTS_LEAST_ZEROS = 1 / 3  # of a dense table's cells: as many as at a mean cou
 LOG_COUNTS_MOST = 20  # fractional counts up to here are logarithms: e²⁰ is 500 million
 COMMON_WORD_SHARE = 0.05  # of the rows
 SHORT_WORD_LETTERS = 3  # in every language the commonest words are the shortest (Zipf 1935)
+PADDING_PARTNERS = 5  # a short word that goes before so many others, or after them, pads them
 # A common word describes a cluster only if it is this many times as common inside as outside.
 COMMON_WORD_LIFT = 2
 COMMON_SHORT_WORD_LIFT = 4
@@ -420,6 +421,7 @@ EXPONENTIAL_TAIL_PARTS = 20  # the top 1/20 of null scores is extrapolated. Tast
 # --- The smoothed sample. The ranking is fitted to it: refit after changing any of these ---
 
 SMOOTHED_ROWS = 3000  # taste: the whole pool is fitted in seconds
+SMOOTHED_ROWS_PER_CLUSTER = 20  # of a given rare one. Taste: enough to show its border
 SMOOTHED_MOST_AXES = 20  # taste: in more, neighbours say little about density
 SMOOTHED_LEAST_AXES = 3  # allowed however few the rows. Taste: room for a shape
 SMOOTHED_ROWS_PER_AXIS = 8  # taste: with fewer, any split looks clean

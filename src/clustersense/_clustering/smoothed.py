@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset
 from clustersense._spaces.axes import main_axes
@@ -28,6 +30,21 @@ class SmoothedSample(Smoothed):
 
 def smooth_sample(dataset: Dataset) -> SmoothedSample:
     positions = dataset.representative_positions(defaults.SMOOTHED_ROWS)
+    if dataset.labels_given and dataset.partition.k <= defaults.REPORT_MOST_CLUSTERS:
+        positions = _with_rare_clusters(dataset, positions)
     positions = positions[distinct_rows(dataset.space, dataset.rows.take(positions))]
     smoothed = smooth(dataset.space, dataset.rows.take(positions), dataset.seed)
     return SmoothedSample(**vars(smoothed), positions=positions)
+
+
+def _with_rare_clusters(dataset: Dataset, positions: Ints) -> Ints:
+    """A rare cell type would have too few rows in the sample to show its border."""
+    codes, least = dataset.rows.codes, defaults.SMOOTHED_ROWS_PER_CLUSTER
+    sampled = np.bincount(codes[positions] + 1, minlength=dataset.partition.k + 1)[1:]
+    if len(positions) == len(codes) or sampled.min() >= least:
+        return positions
+    others = dataset.shuffled_positions(len(codes))[len(positions) :]
+    extra = (
+        others[codes[others] == at][: least - sampled[at]] for at in np.flatnonzero(sampled < least)
+    )
+    return np.concatenate([positions, *extra])

@@ -27,6 +27,7 @@ def as_matrix(values: Any, argument: str) -> Points:
     if sparse.issparse(values) and values.ndim == 2:
         matrix = sparse.csr_array(values, dtype=np.float64, copy=True)
         matrix.sum_duplicates()
+        matrix.eliminate_zeros()
     else:
         matrix = _dense_floats(values, argument)
     if matrix.shape[0] == 0:

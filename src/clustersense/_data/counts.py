@@ -16,7 +16,7 @@ def holds_counts(table: Table, source: Source) -> bool:
         return True
     if table.sparse:
         is_wide = len(table.names) >= defaults.COUNTS_LEAST_SPARSE_COLUMNS
-        return is_wide and not (table.sparse.matrix.data < 0).any()
+        return is_wide and bool(np.fmin.reduce(table.sparse.matrix.data, initial=0) >= 0)
     numbers = [column.values for column in table.columns if column.kind == "number"]
     if len(numbers) < defaults.COUNTS_LEAST_COLUMNS:
         return False

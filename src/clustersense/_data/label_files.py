@@ -71,6 +71,8 @@ def join_labels(source: Source, labels: Any) -> Joined:
     if source.obs:
         source = source.obs
         own = _with_row_names(own, source)
+        if labels.key is None and ROW_NAMES in own.names:
+            labels = replace(labels, key=ROW_NAMES)
     key = _key(source, own, labels)
     column = _label_column(own, key, labels)
     values = own.labels(column)

@@ -97,15 +97,23 @@ def _read_matrix(source: Source, names: Sequence[str]) -> Reading:
     check_values(matrix, names, gaps=True)
     if sparse.issparse(matrix):
         whole = Table(source.n_rows, sparse=SparseColumns(tuple(names), "number", matrix))
-        constant = (matrix.max(axis=0) - matrix.min(axis=0)).toarray().ravel() == 0
-        gaps = np.bincount(matrix.indices[np.isnan(matrix.data)], minlength=len(names))
-        constant |= gaps == source.n_rows
+        constant = _constant_sparse_columns(whole)
     else:
         columns = (Column(name, "number", matrix[:, at]) for at, name in enumerate(names))
         whole = Table(source.n_rows, tuple(columns))
         constant = [_is_constant(column.values) for column in whole.columns]
     roles = {n: "constant" if same else "number" for n, same in zip(names, constant, strict=True)}
     return Reading(whole.select(name for name in names if roles[name] == "number"), roles)
+
+
+def _constant_sparse_columns(table: Table) -> list[bool]:
+    """Only a column with no stored cell, or with nothing else, can be constant."""
+    assert table.sparse is not None
+    n_stored = np.diff(table.sparse.by_column.indptr).tolist()
+    return [
+        count == 0 or (count == table.n_rows and _is_constant(table.sparse.column(at).values))
+        for at, count in enumerate(n_stored)
+    ]
 
 
 def select_columns(source: Source, names: Sequence[str]) -> Points:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from clustersense import _defaults as defaults
 from clustersense._utils.arrays import Array, Flags, Floats, Ints, Points
+from clustersense._utils.jit import kernel
 
 
 def spawn_seeds(seed: int, count: int, purpose: str) -> list[int]:
@@ -42,17 +43,27 @@ def content_key(columns: Iterable[Floats], matrix: Points | None, n_rows: int) -
     key = np.zeros(n_rows)
     if sparse.issparse(matrix):
         assert matrix is not None
-        stored = np.nan_to_num(matrix.data)
-        totals = np.bincount(matrix.indices, np.abs(stored), matrix.shape[1])
-        marks = np.sqrt(np.abs(stored) / np.maximum(totals, 1e-300)[matrix.indices]) * np.where(
-            stored < 0, -1.3, 1
-        )
-        key += np.bincount(np.repeat(np.arange(n_rows), np.diff(matrix.indptr)), marks, n_rows)
+        _add_sparse_marks(matrix.indptr, matrix.indices, matrix.data, matrix.shape[1], key)
     elif matrix is not None:
         columns = chain(columns, matrix.T)
     for values in columns:
         key += _marks(np.asarray(values, dtype=np.float64))
     return key.round(9)
+
+
+@kernel
+def _add_sparse_marks(starts: Ints, columns: Ints, values: Floats, width: int, key: Floats) -> None:
+    """Each cell's mark is the root of its share of its column."""
+    totals = np.full(width, 1e-300)
+    for cell in range(len(values)):
+        if values[cell] == values[cell]:
+            totals[np.uint64(columns[cell])] += abs(values[cell])
+    for row in range(len(key)):
+        for cell in range(starts[row], starts[row + 1]):
+            value = values[cell]
+            if value == value:
+                mark = np.sqrt(abs(value) / totals[np.uint64(columns[cell])])
+                key[row] += mark if value >= 0 else -1.3 * mark
 
 
 def _marks(values: Floats) -> Floats:

@@ -86,6 +86,13 @@ class SparseColumns:
     def by_column(self) -> Points:
         return self.matrix.tocsc()
 
+    def take(self, rows: RowIndex) -> Self:
+        """The matrix is our own copy, so all its rows need no other."""
+        everything = np.arange(self.matrix.shape[0])
+        if np.array_equal(everything[rows], everything):
+            return self
+        return replace(self, matrix=self.matrix[rows])
+
     def column(self, position: int) -> Column:
         stored = slice(*self.by_column.indptr[position : position + 2])
         values = np.zeros(self.matrix.shape[0])
@@ -120,7 +127,7 @@ class Table:
 
     def take(self, rows: RowIndex) -> Self:
         count = len(range(self.n_rows)[rows] if isinstance(rows, slice) else rows)
-        sparse = self.sparse and replace(self.sparse, matrix=self.sparse.matrix[rows])
+        sparse = self.sparse and self.sparse.take(rows)
         return type(self)(
             count, tuple(column.take(rows) for column in self.columns), sparse, self.holds_counts
         )

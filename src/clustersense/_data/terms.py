@@ -1,5 +1,6 @@
 """Free text as features: which words and phrases each row contains."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -80,14 +81,21 @@ def _stop_list(stop_words: Any) -> frozenset[str]:
 
 def _are_worth_keeping(terms: Sequence[str], present: Points) -> list[bool]:
     """Not lone letters, nor phrases such as "the bill", where a short word that goes with anything pads another."""
-    shares = dict(zip(terms, present.mean(axis=0).tolist(), strict=True))
+    rows_with = dict(zip(terms, present.sum(axis=0).tolist(), strict=True))
+    partners = Counter(place for term in terms if " " in term for place in enumerate(term.split()))
 
-    def pads(word: str, phrase: str) -> bool:
-        is_common = shares.get(word, 0) >= max(defaults.COMMON_WORD_SHARE, 2 * shares[phrase])
-        return is_common and len(word) <= defaults.SHORT_WORD_LETTERS
+    def is_padded(phrase: str, side: int) -> bool:
+        word, other = phrase.split()[side], phrase.split()[1 - side]
+        if (
+            len(word) > defaults.SHORT_WORD_LETTERS
+            or partners[side, word] < defaults.PADDING_PARTNERS
+        ):
+            return False
+        is_set_phrase = 2 * rows_with[phrase] > rows_with.get(word, 0)  # as "tax return" may be
+        return not is_set_phrase or rows_with[phrase] >= rows_with.get(other, 0)
 
     return [
-        not is_lone_letter(term) and not any(pads(word, term) for word in term.split())
+        not (is_padded(term, 0) or is_padded(term, 1)) if " " in term else not is_lone_letter(term)
         for term in terms
     ]
 
@@ -116,14 +124,16 @@ def read_terms(texts: Mapping[str, pa.ChunkedArray], vocabulary: Vocabulary) -> 
 
 def term_space(terms: SparseColumns) -> Points:
     """TF-IDF of the words at unit length, for a table that has nothing but text."""
-    from sklearn.feature_extraction.text import TfidfTransformer
+    from sklearn.preprocessing import normalize
 
     is_word = np.array([len(words_of(term.word)) == 1 for term in terms.terms.values()])
     present = terms.matrix[:, np.flatnonzero(is_word)] if is_word.any() else terms.matrix
     is_telling = ~_go_with_anything(present)
     if is_telling.any():
         present = present[:, np.flatnonzero(is_telling)]
-    return sparse.csr_array(TfidfTransformer().fit_transform(present))
+    # Without scikit-learn's added 1, which would leave "the" a third of the weight of a rare word.
+    rarities = np.log((1 + present.shape[0]) / np.maximum(present.sum(axis=0), 1))
+    return sparse.csr_array(normalize(present @ sparse.diags_array(rarities)))
 
 
 def _go_with_anything(present: Points) -> Flags:

@@ -57,7 +57,7 @@ class Findings:
     @cached_property
     def near_duplicates(self) -> NearDuplicates:
         positions = self.sample.shuffled[: defaults.DUPLICATE_CHECK_ROWS]
-        return NearDuplicates(self.sample.dataset.rows.take(positions))
+        return NearDuplicates(self.sample.dataset.rows, positions)
 
     @cached_property
     def neighbourhoods(self) -> list[Neighbourhood] | None:

@@ -16,6 +16,7 @@ from clustersense._utils.arrays import Floats, Ints
 @dataclass(frozen=True)
 class NearDuplicates:
     rows: Rows
+    positions: Ints  # of the rows that are compared
     _ranks: dict[str, Floats] = field(default_factory=dict)
 
     def are(self, first: Observed, second: Observed) -> bool:
@@ -24,17 +25,19 @@ class NearDuplicates:
         a, b = self._column(first), self._column(second)
         both = np.flatnonzero(~(a.missing() | b.missing()))
         least = max(
-            defaults.DUPLICATE_LEAST_ROWS, defaults.DUPLICATE_LEAST_PRESENT * len(self.rows)
+            defaults.DUPLICATE_LEAST_ROWS, defaults.DUPLICATE_LEAST_PRESENT * len(self.positions)
         )
         if len(both) < least:
             return False
         if not (a.has_levels or b.has_levels) and self._rise_together(a, b, both):
             return True
+        if first.sides.feature.is_count and second.sides.feature.is_count:
+            return False  # one gene is no banding of another
         a, b = a.take(both), b.take(both)
         return _is_banding(a, b) or _is_banding(b, a)
 
     def _column(self, observed: Observed) -> Column:
-        return self.rows.table[observed.sides.feature.name]
+        return self.rows.table[observed.sides.feature.name].take(self.positions)
 
     def _pick_same_rows(self, first: Observed, second: Observed) -> bool:
         """Only a reason about a few values, such as "missing", picks out rows."""
@@ -52,7 +55,7 @@ class NearDuplicates:
         ranks = [self._ranks_of(column)[rows] for column in (a, b)]
         if abs(_correlation(*ranks)) < defaults.DUPLICATE_CORRELATION:
             return False
-        groups = self.rows.codes[rows] + 1
+        groups = self.rows.codes[self.positions[rows]] + 1
         sizes = np.maximum(np.bincount(groups), 1)
         centred = [own - (np.bincount(groups, own) / sizes)[groups] for own in ranks]
         return abs(_correlation(*centred)) >= defaults.DUPLICATE_CORRELATION_WITHIN

@@ -15,6 +15,8 @@ ACCENT = "#0B1F3A"
 TINT = "#DCE9F7"
 MUTED = "#5B6572"
 
+HIGHER = "#0B5CAD"
+LOWER = "#B35400"
 ARROWS = {1: "▲", -1: "▼", 0: ""}  # higher, lower, and neither
 
 

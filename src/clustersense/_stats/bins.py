@@ -6,7 +6,6 @@ themselves and odd bins the stretches between them, so a point mass such as 0 st
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,13 +13,14 @@ import numpy as np
 from clustersense import _defaults as defaults
 from clustersense._data.rows import Chunks, Rows
 from clustersense._data.table import Column, Kind, Level, Table, Term
-from clustersense._utils.arrays import Flags, Floats, Ints, Points, read_only
+from clustersense._utils.arrays import Flags, Floats, Ints, Points, read_only, spans
 from clustersense._utils.errors import InputError
 from clustersense._utils.jit import kernel
 from clustersense._utils.words import Notation
 from clustersense._utils.workers import ONE_CORE, Workers
 
 _BATCH = 512
+_BLOCK_COLUMNS = 256  # of a sparse matrix, to a thread
 _THREADED_ROWS = 10_000  # fewer rows are sorted before a thread could start
 
 # Dense in the tails, where small clusters live.
@@ -121,7 +121,7 @@ def fit_bins(table: Table, workers: Workers = ONE_CORE) -> Bins:
         workers = ONE_CORE
     features = list(workers.map(fit, table.columns))
     if table.sparse:
-        edges = _sparse_edges(table.sparse.by_column)
+        edges = _sparse_edges(table.sparse.by_column, workers)
         kind, terms = table.sparse.kind, table.sparse.terms
         is_count = table.holds_counts or kind == "term"
         features += [
@@ -195,21 +195,37 @@ def _quantile_edges(column: Column) -> Floats:
     return np.unique(ordered[_ranks(present)]) if present else np.empty(0)
 
 
-def _sparse_edges(by_column: Points) -> list[Floats]:
-    """The edges that the dense column would have, with its zeros slotted in by rank."""
-    n_rows = by_column.shape[0]
-    edges = []
-    ranks = np.unique(_ranks(n_rows))
-    for start, stop in pairwise(by_column.indptr.tolist()):
-        stored = np.sort(by_column.data[start:stop])
-        negative, present = stored.searchsorted((0, np.inf))
-        zeros = n_rows - len(stored)
-        wanted = ranks if present == len(stored) else _ranks(max(1, zeros + present))
-        low, high = wanted.searchsorted((negative, negative + zeros))
-        zero = [0.0] if high > low else []
-        below, above = stored[wanted[:low]], stored[wanted[high:] - zeros]
-        edges.append(np.unique(np.concatenate([below, zero, above])))
-    return edges
+def _sparse_edges(by_column: Points, workers: Workers) -> list[Floats]:
+    """The edges that the dense column would have."""
+    n_rows, width = by_column.shape
+    starts = by_column.indptr.tolist()
+
+    def fit(block: slice) -> list[Floats]:
+        return [
+            _edges_with_zeros(
+                np.sort(by_column.data[starts[at] : starts[at + 1]]), n_rows, QUANTILES
+            )
+            for at in range(width)[block]
+        ]
+
+    return [edges for block in workers.map(fit, spans(width, _BLOCK_COLUMNS)) for edges in block]
+
+
+@kernel
+def _edges_with_zeros(stored: Floats, n_rows: int, levels: Floats) -> Floats:
+    """From a column's sorted stored cells, with its zeros slotted in by rank. NaN sorts last."""
+    negative, present = np.searchsorted(stored, 0.0), np.searchsorted(stored, np.inf)
+    zeros = n_rows - len(stored)
+    edges, size = np.empty(len(levels)), 0
+    for level in levels if zeros + present else levels[:0]:
+        rank = int(np.rint(level * (zeros + present - 1)))
+        edge = 0.0
+        if not negative <= rank < negative + zeros:
+            edge = stored[rank if rank < negative else rank - zeros]
+        if size == 0 or edge > edges[size - 1]:
+            edges[size] = edge
+            size += 1
+    return edges[:size].copy()
 
 
 def _equal_width(feature: FeatureBins, count: int) -> FeatureBins:
@@ -234,7 +250,7 @@ def check_bin_counts(k: int, n_features: int, n_bins: int) -> None:
         )
 
 
-def count_bins(table: Table, codes: Ints, k: int, bins: Bins) -> Ints:
+def count_bins(table: Table, codes: Ints, k: int, bins: Bins, workers: Workers = ONE_CORE) -> Ints:
     """Rows per cluster and bin. One more row of counts, the last, is for rows in no cluster."""
     check_bin_counts(k, len(bins.features), int(bins.starts[-1]))
     counts = np.zeros((k + 1, bins.starts[-1]), dtype=np.int32)
@@ -244,7 +260,12 @@ def count_bins(table: Table, codes: Ints, k: int, bins: Bins) -> Ints:
     if table.sparse:
         first = len(table.columns)
         _count_sparse(
-            table.sparse.by_column, groups, bins.features[first:], bins.starts[first:], counts
+            table.sparse.by_column,
+            groups,
+            bins.features[first:],
+            bins.starts[first:],
+            counts,
+            workers,
         )
     return counts
 
@@ -277,18 +298,35 @@ def fit_bins_to_repeats(table: Table, repeats: Floats) -> Bins:
 
 
 def _count_sparse(
-    by_column: Points, groups: Ints, features: tuple[FeatureBins, ...], starts: Ints, counts: Ints
+    by_column: Points,
+    groups: Ints,
+    features: tuple[FeatureBins, ...],
+    starts: Ints,
+    counts: Ints,
+    workers: Workers,
 ) -> None:
-    """Put every row in the bin of zero, then move the stored cells out of it."""
+    """The stored cells go to their bins, and each group's other rows to the bin of zero."""
     edges = read_only(np.concatenate([feature.edges for feature in features]))
     edge_starts = np.cumsum([0, *(len(feature.edges) for feature in features)])
     sizes = np.bincount(groups, minlength=len(counts))
-    cells = (
-        by_column.indptr.astype(np.int64),
-        groups[by_column.indices],
-        by_column.data.astype(float),
-    )
-    _tally_sparse(*cells, edges, edge_starts, starts, sizes, counts)
+    pointers, rows, values = by_column.indptr.astype(np.int64), by_column.indices, by_column.data
+
+    def tally(block: slice) -> None:
+        """Blocks write to their own columns' bins."""
+        ends = slice(block.start, block.stop + 1)
+        _tally_sparse(
+            pointers[ends],
+            rows,
+            values,
+            groups,
+            edges,
+            edge_starts[ends],
+            starts[block],
+            sizes,
+            counts,
+        )
+
+    list(workers.map(tally, spans(len(features), _BLOCK_COLUMNS)))
 
 
 @kernel
@@ -317,19 +355,19 @@ def _tally(groups: Ints, located: Ints, start: int, counts: Ints) -> None:
 
 @kernel
 def _tally_sparse(
-    pointers: Ints, groups: Ints, values: Floats, edges: Floats, edge_starts: Ints,
+    pointers: Ints, rows: Ints, values: Floats, groups: Ints, edges: Floats, edge_starts: Ints,
     starts: Ints, sizes: Ints, counts: Ints,
 ) -> None:  # fmt: skip
-    located, zero_value = np.empty(len(values), np.int64), np.zeros(1)
-    zero_bin = np.empty(1, np.int64)
-    for column in range(len(pointers) - 1):
+    located, zero_value = np.empty(len(groups), np.int64), np.zeros(1)
+    for column in range(len(starts)):
         own_edges = edges[edge_starts[column] : edge_starts[column + 1]]
-        first, last = pointers[column], pointers[column + 1]
-        _locate_all(own_edges, zero_value, zero_bin)
-        _locate_all(own_edges, values[first:last], located[first:last])
-        zero = starts[column] + zero_bin[0]
+        first, last, start = pointers[column], pointers[column + 1], starts[column]
+        _locate_all(own_edges, values[first:last], located[: last - first])
+        zeros = sizes.copy()
+        for cell in range(last - first):
+            group = np.uint64(groups[np.uint64(rows[first + cell])])
+            zeros[group] -= 1
+            counts[group, np.uint64(start + located[cell])] += 1
+        _locate_all(own_edges, zero_value, located[:1])
         for group in range(len(sizes)):
-            counts[group, zero] = sizes[group]
-        for cell in range(first, last):
-            counts[groups[cell], zero] -= 1
-            counts[groups[cell], starts[column] + located[cell]] += 1
+            counts[group, start + located[0]] += zeros[group]

@@ -8,7 +8,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
+from clustersense import _defaults as defaults
 from clustersense._stats.bins import Bins
 from clustersense._utils.arrays import Array, Flags, Floats, Ints
 from clustersense._utils.jit import kernel
@@ -18,7 +20,10 @@ _RESOLUTIONS = (5, 16, 64)  # few groups find a broad difference, and many a nar
 _NORMAL_ABOVE = 6.0  # a count with a larger standard deviation is as good as normal
 _MAX_OUTCOMES = 160  # more than a count with a smaller one can take, within _NEGLIGIBLE
 _NEGLIGIBLE = 1e-15
-_CERTAIN = -40.0  # a log-probability that no table is wide enough to reach by chance
+_REMEMBERED_ROWS = 4096  # bins of fewer rows recur from feature to feature
+_HOPELESS = 0.7  # of the z-score that a normal tail would need. This tail is no lighter
+_CERTAIN = -27.0  # a log-probability that passes any test, even among the most that are allowed
+_SETTLED = 0.01  # twice the gain in log-probability that a further step would bring
 
 
 class Divergence(NamedTuple):
@@ -26,7 +31,9 @@ class Divergence(NamedTuple):
 
     jsd: Floats
     error: Floats  # standard error
-    log_chance: Floats  # ln P(the sides differ this much under shuffled labels)
+    log_chance: (
+        Floats  # ln P(the sides differ this much under shuffled labels); 0 if it is far from small
+    )
 
 
 def divergence(inside: Array, outside: Array, bins: Bins, *, test: bool = True) -> Divergence:
@@ -34,7 +41,12 @@ def divergence(inside: Array, outside: Array, bins: Bins, *, test: bool = True) 
     result = Divergence(*np.zeros((3, len(bins.features))))
     widest = int(np.diff(bins.starts).max(initial=0))
     counts = inside.astype(np.float64), outside.astype(np.float64)
-    _score_features(*counts, bins.starts, bins.mergeable, test, np.empty((2, widest)), *result)
+    least_z = (
+        _HOPELESS * -ndtri(defaults.JSD_FALSE_ALARMS / max(1, len(bins.features)))
+        if test
+        else np.inf
+    )
+    _score_features(*counts, bins.starts, bins.mergeable, least_z, np.empty((2, widest)), *result)
     return result
 
 
@@ -66,15 +78,18 @@ def effective_counts(side: Floats, bins: Bins) -> Floats:
 
 @kernel
 def _score_features(
-    inside: Floats, outside: Floats, starts: Ints, mergeable: Flags, test: bool, grouped: Floats,
+    inside: Floats, outside: Floats, starts: Ints, mergeable: Flags, least_z: float, grouped: Floats,
     jsd: Floats, error: Floats, log_chance: Floats,
 ) -> None:  # fmt: skip
     outcomes = np.empty((2, _MAX_OUTCOMES))
+    known, known_for = np.empty((2, _REMEMBERED_ROWS, 2)), (0.0, 0.0)
     for feature in range(len(jsd)):
         first, last = starts[feature], starts[feature + 1]
         n_in, n_out = inside[first:last].sum(), outside[first:last].sum()
         if n_in == 0 or n_out == 0 or n_in + n_out <= 1:
             continue
+        if known_for != (n_in, n_out):
+            known[:, : int(n_in + n_out) + 1], known_for = np.nan, (n_in, n_out)
         size, merged = _group(
             inside[first:last], outside[first:last], n_in, n_out, mergeable[feature], grouped
         )
@@ -82,10 +97,9 @@ def _score_features(
         observed = expected = variance = 0.0
         for group in range(size):
             observed += _term(ins[group] / n_in, outs[group] / n_out)
-            count = _null_terms(
-                ins[group] + outs[group], n_in, n_out, False, outcomes[0], outcomes[1]
+            mean, spread = _null_moments(
+                ins[group] + outs[group], n_in, n_out, False, known, outcomes
             )
-            mean, spread, _ = _tilt(outcomes[0], outcomes[1], count, 0.0)
             expected += mean
             variance += spread
         headroom = max(1 - expected, 0.5)
@@ -95,13 +109,17 @@ def _score_features(
             outs, ins, n_out, n_in
         )
         error[feature] = math.sqrt(sampling + variance) / headroom
-        if test and jsd[feature] > 0 and observed - expected > 1.5 * math.sqrt(variance):
+        if (
+            least_z < np.inf
+            and jsd[feature] > 0
+            and observed - expected > 1.5 * math.sqrt(variance)
+        ):
             if merged:
                 log_chance[feature] = _log_tail_of_fixed_groups(
-                    inside[first:last], outside[first:last], n_in, n_out
+                    inside[first:last], outside[first:last], n_in, n_out, least_z, known, outcomes
                 )
             else:
-                log_chance[feature] = _log_tail(ins, outs, n_in, n_out)
+                log_chance[feature] = _log_tail(ins, outs, n_in, n_out, least_z, known, outcomes)
 
 
 @kernel
@@ -205,6 +223,22 @@ def _null_terms(
 
 
 @kernel
+def _null_moments(
+    rows: float, n_in: float, n_out: float, for_test: bool, known: Floats, outcomes: Floats
+) -> tuple[float, float]:
+    """The mean and variance of a bin's term. `known` holds those found so far, and NaN for the rest."""
+    kind, at = int(for_test), int(rows)
+    is_kept = at == rows and at < _REMEMBERED_ROWS
+    if is_kept and known[kind, at, 0] == known[kind, at, 0]:
+        return known[kind, at, 0], known[kind, at, 1]
+    count = _null_terms(rows, n_in, n_out, for_test, outcomes[0], outcomes[1])
+    mean, variance, _ = _tilt(outcomes[0], outcomes[1], count, 0.0)
+    if is_kept:
+        known[kind, at, 0], known[kind, at, 1] = mean, variance
+    return mean, variance
+
+
+@kernel
 def _tilt(weights: Floats, terms: Floats, size: int, slope: float) -> tuple[float, float, float]:
     """The mean and variance after weighting by exp(slope · term), and ln E exp(slope · term)."""
     largest = plain = total = first = second = 0.0
@@ -221,7 +255,15 @@ def _tilt(weights: Floats, terms: Floats, size: int, slope: float) -> tuple[floa
 
 
 @kernel
-def _log_tail_of_fixed_groups(inside: Floats, outside: Floats, n_in: float, n_out: float) -> float:
+def _log_tail_of_fixed_groups(
+    inside: Floats,
+    outside: Floats,
+    n_in: float,
+    n_out: float,
+    least_z: float,
+    known: Floats,
+    outcomes: Floats,
+) -> float:
     """The smallest tail over groupings that ignore the labels, times the number tried.
 
     The divergence's own groups will not do: they close in on a small cluster's rows wherever
@@ -238,19 +280,42 @@ def _log_tail_of_fixed_groups(inside: Floats, outside: Floats, n_in: float, n_ou
                 ins[group] += inside[position]
                 outs[group] += outside[position]
                 passed += rows
-        best = min(best, _log_tail(ins, outs, n_in, n_out) + math.log(len(_RESOLUTIONS)))
+        log_tail = _log_tail(ins, outs, n_in, n_out, least_z, known, outcomes)
+        best = min(best, log_tail + math.log(len(_RESOLUTIONS)))
         if best < _CERTAIN:
             break
     return best
 
 
 @kernel
-def _log_tail(ins: Floats, outs: Floats, n_in: float, n_out: float) -> float:
-    """Bisect for the slope at which the tilted mean is the observed log-likelihood ratio."""
-    weights, terms = np.empty((len(ins), _MAX_OUTCOMES)), np.empty((len(ins), _MAX_OUTCOMES))
-    sizes, observed = np.empty(len(ins), np.int64), 0.0
+def _log_tail(
+    ins: Floats,
+    outs: Floats,
+    n_in: float,
+    n_out: float,
+    least_z: float,
+    known: Floats,
+    outcomes: Floats,
+) -> float:
+    """The saddlepoint is costly, so it is sought only where the test could pass."""
+    observed = expected = variance = 0.0
     for at in range(len(ins)):
         observed += _deviance(ins[at], outs[at], n_in, n_out)
+        mean, spread = _null_moments(ins[at] + outs[at], n_in, n_out, True, known, outcomes)
+        expected, variance = expected + mean, variance + spread
+    if observed - expected < least_z * math.sqrt(variance):
+        return 0.0
+    return _saddlepoint_tail(ins, outs, n_in, n_out, observed)
+
+
+@kernel
+def _saddlepoint_tail(
+    ins: Floats, outs: Floats, n_in: float, n_out: float, observed: float
+) -> float:
+    """Newton's method, within a bracket, for the slope at which the tilted mean is the observed ratio."""
+    weights, terms = np.empty((len(ins), _MAX_OUTCOMES)), np.empty((len(ins), _MAX_OUTCOMES))
+    sizes = np.empty(len(ins), np.int64)
+    for at in range(len(ins)):
         sizes[at] = _null_terms(ins[at] + outs[at], n_in, n_out, True, weights[at], terms[at])
     low, high = 0.0, np.inf
     slope = 0.5  # half of where a χ² tail diverges
@@ -263,10 +328,14 @@ def _log_tail(ins: Floats, outs: Floats, n_in: float, n_out: float) -> float:
             mean, variance, bound = mean + own_mean, variance + own_variance, bound + log_moment
         if bound < best:
             best, best_width = bound, slope * math.sqrt(2 * math.pi * variance)
-        if best < _CERTAIN:
+        step = (observed - mean) / max(variance, 1e-300)
+        if best < _CERTAIN or step * (observed - mean) < _SETTLED:
             break
         low, high = (slope, high) if mean < observed else (low, slope)
-        slope = 2 * slope if high == np.inf else (low + high) / 2
+        if low < slope + step < min(high, 2 * slope):
+            slope += step
+        else:
+            slope = 2 * slope if high == np.inf else (low + high) / 2
     return best - math.log1p(best_width)
 
 

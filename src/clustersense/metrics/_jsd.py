@@ -12,7 +12,7 @@ import numpy as np
 from clustersense import _defaults as defaults
 from clustersense._data.checks import whole_number
 from clustersense._data.dataset import Dataset
-from clustersense._data.rows import Rows, add_each
+from clustersense._data.rows import CHUNK_ROWS, Rows, add_each
 from clustersense._data.table import Table
 from clustersense._stats.bins import (
     Bins,
@@ -100,8 +100,14 @@ class Profile:
         test: bool = True,
     ) -> Self:
         k = dataset.partition.k
+        # One chunk leaves the other cores idle, so they share its columns.
+        workers = (
+            dataset.workers
+            if dataset.remote is None and len(dataset.rows) <= CHUNK_ROWS
+            else ONE_CORE
+        )
         counts, *weighted = dataset.chunks.total(
-            lambda rows: _tallies(rows, table_of(rows), k, bins), add_each
+            lambda rows: _tallies(rows, table_of(rows), k, bins, workers), add_each
         )
         return cls(bins, counts, test, dataset.workers, np.array(weighted) if weighted else None)
 
@@ -204,10 +210,12 @@ class Profile:
         return float((weights * self.cluster_scores(scoring, features)).mean())
 
 
-def _tallies(rows: Rows, table: Table, k: int, bins: Bins) -> list[Array]:
+def _tallies(
+    rows: Rows, table: Table, k: int, bins: Bins, workers: Workers = ONE_CORE
+) -> list[Array]:
     weights = () if rows.weights is None else (rows.weights, rows.weights**2)
     sums = (weigh_bins(table, rows.codes, k, bins, own) for own in weights)
-    return [count_bins(table, rows.codes, k, bins), *sums]
+    return [count_bins(table, rows.codes, k, bins, workers), *sums]
 
 
 @dataclass(frozen=True)

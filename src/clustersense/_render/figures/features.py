@@ -53,17 +53,21 @@ def feature_plot(explanation: Explanation) -> "Figure":
 
 
 def _shaded_grid(grid: FeatureGrid, names: Sequence[str]) -> "Figure":
+    from matplotlib.colors import LinearSegmentedColormap
+
     # As narrow as the names allow, so that fifty clusters still fit.
-    letters = 8 if max(map(len, names)) <= 12 else 18
+    longest_word = max(len(word) for name in names for word in name.split() or [""])
+    letters = min(18, max(8, longest_word)) if max(map(len, names)) <= 12 else 18
     rows = grid.features
     figure = canvas(
         max(4.6, 2.4 + 0.085 * letters * len(names)),
         0.7 + tallest(names, letters) + (0.1 + tallest(rows, 30)) * len(rows),
     )
     axes = tidy(figure.add_subplot())
+    scale = LinearSegmentedColormap.from_list("direction", [palette.LOWER, "white", palette.HIGHER])
     signed = np.where(grid.signs < 0, -grid.jsd, grid.jsd)
     axes.pcolormesh(
-        np.ma.masked_where(grid.signs == 0, signed), cmap="RdBu", vmin=-1, vmax=1, edgecolor="white"
+        np.ma.masked_where(grid.signs == 0, signed), cmap=scale, vmin=-1, vmax=1, edgecolor="white"
     )
     axes.pcolormesh(
         np.ma.masked_where(grid.signs != 0, signed),

@@ -1,0 +1,78 @@
+import json
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE
+
+import clustersense as cs
+from clustersense._load import load
+from clustersense._spaces.maps import mapped_features
+
+
+@pytest.fixture(scope="module")
+def torn():
+    """One cloud, and a map that tears it into islands."""
+    cloud = np.random.default_rng(0).normal(size=(400, 6))
+    picture = TSNE(perplexity=4, random_state=0).fit_transform(cloud)
+    labels = KMeans(4, random_state=0).fit_predict(picture)
+    centres = np.array([picture[labels == label].mean(axis=0) for label in range(4)])
+    return cloud, picture + 2 * centres[labels], labels
+
+
+def test_gaps_on_a_map_are_no_groups_and_the_report_says_where_it_looked(torn):
+    cloud, picture, labels = torn
+    assert len(cs.report(picture, labels).groups) == 4
+    report = cs.report(cloud, labels, space=picture)
+    assert (report.verdict, len(report.groups)) == ("continuum", 1)
+    assert "judged in the 6 features" in str(report)
+    assert "rather than on the map" in report.methods
+    assert any("flatter" in warning for warning in report.warnings)
+    assert cs.segment(cloud, space=picture).k == 1
+
+
+def test_columns_named_as_a_map_are_one(torn):
+    cloud, picture, labels = torn
+    table = pd.DataFrame(np.hstack([cloud, picture]), columns=[*"abcdef", "UMAP_1", "UMAP_2"])
+    assert cs.report(table, labels, features=["UMAP_1", "UMAP_2"]).verdict == "continuum"
+
+
+def test_real_groups_stay_real_on_a_map():
+    points, labels = make_blobs(300, 8, centers=3, random_state=0)
+    report = cs.report(points, labels, space=TSNE(random_state=0).fit_transform(points))
+    assert report.trust.structure.judged_in
+    assert report.verdict == "separated"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_other_small_spaces_are_no_maps(seed):
+    rng = np.random.default_rng(seed)
+    points, labels = make_blobs(400, 8, centers=4, random_state=seed)
+    places = 20 * rng.normal(size=(4, 2))[labels] + rng.normal(size=(400, 2))
+    for space in (PCA(2).fit_transform(points), points[:, :2], np.cbrt(points[:, :3]), places):
+        assert mapped_features(load(points, space=space)) is None
+
+
+def test_methods_tell_what_ran_in_every_format(tmp_path):
+    points, labels = make_blobs(240, 3, centers=3, random_state=1)
+    report = cs.report(points, labels, seed=7)
+    for fact in (
+        cs.__version__,
+        "seed 7",
+        "240 rows",
+        "3 columns",
+        "Lin 1991",
+        "20 bootstrap resamples",
+    ):
+        assert fact in report.methods
+    assert "weighted" not in report.methods
+    assert "found by" in cs.report(points).methods
+    assert json.loads(report.save(tmp_path / "r.json").read_text())["methods"] == report.methods
+    for name in ("r.html", "r.md"):
+        assert "Rousseeuw 1987" in report.save(tmp_path / name).read_text()
+    sheet = openpyxl.load_workbook(report.save(tmp_path / "r.xlsx"))["Method"]
+    assert report.methods in [cell.value for cell in sheet["B"]]
