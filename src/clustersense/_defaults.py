@@ -59,6 +59,7 @@ PADDING_PARTNERS = 5  # a short word that goes before so many others, or after t
 # A common word describes a cluster only if it is this many times as common inside as outside.
 COMMON_WORD_LIFT = 2
 COMMON_SHORT_WORD_LIFT = 4
+MINOR_SHORT_WORD_LIFT = 10  # if it is not the cluster's strongest feature
 CONTEXT_WORDS = 2000  # the commonest, by which a word's company is judged
 CONTEXT_DEVIATIONS = 3  # by which that company must beat chance
 
@@ -69,8 +70,9 @@ MAP_ROWS = 20_000  # taste: a map keeps only the very nearest neighbours, which 
 MAP_PROBED_ROWS = 400  # taste: shares are then within 5%
 MAP_TRUE_NEIGHBOURS = 5  # of a row in the features, which are looked for among
 MAP_NEIGHBOURS = 10  # its nearest on the map. Taste: few enough to show the finest order
-MAP_LEAST_GAIN = 0.05  # in the share found, over a projection. Taste: UMAP gains 0.1 to 0.4
-MAP_DEVIATIONS = 4  # the same in standard errors. Taste: several spaces are tried
+MAP_LEAST_GAIN = 0.25  # of those found, that a projection misses. Taste: for UMAP, a third or more
+MAP_LEAST_BEND = 0.002  # of its variance, that no projection has. Taste: less could tear nothing
+MAP_DEVIATIONS = 4  # of that gain, in standard errors. Taste: several spaces are tried
 
 # --- Sampling weights ---
 

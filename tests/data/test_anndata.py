@@ -113,6 +113,17 @@ def test_a_sweep_is_ranked_and_its_winner_saved_and_assigned(data):
     assert not any(assigned.drifted.values())
 
 
+def test_saved_segments_remember_their_layer_and_embedding(data, tmp_path):
+    other = data.copy()
+    other.obsm["X_scVI"] = data.obsm["X_pca"][:, ::-1]
+    file = cs.Segments.from_labels(other, "type", layer="counts", space="X_scVI").save(
+        tmp_path / "s.json"
+    )
+    assigned = cs.assign(file, other)
+    assert np.mean(assigned.labels == data.obs["type"].to_numpy()) > 0.97
+    assert not any(assigned.drifted.values())
+
+
 def test_the_command_reads_a_file_and_writes_markers_a_figure_and_barcodes(data, run, tmp_path):
     data.write_h5ad(tmp_path / "cells.h5ad")
     code, out, _ = run(

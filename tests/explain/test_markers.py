@@ -64,6 +64,8 @@ def test_a_fold_change_undoes_the_logarithm_and_is_absent_where_it_means_nothing
     assert row.log_fold_change == pytest.approx(
         np.log2(np.expm1(row.mean_inside) / np.expm1(row.mean_outside))
     )
+    plain = cs.explain(data.X, data.obs["type"]).to_frame().iloc[0]
+    assert plain.log_fold_change == pytest.approx(np.log2(row.mean_inside / row.mean_outside))
     table = pd.DataFrame(
         {"balance": np.arange(-20, 20), "town": list("ab") * 20, "half": np.repeat([0, 1], 20)}
     )

@@ -68,6 +68,7 @@ def test_filler_does_not_hide_the_topics_from_a_search(language):
         ("mail ann.lee@b.example now; b.example/help", ["mail", "now"]),
         ("Don’t! ﬁne", ["don't", "fine"]),
         ("हिन्दी।", ["हिन्दी"]),
+        ("C++, C#, node.js/react, ✔️fine", ["c++", "c#", "node", "js", "react", "fine"]),
         ("one\ntwo", ["one", "two"]),
     ],
 )

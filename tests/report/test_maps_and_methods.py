@@ -41,6 +41,15 @@ def test_columns_named_as_a_map_are_one(torn):
     assert cs.report(table, labels, features=["UMAP_1", "UMAP_2"]).verdict == "continuum"
 
 
+def test_a_map_is_not_judged_in_columns_that_it_was_not_made_from():
+    picture, labels = make_blobs(300, 2, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    others = np.random.default_rng(0).normal(size=(300, 3))
+    table = pd.DataFrame(np.hstack([picture, others]), columns=["UMAP_1", "UMAP_2", *"abc"])
+    report = cs.report(table, labels, features=["UMAP_1", "UMAP_2"])
+    assert (report.verdict, report.trust.structure.judged_in) == ("separated", None)
+    assert any("flatter" in warning for warning in report.warnings)
+
+
 def test_real_groups_stay_real_on_a_map():
     points, labels = make_blobs(300, 8, centers=3, random_state=0)
     report = cs.report(points, labels, space=TSNE(random_state=0).fit_transform(points))

@@ -66,7 +66,7 @@ def assign(
         Sampling weights: a column's name, or one number per row.
         By default, the column that weighted the original rows. They count for sizes and drift.
     layer : str, optional
-        An AnnData's matrix of features, as when the segments were made.
+        An AnnData's features. By default, as when the segments were made; so too its `space`.
     space : str, array or path, optional
         If the segments were made in an embedding, the same embedding of the new rows.
     n_jobs : int, optional
@@ -90,7 +90,7 @@ def assign(
     (['low', 'high', 'high'], [True, True, False])
     """
     segments = as_segments(segmentation)
-    source = segments.schema.open(data, layer=layer)
+    source = segments.open(data, layer)
     workers = Workers(n_jobs, progress)
     earlier = _open_previous(segments, previous, key, layer)
     partners = match_rows(earlier, source, key) if earlier else None
@@ -176,7 +176,7 @@ def _open_previous(
             "Assign each table, and compare the labels."
         )
     with _blaming_previous():
-        return segments.schema.open(previous, layer=layer)
+        return segments.open(previous, layer)
 
 
 @contextmanager
@@ -249,7 +249,9 @@ def _embedding(segments: Segments, source: Source, space: SpaceLike | None) -> P
                 ".",
             )
         return None
-    _, embedding = read_space("auto" if space is None else space, source)
+    if space is None and source.layer:
+        space = segments.space_key
+    embedding = None if space is None else read_space(space, source)[1]
     if embedding is None or embedding.shape[1] != len(segments.origin):
         raise InputError(
             f"These segments were made in an embedding of {len(segments.origin):,} columns. "

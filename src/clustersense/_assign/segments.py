@@ -27,6 +27,7 @@ from clustersense._data.labels import Label
 from clustersense._data.rows import Rows
 from clustersense._data.sample import Sample
 from clustersense._data.schema import Schema
+from clustersense._data.sources import Source, has_layers
 from clustersense._data.space import Space
 from clustersense._data.weights import effective_rows
 from clustersense._io import check_output, write_whole
@@ -314,6 +315,10 @@ class Segments(StoredSegments):
             overall = f"{words.percent(step.agreement)} of held-out rows"
             yield f"{count}. {words.visible(step.column)}{unused}: {overall} ({each})"
 
+    def open(self, data: DataLike, layer: str | None = None) -> Source:
+        """New rows. Of an AnnData, by default the matrix that the segments were made from."""
+        return self.schema.open(data, layer=layer or (self.layer if has_layers(data) else None))
+
     def classify(self, rows: Rows, workers: Workers, given: Ints | None = None) -> Classified:
         """Each row's segment, by position. The confidence is in that one, or in the `given` one."""
         leads = self.classifier.typical_leads(self.support)
@@ -440,6 +445,8 @@ def fit_model(
         shares=np.bincount(predicted, weights, k) / weights.sum(),
         misfit_share=float(np.average(is_misfit, weights=weights)),
         rows_used=len(rows),
+        layer=dataset.source.layer,
+        space_key=dataset.space_key,
         bins=bins,
         counts=count_stored_bins(table, predicted, k, bins, rows.weights),
         weighting=None

@@ -62,6 +62,8 @@ class StoredSegments:
     bins: Bins
     counts: Array  # cluster × bin
     weighting: Weighting | None = None
+    layer: str | None = None  # of the AnnData that they were made from
+    space_key: str | None = None  # and the embedding in its obsm
     names: Mapping[Label, str] = field(default_factory=dict)  # of the segments that were given one
     typing: tuple[TypingStep, ...] = ()
     storage: Mapping[str, Storage] = field(default_factory=dict)  # of the space's columns, for SQL
@@ -99,6 +101,11 @@ def _to_dict(segments: StoredSegments) -> dict[str, Any]:
         "shares": segments.shares,
         "misfit_share": segments.misfit_share,
         "rows_used": segments.rows_used,
+        **(
+            {"anndata": {"layer": segments.layer, "obsm": segments.space_key}}
+            if segments.layer
+            else {}
+        ),
         **(
             {"weights": {"column": weighting.column, "effective_rows": weighting.effective_rows}}
             if weighting
@@ -265,6 +272,8 @@ def _from_dict(stored: dict[str, Any], cls: type[Stored]) -> Stored:
         bins=Bins(tuple(_bins_from_dict(bins, clocks) for bins in stored["bins"])),
         counts=_floats(stored["counts"]) if weights else _ints(stored["counts"]),
         weighting=weights and Weighting(weights["column"], float(weights["effective_rows"])),
+        layer=_text(stored.get("anndata", {}).get("layer")),
+        space_key=_text(stored.get("anndata", {}).get("obsm")),
         typing=tuple(
             TypingStep(
                 str(one["column"]),
@@ -367,3 +376,7 @@ def _ints(values: Any) -> Array:
 def _hashable(label: Any) -> Any:
     """JSON turns a label that is a tuple into a list."""
     return tuple(map(_hashable, label)) if isinstance(label, list) else label
+
+
+def _text(value: Any) -> str | None:
+    return None if value is None else str(value)

@@ -179,7 +179,7 @@ def assign(
     """Label new rows with saved segments, and see whether those have drifted."""
     check_outputs(file, segmentation, space, previous, table=output, page=page)
     segments = cs.Segments.load(segmentation)
-    source = segments.schema.open(reading.of(file), layer=layer)
+    source = segments.open(reading.of(file), layer)
     earlier = None if previous is None else reading.of(previous)
     result = cs.assign(
         segments, source, previous=earlier, key=key, weights=weights, layer=layer, space=space

@@ -204,7 +204,11 @@ class Dataset:
 
     def with_features(self, features: tuple[str, ...]) -> Self:
         return replace(
-            self, rows=replace(self.rows, embedding=None), features=features, fitted_space=None
+            self,
+            rows=replace(self.rows, embedding=None),
+            features=features,
+            fitted_space=None,
+            space_key=None,
         )
 
 

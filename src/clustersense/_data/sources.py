@@ -140,6 +140,14 @@ def open_source(
     return source if names is None else _with_names(source, names)
 
 
+def has_layers(data: Any) -> bool:
+    """Whether it is an AnnData, or a file of one."""
+    path = data.path if isinstance(data, DataFile) else data
+    return annotated.is_annotated(data) or (
+        isinstance(path, str | os.PathLike) and annotated.is_h5ad(path)
+    )
+
+
 def _from_file(file: DataFile) -> Source:
     table = read_file(file)
     path = None if str(file.path) == "-" else Path(file.path).expanduser().absolute()

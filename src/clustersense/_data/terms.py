@@ -32,10 +32,10 @@ class Vocabulary:
                 raise InputError(
                     Option(name), " is about text. Name its column with ", Option("text"), "."
                 )
-        if vectorizer is not None and not hasattr(vectorizer, "get_feature_names_out"):
+        if vectorizer is not None and not hasattr(type(vectorizer), "get_feature_names_out"):
             raise InputError(
                 Option("vectorizer"),
-                f" must be like scikit-learn's CountVectorizer; got {type(vectorizer).__name__}.",
+                f" must be like scikit-learn's CountVectorizer(); got {type(vectorizer).__name__}.",
             )
         return cls(_stop_list(stop_words), vectorizer)
 
@@ -126,7 +126,10 @@ def term_space(terms: SparseColumns) -> Points:
     """TF-IDF of the words at unit length, for a table that has nothing but text."""
     from sklearn.preprocessing import normalize
 
-    is_word = np.array([len(words_of(term.word)) == 1 for term in terms.terms.values()])
+    found = [term.word for term in terms.terms.values()]
+    is_word = np.array([len(words_of(term)) == 1 for term in found])
+    is_short = np.array([len(term) <= defaults.SHORT_WORD_LETTERS for term in found])
+    is_word &= ~(is_short & (terms.matrix.mean(axis=0) > 0.5))
     present = terms.matrix[:, np.flatnonzero(is_word)] if is_word.any() else terms.matrix
     is_telling = ~_go_with_anything(present)
     if is_telling.any():

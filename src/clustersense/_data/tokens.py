@@ -7,21 +7,26 @@ import regex
 
 # Chinese and Japanese have no spaces: each ideograph stands alone, as in UAX #29, and pairs are phrases.
 # One letter after an apostrophe belongs to the word (don't), and more make a word of their own (l'eau).
+# C++ and C# keep their signs.
 _WORD = (
     r"\p{Han}|\p{Hiragana}+|[\p{Katakana}ー]+"
-    r"|[\w--[_\p{Han}\p{Hiragana}\p{Katakana}]]+(?:'\p{L}(?!\w))?"
+    r"|[\w--[_\p{Han}\p{Hiragana}\p{Katakana}]]+(?:(?:'\p{L}|\+\+|#)(?!\w))?"
 )
 _WORDS = regex.compile(_WORD, regex.VERSION1)
 _WORD_AND_NEXT = regex.compile(rf"({_WORD})(?=([^\S\n]*)({_WORD})|)", regex.VERSION1)
 _ADDRESS = regex.compile(
-    r"(?<![\w.+-])(?:[a-z]++://|www\.|[\w.+-]++@(?=[\w-]+\.)|(?:[a-z\d-]++\.)+[a-z]{2,}/)[!-~]*"
+    r"(?<![\w.+-])(?:[a-z]++://|www\.|[\w.+-]++@(?=[\w-]+\.)"
+    r"|(?:[a-z\d-]++\.)+(?:[a-z]{3,}|be|co|de|fr|in|io|ly|me|ru|uk)/)[!-~]*"  # but not node.js/react
 )
+_INVISIBLE = regex.compile(
+    r"[\xad\p{Variation_Selector}]"
+)  # soft hyphens, and what follows an emoji
 _IDEOGRAPH = regex.compile(r"\p{Han}")
 
 
 def normalised(text: str) -> str:
     """So that é is the same letter however it was typed. Not case-folded, which would turn ß into ss."""
-    return unicodedata.normalize("NFKC", text).lower().replace("’", "'").replace("\xad", "")
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).lower().replace("’", "'")
 
 
 def words_of(term: str) -> list[str]:
@@ -39,6 +44,7 @@ def words_and_phrases(text: str, stop_words: Collection[str]) -> list[str]:
         if word in stop_words:
             continue
         terms.append(word)
-        if following and following not in stop_words:
-            terms.append(f"{word} {following}" if space else word + following)
+        phrase = f"{word} {following}" if space else word + following
+        if following and following not in stop_words and phrase not in stop_words:
+            terms.append(phrase)
     return terms

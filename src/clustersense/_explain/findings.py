@@ -1,6 +1,6 @@
 """What an explanation works out only when it is asked: rules, contrasts and example rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from clustersense import _defaults as defaults
 from clustersense._data.sample import Sample
 from clustersense._explain.contrasts import Contrast, contrast
 from clustersense._explain.examples import Neighbourhood, find_neighbourhoods
-from clustersense._explain.markers import is_too_common, rank_shifts
+from clustersense._explain.markers import rank_shifts, without_common_words
 from clustersense._explain.near_duplicates import NearDuplicates
 from clustersense._explain.reasons import FeatureComparison
 from clustersense._explain.rules.rule import Rule, find_rule, held_out_rows
@@ -47,12 +47,13 @@ class Findings:
         inside, outside = self.tallies.amounts.means
         return np.where(by_rank == np.sign(inside - outside), by_rank, 0).astype(np.int64)
 
-    def markers(self, cluster: int) -> Iterator[int]:
+    def markers(self, cluster: int) -> list[int]:
         """The features that are higher in it beyond chance, strongest first."""
-        bins, sides = self.fine.bins, self.fine.sides(cluster)
-        for feature in self.comparisons[cluster].significant(bins).tolist():
-            if self.signs[cluster, feature] > 0 and not is_too_common(bins, feature, *sides):
-                yield feature
+        significant = self.comparisons[cluster].significant(self.fine.bins)
+        higher = significant[self.signs[cluster, significant] > 0]
+        return list(
+            without_common_words(higher, self.fine.bins, *self.fine.sides(cluster)).tolist()
+        )
 
     @cached_property
     def near_duplicates(self) -> NearDuplicates:

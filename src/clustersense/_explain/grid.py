@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -72,7 +71,7 @@ def _with_runners_up(findings: Findings, clusters: Sequence[int], named: list[in
     room, bins = defaults.SHOWN_GRID_FEATURES, findings.fine.bins
     if bins.mostly_counts and named:  # cluster by cluster, so that the dots form a diagonal
         each = max(defaults.TOP_FEATURES, room // len(clusters))
-        markers = [at for own in clusters for at in islice(findings.markers(own), each)]
+        markers = [at for own in clusters for at in findings.markers(own)[:each]]
         return list(dict.fromkeys([*markers, *named]))
     rankings = [findings.comparisons[own].ranking(bins)[:room] for own in clusters]
     runners_up = (at for same_rank in zip(*rankings, strict=True) for at in same_rank)

@@ -9,7 +9,7 @@ from scipy import sparse
 from clustersense import _defaults as defaults
 from clustersense._data.rows import Rows
 from clustersense._stats.bins import Bins
-from clustersense._utils.arrays import Array, Floats
+from clustersense._utils.arrays import Array, Floats, Ints
 
 _LEAST_RATIO = 1e-9  # keeps a fold change finite where one side has none
 
@@ -56,7 +56,7 @@ class Amounts:
     log_fold_changes: Floats  # cluster × feature, to base 2
 
     @classmethod
-    def of(cls, sums: Floats, bins: Bins) -> Self:
+    def of(cls, sums: Floats, bins: Bins, *, is_of_cells: bool) -> Self:
         inside = sums[:, :-1]
         present, total, nonzero = np.stack(
             [inside, sums.sum(axis=1, keepdims=True) - inside], axis=1
@@ -67,25 +67,24 @@ class Amounts:
         return cls(
             means,
             np.where(is_amount, (nonzero / present).clip(0, 1), np.nan),
-            _log_fold_changes(means, bins),
+            _log_fold_changes(means, bins, is_of_cells and _are_logarithms(bins)),
         )
 
 
-def _log_fold_changes(means: Floats, bins: Bins) -> Floats:
+def _log_fold_changes(means: Floats, bins: Bins, are_logarithms: bool) -> Floats:
     has_ratio = [
         own.kind in ("number", "term") and own.edges.min(initial=0) >= 0 for own in bins.features
     ]
     levels = np.where(has_ratio, means.clip(0), np.nan)
-    if _are_logarithms(bins):  # undone as in scanpy's rank_genes_groups
-        is_count = [own.is_count and not own.term for own in bins.features]
-        levels[:, :, is_count] = np.expm1(levels[:, :, is_count])
+    if are_logarithms:  # undone as in scanpy's rank_genes_groups
+        levels = np.expm1(levels)
     floor = np.maximum(_LEAST_RATIO * levels.max(axis=0), 1e-300)
     return np.asarray(np.log2((levels[0] + floor) / (levels[1] + floor)))
 
 
 def _are_logarithms(bins: Bins) -> bool:
     """Counts after log(1 + x) are small, and are not whole."""
-    edges = np.concatenate([[0], *(own.edges for own in bins.features if own.is_count)])
+    edges = np.concatenate([[0], *(own.edges for own in bins.features)])
     return bool(edges.max() <= defaults.LOG_COUNTS_MOST and np.any(edges % 1))
 
 
@@ -105,16 +104,20 @@ def rank_shifts(inside: Array, outside: Array, bins: Bins) -> Floats:
     return np.where(bins.are_ordered, shifts.round(9), 0)
 
 
-def is_too_common(bins: Bins, feature: int, inside: Array, outside: Array) -> bool:
-    """Whether a word is nearly as common in the other rows, as "the" and "die" are.
+def without_common_words(features: Ints, bins: Bins, inside: Array, outside: Array) -> Ints:
+    """Of a cluster's features, strongest first, drop the words that other rows have too, such as "the".
 
     This is judged per cluster, so that no list is needed, and a large topic keeps its own word.
     """
-    term = bins.features[feature].term
-    if term is None:
-        return False
-    span = bins.span(feature)
-    share_inside, share_outside = (side[span][-2] / side[span].sum() for side in (inside, outside))
-    is_short = len(term.word) <= defaults.SHORT_WORD_LETTERS
-    lift = defaults.COMMON_SHORT_WORD_LIFT if is_short else defaults.COMMON_WORD_LIFT
-    return bool(share_outside >= defaults.COMMON_WORD_SHARE and share_inside < lift * share_outside)
+
+    def is_telling(place: int, feature: int) -> bool:
+        term, span = bins.features[feature].term, bins.span(feature)
+        if term is None:
+            return True
+        lift = defaults.COMMON_WORD_LIFT
+        if max(map(len, term.word.split())) <= defaults.SHORT_WORD_LETTERS:
+            lift = defaults.MINOR_SHORT_WORD_LIFT if place else defaults.COMMON_SHORT_WORD_LIFT
+        own, others = (side[span][-2] / side[span].sum() for side in (inside, outside))
+        return bool(others < defaults.COMMON_WORD_SHARE or own >= lift * others)
+
+    return np.asarray(features[[is_telling(*pair) for pair in enumerate(features.tolist())]])

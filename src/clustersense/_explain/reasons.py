@@ -9,7 +9,7 @@ import numpy as np
 from clustersense import _defaults as defaults
 from clustersense._data.rows import Chunks
 from clustersense._explain.differences import Difference, describe
-from clustersense._explain.markers import is_too_common, rank_shifts
+from clustersense._explain.markers import rank_shifts, without_common_words
 from clustersense._explain.near_duplicates import NearDuplicates
 from clustersense._explain.shapes import Observed, diagnose
 from clustersense._explain.sides import Sides
@@ -137,7 +137,7 @@ def _what_it_has(features: Ints, comparison: FeatureComparison, profile: Profile
     bins, sides = profile.bins, profile.sides(comparison.cluster, comparison.other)
     is_lacking = bins.are_counts & (rank_shifts(*sides, bins) <= 0)
     had = features[~is_lacking[features]]
-    telling = had[[not is_too_common(bins, feature, *sides) for feature in had.tolist()]]
+    telling = without_common_words(had, bins, *sides)
     return next((own for own in (telling, had) if len(own)), features)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -146,7 +145,7 @@ class Explanation(TableResult, Plottable):
 
     def markers(self, cluster: Label, n: int = defaults.MARKERS) -> list[str]:
         """Up to `n` features that are higher in the cluster beyond chance, the most distinct first."""
-        found = islice(self.findings.markers(self._position(cluster)), whole_number("n", n, 0))
+        found = self.findings.markers(self._position(cluster))[: whole_number("n", n, 0)]
         return [self.bins.names[feature] for feature in found]
 
     def contrast(self, cluster: Label, other: Label) -> Contrast:

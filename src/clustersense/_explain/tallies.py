@@ -46,7 +46,7 @@ class Tallies:
         return cls(
             outcomes,
             {name: Means(own, pivots[name]) for name, own in zip(pivots, totals, strict=True)},
-            Amounts.of(amounts, bins),
+            Amounts.of(amounts, bins, is_of_cells=dataset.source.layer is not None),
         )
 
 

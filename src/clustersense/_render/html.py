@@ -41,7 +41,7 @@ def _asset(name: str) -> Markup:
 def _svg(picture: blocks.Picture) -> Markup:
     from clustersense._render.figures.svg import own_style, to_svg
 
-    with own_style():
+    with own_style(for_page=True):
         return Markup(to_svg(picture.draw()))
 
 

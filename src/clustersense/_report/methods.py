@@ -45,11 +45,10 @@ def _features(explanation: Explanation) -> Iterator[str]:
         "Differences were tested by a G-test, at a family-wise error rate of "
         f"{defaults.JSD_FALSE_ALARMS:.0%} over all clusters and features (Šidák 1967)."
     )
-    if explanation.bins.are_counts.any():
-        yield (
-            "These tests use the rows that made the clusters, so they describe the clusters and do not "
-            "show that they exist (Gao, Bien and Witten 2024)."
-        )
+    yield (
+        "For features that made the clusters, such tests describe the clusters and do not "
+        "show that they exist (Gao, Bien and Witten 2024)."
+    )
     if explanation.outcomes:
         yield "Outcomes were compared by tests of their shares or means, with Holm's (1979) correction."
 
@@ -82,7 +81,7 @@ def _checks(trust: Trust) -> Iterator[str]:
         result = words.p_value(structure.p_value)
         yield f"Natural groups were tested for in {structure.rows_used:,} rows{place}, by {tests} ({result})."
     if structure.found:
-        yield "Clusters that no border of low density parts were counted as cuts within one group."
+        yield "Neighbouring clusters were counted as one natural group unless the density fell between them."
     if choice := trust.choice:
         yield (
             f"Numbers of clusters up to {max(choice.curves['inertia'])} were compared with {choice.clusterer} "

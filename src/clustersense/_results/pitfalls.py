@@ -7,7 +7,7 @@ from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Partition
 from clustersense._data.space import Space
 from clustersense._data.table import Table
-from clustersense._spaces.maps import mapped_features
+from clustersense._spaces.maps import is_named_a_map, mapped_features
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats
 from clustersense._utils.notices import Notice, Option, Topic
@@ -121,11 +121,11 @@ def dominant_column(space: Space, variances: Floats) -> list[Notice]:
 
 
 def flattering_map(dataset: Dataset) -> list[Notice]:
-    if mapped_features(dataset) is None:
+    if not is_named_a_map(dataset) and mapped_features(dataset) is None:
         return []
     fact = (
-        "Distances are taken on what looks like a UMAP or t-SNE map, so the silhouette and the other "
-        "distance scores flatter the clusters."
+        "Distances are taken on what looks like a UMAP or t-SNE map, so the silhouette, stability "
+        "and other such scores flatter the clusters."
     )
     option = Option("features" if dataset.space_kind.has_columns else "space")
     return [Notice(Topic.SCORES, fact, ("To score them in the features, change ", option, "."))]

@@ -18,6 +18,7 @@ from clustersense._data.dataset import Dataset, no_usable_feature
 from clustersense._data.labels import Label
 from clustersense._data.sample import Sample
 from clustersense._load import load, to_search
+from clustersense._results.pitfalls import flattering_map
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult, records
 from clustersense._segment.candidates import (
     Entry,
@@ -297,7 +298,7 @@ def tune_dataset(
         model=settled.model,
         sample=settled.sample,
         basis=Basis.of(dataset),
-        notices=(*dataset.notices, *notices),
+        notices=(*dataset.notices, *flattering_map(dataset), *notices),
         library=dataset.source.library,
     )
 

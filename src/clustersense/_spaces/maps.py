@@ -6,6 +6,7 @@ into islands (Chari and Pachter 2023), so its borders are no evidence of groups.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -20,24 +21,30 @@ from clustersense._spaces.axes import dense, reduce
 from clustersense._spaces.given import GIVEN, TERMS
 from clustersense._spaces.scaled import RAW, STANDARD
 from clustersense._utils.arrays import Floats, Ints, Points
+from clustersense._utils.errors import InputError
 from clustersense._utils.threads import fitting
 
 _MAP_NAME = re.compile(r"(?<![a-z])(umap|t[-_ ]?sne|densmap|pacmap)(?![a-z])", re.IGNORECASE)
 
 
+def is_named_a_map(dataset: Dataset) -> bool:
+    names = [dataset.space_key or ""] if dataset.space_kind == GIVEN else dataset.features or [""]
+    return all(_MAP_NAME.search(name) for name in names)
+
+
 def mapped_features(dataset: Dataset) -> Dataset | None:
-    """The same rows in the space of which theirs is a map; None if it is none."""
-    embedding = dataset.rows.embedding if dataset.space_kind == GIVEN else None
-    names = [dataset.space_key or ""] if embedding is not None else dataset.features or [""]
-    is_named = all(_MAP_NAME.search(name) for name in names)
-    is_narrow = embedding is not None and embedding.shape[1] <= defaults.MAP_MOST_DIMENSIONS
-    if not (is_named or is_narrow):
+    """The same rows in the space of which theirs is a map; None if it is none, or that is not at hand."""
+    is_named = is_named_a_map(dataset)
+    if not (is_named or dataset.space_kind == GIVEN):
+        return None
+    width = dataset.space.points(dataset.rows.take(slice(1))).shape[1]
+    if width > defaults.MAP_MOST_DIMENSIONS or len(dataset.rows) <= 4 * defaults.MAP_NEIGHBOURS:
         return None
     positions = dataset.shuffled_positions(defaults.MAP_ROWS)
-    picture = dataset.space.points(dataset.rows.take(positions))
+    picture = dense(dataset.space.points(dataset.rows.take(positions)))
     for original in _possible_originals(dataset.at_hand()):
         points = original.space.points(original.rows.take(positions))
-        if points.shape[1] > picture.shape[1] and (is_named or _is_map(dense(picture), points)):
+        if points.shape[1] > width and _is_map(picture, points, is_named):
             return original
     return None
 
@@ -45,13 +52,19 @@ def mapped_features(dataset: Dataset) -> Dataset | None:
 def _possible_originals(dataset: Dataset) -> Iterator[Dataset]:
     """The spaces that people make maps of, the likeliest first."""
     obsm, table = dataset.source.obsm, dataset.rows.table
-    if DEFAULT_SPACE in obsm and dataset.space_key != DEFAULT_SPACE:
-        in_pca = dataset.in_space(GIVEN, as_points(obsm[DEFAULT_SPACE], DEFAULT_SPACE))
-        yield replace(in_pca, space_key=DEFAULT_SPACE)
+    keys = [
+        key
+        for key in obsm
+        if key.startswith("X_") and key != dataset.space_key and not _MAP_NAME.search(key)
+    ]
+    # One that is corrected for batches, such as X_scVI, is there to be mapped instead of the plain one.
+    for key in sorted(keys, key=lambda key: key == DEFAULT_SPACE):
+        with suppress(InputError):
+            yield replace(dataset.in_space(GIVEN, as_points(obsm[key], key)), space_key=key)
     wanted = dataset.seen if dataset.space_kind == GIVEN else table.names
     columns = tuple(name for name in wanted if name in dataset.roles and not _MAP_NAME.search(name))
     if len(columns) > 1:
-        in_columns = replace(dataset.with_features(columns), space_key=None)
+        in_columns = dataset.with_features(columns)
         are_numbers = all(dataset.roles[name] == "number" for name in columns)
         kinds = (RAW, STANDARD) if dataset.source.is_matrix else (STANDARD, RAW)
         yield from (
@@ -61,21 +74,27 @@ def _possible_originals(dataset: Dataset) -> Iterator[Dataset]:
         yield dataset.in_space(TERMS, term_space(table.sparse))
 
 
-def _is_map(picture: Floats, points: Points) -> bool:
+def _is_map(picture: Floats, points: Points, is_named: bool) -> bool:
     """Whether it keeps neighbours better than the nearest weighted sum of the columns does.
 
     A projection does not, and nor do other coordinates that merely share the clusters.
     """
-    if len(picture) <= 4 * defaults.MAP_NEIGHBOURS:
-        return False
     with fitting():
         originals = reduce(points, min(defaults.DENSE_AXES, len(picture) // 4))
         originals -= originals.mean(axis=0)
         projection = originals @ np.linalg.lstsq(originals, picture - picture.mean(axis=0))[0]
+    if (
+        not is_named
+        and (picture - projection).var(axis=0).sum()
+        < defaults.MAP_LEAST_BEND * picture.var(axis=0).sum()
+    ):
+        return False
     true_neighbours = _nearest(originals, defaults.MAP_TRUE_NEIGHBOURS)
-    gains = _share_kept(true_neighbours, picture) - _share_kept(true_neighbours, projection)
+    kept = _share_kept(true_neighbours, picture)
+    gains = kept - _share_kept(true_neighbours, projection)
     by_chance = defaults.MAP_DEVIATIONS * gains.std() / np.sqrt(len(gains))
-    return bool(gains.mean() > max(defaults.MAP_LEAST_GAIN, by_chance))
+    least = 0 if is_named else defaults.MAP_LEAST_GAIN * kept.mean()
+    return bool(gains.mean() > max(least, by_chance))
 
 
 def _share_kept(true_neighbours: Ints, picture: Floats) -> Floats:

@@ -75,9 +75,16 @@ class Bins:
 
     @cached_property
     def name_ranks(self) -> Ints:
-        """Alphabetical, but a long word or a phrase says more than a short one, and goes first."""
-        lengths = [len(own.term.word) if own.term else np.inf for own in self.features]
-        return np.argsort(np.lexsort((np.array(self.names), np.negative(lengths))))
+        """Alphabetical, but a long word, or a phrase of them, says more than a short one and goes first."""
+
+        def weight(term: Term | None) -> float:
+            if term is None:
+                return np.inf
+            shortest = min(map(len, term.word.split()), default=0)
+            return shortest if shortest <= defaults.SHORT_WORD_LETTERS else len(term.word)
+
+        weights = np.array([weight(own.term) for own in self.features])
+        return np.argsort(np.lexsort((np.array(self.names), -weights)))
 
     @cached_property
     def are_ordered(self) -> Flags:
@@ -369,5 +376,5 @@ def _tally_sparse(
             zeros[group] -= 1
             counts[group, np.uint64(start + located[cell])] += 1
         _locate_all(own_edges, zero_value, located[:1])
-        for group in range(len(sizes)):
-            counts[group, start + located[0]] += zeros[group]
+        for at in range(len(sizes)):
+            counts[at, start + located[0]] += zeros[at]

@@ -222,7 +222,7 @@ def find_structure(
 
 def _place(original: Dataset) -> str:
     if original.space_key:
-        return f"the features' principal components ({original.space_key})"
+        return f"the embedding {original.space_key}"
     columns = original.space.columns
     return f"the {len(columns):,} features" if columns else "the words of the text"
 

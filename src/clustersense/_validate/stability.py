@@ -263,6 +263,7 @@ def assess_stability(
         notices=(
             *dataset.notices,
             *pitfalls.about_partition(partition, dataset.rows.table),
+            *pitfalls.flattering_map(dataset),
             *failure_notices(clusterer, failures, len(outcomes), "refits"),
             *_about_thinning(clusterer, len(positions), partition.n_rows),
         ),

@@ -34,6 +34,10 @@ def own_style(*, for_page: bool = False) -> Iterator[None]:
     settings["text.parse_math"] = False  # a column's name may hold dollar signs
     if for_page:
         settings |= _SVG_OPTIONS
+    else:  # the user's fonts draw the scripts that ours lacks
+        settings["font.family"] = list(
+            dict.fromkeys([*stock["font.family"], *matplotlib.rcParams["font.family"]])
+        )
     with _SETTINGS, matplotlib.rc_context(settings):
         yield
 
