@@ -71,7 +71,6 @@ MAP_PROBED_ROWS = 400  # taste: shares are then within 5%
 MAP_TRUE_NEIGHBOURS = 5  # of a row in the features, which are looked for among
 MAP_NEIGHBOURS = 10  # its nearest on the map. Taste: few enough to show the finest order
 MAP_LEAST_GAIN = 0.25  # of those found, that a projection misses. Taste: for UMAP, a third or more
-MAP_LEAST_BEND = 0.002  # of its variance, that no projection has. Taste: less could tear nothing
 MAP_DEVIATIONS = 4  # of that gain, in standard errors. Taste: several spaces are tried
 
 # --- Sampling weights ---
@@ -243,7 +242,7 @@ SPARE_REASONS = 40  # further features looked at. Taste: some will be near-dupli
 CONTRAST_REASONS = 3  # Taste: as many as a cluster's own sentence gives
 SLIGHT_BELOW_JSD = 0.05  # Taste: below this, "distinct" would overstate it
 ROUGH_BELOW_ROWS = 30  # Taste: the usual line between a small sample and a large one
-LONGEST_CLUSTER_NAME = 48  # characters. Taste: it fits a table's cell
+LONGEST_CLUSTER_NAME = 44  # characters. Taste: it fits a table's cell
 
 # Taste: a sentence gives a rule only if no single feature is strong, and the rule clearly is.
 COMBINATION_BELOW_JSD = 0.25
@@ -324,11 +323,17 @@ BANNER_NOTABLE_GAP = 0.2
 
 # --- What a page shows. All are taste: what can be read at a glance. The JSON has everything ---
 
-SHOWN_CLUSTERS = 60
+SHOWN_CLUSTERS = 100  # with a place of their own. The overview has them all
+SHOWN_UNFOLDED = 8  # with more clusters, their places are folded
+SHOWN_UNSEARCHED = 12  # with more, the overview can be searched
+SHOWN_ROOMY = 4  # with more, the overview is tighter on a phone
+SHOWN_OUTCOMES_IN_OVERVIEW = 3
+SHOWN_DESCRIBING_LINES = 6  # per cluster, beyond its reasons
+SHOWN_BANNER_COLUMNS = 200
+SHOWN_BANNER_COUNTS = 60  # of a sparse matrix, or of words
 SHOWN_CLUSTERS_IN_LEGEND = 16
 SHOWN_CLUSTERS_IN_COMPARISON = 50
 SHOWN_CLUSTERS_IN_TERMINAL_COMPARISON = 10
-SHOWN_CLUSTERS_PER_TABLE = 10  # as columns
 SHOWN_GRID_FEATURES = 15
 SHOWN_DISTRIBUTIONS = 6  # per cluster
 SHOWN_CANDIDATES = 5
@@ -338,6 +343,7 @@ SHOWN_MOVES = 3
 SHOWN_BARS = 7
 HISTOGRAM_BINS = (12, 30)  # the fewest and the most
 HISTOGRAM_TAIL = 0.004  # the share of rows, at each end, that is gathered into the end bin
+HISTOGRAM_LEAST_MISSING = 0.01  # a smaller share of gaps gets no bar
 HISTOGRAM_ZERO_SPIKE = 0.3  # a larger share of zeros would flatten the rest, so it stands apart
 HISTOGRAM_LOG_RATIO = 20  # of the highest value to the median, above which the axis is logarithmic
 HISTOGRAM_SMOOTH_STEPS = 5  # with fewer whole values per bar, bars of uneven counts look combed

@@ -50,8 +50,16 @@ def test_independent_features_that_both_separate_do_not_fold():
 @pytest.mark.parametrize(("shift", "is_tie"), [(2, True), (4, False)])
 def test_a_near_tie_is_no_order(shift, is_tie):
     result = cs.explain(shifted(a=2, b=shift), LABELS)
-    assert ("no clear order" in result.sentences[1]) == is_tie
+    assert result.differences[1][1].ties_with_previous == is_tie
     assert result.intervals[1]["a"][0] < result.jsd[1]["a"] < result.intervals[1]["a"][1]
+
+
+@pytest.mark.parametrize("k", [6, 25])
+def test_cuts_of_one_column_get_short_names_that_differ_without_their_labels(k):
+    spend = np.random.default_rng(0).lognormal(3, 1, 100 * k)
+    names = cs.explain({"spend": spend}, spend.argsort().argsort() // 100).names.values()
+    assert len(set(names)) == k
+    assert all(len(name) < 30 and "(" not in name for name in names)
 
 
 def test_names_are_distinct_and_can_be_replaced():

@@ -17,7 +17,7 @@ def test_two_time_buyers_are_not_high_beside_the_regulars(sign, noise):
     twice = np.repeat([2, 3, 4], [200, 74, 26]) + random.normal(0, noise, 300)
     others = np.repeat([1, 4, 6, 9], [730, 100, 100, 70]) + random.normal(0, noise, 1000)
     said = reason(sign * twice, sign * others)
-    assert "in the middle" in said
+    assert "middling" in said
     assert "high" not in said
     assert "low" not in said
 
@@ -28,15 +28,12 @@ def test_a_small_shift_is_slight_and_one_stray_value_hides_no_large_one():
     assert reason(values[0, :300] + 2, [*values[1, :300], 1e9]).startswith("high x")
 
 
-@pytest.mark.parametrize(
-    ("share", "name", "how_often"),
-    [(53, "x: more often “a”", "more often"), (80, "x: “a”", "mostly")],
-)
-def test_mostly_takes_more_than_a_bare_majority(share, name, how_often):
+@pytest.mark.parametrize(("share", "name"), [(53, "x: more often “a”"), (80, "x: “a”")])
+def test_mostly_takes_more_than_a_bare_majority(share, name):
     inside = ["a"] * 4 * share + list("bcde") * (100 - share)
     said = reason(inside, ["a"] * 20 + list("bcde") * 100)
     assert said.startswith(name)
-    assert f"being {how_often} “a”" in said
+    assert f"{share}% have x “a”, against 5%" in said
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -32,7 +32,7 @@ def selected(table, conditions):
 
 
 def test_words_say_what_happens_to_missing_values():
-    assert Condition("x", "<", 5.0, or_missing=True).words == "x is below 5 or missing"
+    assert Condition("x", "<", 5.0, or_missing=True).words == "x is below 5 or is missing"
     assert Condition("x", "not in", ("a",)).words == "x is known and not “a”"
 
 

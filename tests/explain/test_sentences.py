@@ -37,19 +37,22 @@ CASES = {
     "% above ": (piled(20, 0.15, normal(rows=2_000)) + normal(rows=2_000), normal(0, 1.4, 2_000)),
     "% above 0,": (piled(0, 0.6, pick(range(1, 9))), piled(0, 0.95, pick(range(1, 9)))),
     "low x (": (piled(99, 0.65, normal(40)), piled(99, 0.95, normal(40))),
-    "more spread in x (8 in 10": (normal(0, 3), normal()),
-    "less spread in x (8 in 10": (normal(), normal(0, 3)),
-    "x being in the middle": (normal(), normal() + pick([-5, 5])),
-    "x being at both extremes": (normal(0, 0.3) + pick([-1, 1]), normal()),
-    "x being mostly zero": (piled(0, 0.8, normal(9)), piled(0, 0.1, normal(9))),
-    "x being mostly missing": (piled(np.nan, 0.8, normal()), normal()),
-    "x being less often missing": (piled(np.nan, 0.8, normal()), piled(np.nan, 0.99, normal())),
-    "x being always missing (100% against 0%)": (np.full(400, np.nan), normal()),
-    "x being never missing": (normal(), np.full(400, np.nan)),
-    "x being mostly “b”": (pick("abc", [0.1, 0.8, 0.1]), pick("abc")),
-    "x being always “": (pick("abc"), pick("defg")),
-    "x being mostly 40": (piled(40, 0.6, normal(40, 9)), normal(40, 9)),
-    "x being never 5 (0% against 100%)": (normal(5), np.full(400, 5)),
+    "its x varies more (8 in 10": (normal(0, 3), normal()),
+    "% have x from -": (normal(), normal(0, 3)),
+    "middling x": (normal(), normal() + pick([-5, 5])),
+    "% have x below": (normal(0, 0.3) + pick([-1, 1]), normal()),
+    "% have zero x": (piled(0, 0.8, normal(9)), piled(0, 0.1, normal(9))),
+    "% lack a value for x, against 0%": (piled(np.nan, 0.8, normal()), normal()),
+    "% lack a value for x, against 99": (
+        piled(np.nan, 0.8, normal()),
+        piled(np.nan, 0.99, normal()),
+    ),
+    "all lack a value for x, against 0%": (np.full(400, np.nan), normal()),
+    "none lack a value for x": (normal(), np.full(400, np.nan)),
+    "% have x “b”, against": (pick("abc", [0.1, 0.8, 0.1]), pick("abc")),
+    "all have x “": (pick("abc"), pick("defg")),
+    "% have x equal to 40": (piled(40, 0.6, normal(40, 9)), normal(40, 9)),
+    "none have x equal to 5, against 100%": (normal(5), np.full(400, 5)),
     "early x (median 2020-0": (DAY + pick(range(100)), DAY + pick(range(900))),
     "late x (median 2022-0": (DAY + pick(range(800, 900)), DAY + pick(range(900))),
 }
@@ -80,7 +83,7 @@ def test_the_whole_sentence():
     )
     assert cs.explain(data, np.repeat(["B", "C"], sizes)).sentences["B"] == (
         "B (612 rows, 20%) is distinct because of high Frequency (median 14 against 3) "
-        "and low Recency (4 against 62), in no clear order."
+        "and low Recency (4 against 62)."
     )
 
 
@@ -101,16 +104,16 @@ def test_quantiles_are_numpys(rows):
 @pytest.mark.parametrize(
     ("case", "pattern", "holds"),
     [
-        ("x being in the middle", r"from (\S+) to (\S+),", lambda x, a, b: (x >= a) & (x <= b)),
+        ("middling x", r"from (\S+) to (\S+),", lambda x, a, b: (x >= a) & (x <= b)),
         (
-            "x being at both extremes",
+            "% have x below",
             r"below (\S+) or above (\S+),",
             lambda x, a, b: (x < a) | (x > b),
         ),
         ("% above 0,", r"above (\S+),", lambda x, a: x > a),
         ("low x (", r"at or below (\S+),", lambda x, a: x <= a),
-        ("x being mostly zero", r"%", lambda x: x == 0),
-        ("x being mostly missing", r"%", np.isnan),
+        ("% have zero x", r"%", lambda x: x == 0),
+        ("% lack a value for x, against 0%", r"%", np.isnan),
     ],
 )
 def test_shares_are_numpys(case, pattern, holds):

@@ -1,4 +1,7 @@
+import shutil
+
 import pytest
+from playwright.sync_api import sync_playwright
 
 import clustersense as cs
 from tests.render.awkward import COLUMNS, LABELS, LEVELS, TITLE
@@ -20,3 +23,16 @@ def awkward_report():
         top=None,
         quote_rows=True,
     )
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    assert chromium, "These tests need Chromium on the PATH: apt-get install chromium."
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(
+            executable_path=chromium,
+            args=["--disable-background-networking", "--disable-component-update"],
+        )
+        yield launched
+        launched.close()

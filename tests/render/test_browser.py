@@ -1,30 +1,20 @@
-import shutil
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.render.awkward import EVERYTHING, LABELS, LEVELS, TITLE
 
 
 @pytest.fixture(scope="module")
-def visit(awkward_report, tmp_path_factory):
-    chromium = shutil.which("chromium")
-    assert chromium, "These tests need Chromium on the PATH: apt-get install chromium."
+def visit(browser, awkward_report, tmp_path_factory):
     url = awkward_report.save(tmp_path_factory.mktemp("page") / "report.html").as_uri()
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium,
-            args=["--disable-background-networking", "--disable-component-update"],
-        )
-        page, requests, errors = browser.new_page(), [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(url)
-        page.evaluate("dispatchEvent(new Event('beforeprint'))")  # opens every <details>
-        yield SimpleNamespace(page=page, url=url, requests=requests, errors=errors)
-        browser.close()
+    page, requests, errors = browser.new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto(url)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")  # opens every <details>
+    return SimpleNamespace(page=page, url=url, requests=requests, errors=errors)
 
 
 def unwrapped(text):
@@ -53,7 +43,8 @@ def test_a_table_sorts_by_value_both_ways(visit, awkward_report):
     for direction, expected in (("ascending", sizes), ("descending", sizes[::-1])):
         header.get_by_role("button").click()
         assert header.get_attribute("aria-sort") == direction
-        assert list(map(int, table.locator("td.number bdi").all_inner_texts())) == expected
+        rows = table.locator("td:nth-child(2) small").all_inner_texts()
+        assert [int(text.split()[0]) for text in rows] == expected
 
 
 def test_every_figure_has_a_text_alternative(visit):

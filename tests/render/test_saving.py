@@ -15,7 +15,7 @@ def report():
 def test_html_is_self_contained_and_has_every_part(report, tmp_path):
     page = report.save(tmp_path / "report.html").read_text("utf-8")
     assert not re.search(r"https?://|<link[^>]*stylesheet|src=", page)
-    for heading in ("What makes each one distinct?", "A map of the rows", "match the reference?"):
+    for heading in ("Each segment", "A map of the rows", "match the reference?"):
         assert heading in page
     assert all(sentence in page for sentence in report.explanation.sentences.values())
     assert page.count("<svg") >= 2 + 3

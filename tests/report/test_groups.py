@@ -19,7 +19,7 @@ def test_clusters_that_subdivide_natural_groups_are_joined():
     report = cs.report(points, labels)
     assert set(report.groups) == {tuple(np.unique(labels[truth == group])) for group in range(3)}
     assert report.verdict == "continuum"
-    assert "These 9 clusters subdivide 3 natural groups" in report.trust.verdict.meaning
+    assert "These 9 segments are cuts within 3 natural groups" in report.trust.verdict.meaning
     assert "merge Cluster" in evidence(report)
     assert report.trust.choice.k == 3
 
@@ -75,4 +75,4 @@ def test_one_halved_group_among_whole_ones_is_said_in_the_headline():
     labels = np.where((truth == 0) & (points[:, 0] > 0), 3, truth)
     report = cs.report(points, labels)
     assert report.groups == ((0, 3), (1,), (2,))
-    assert "4 clusters subdivide 3" in report.trust.verdict.meaning
+    assert "4 segments form 3" in report.trust.verdict.meaning

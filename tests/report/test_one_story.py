@@ -41,7 +41,7 @@ def contradictions(report, page):
     has_reason = any(report.explanation.differences.values())
     names = [re.sub(r" \([^():]*\)$", "", name) for name in report.explanation.names.values()]
     names = [name for name in names if name != "No clear profile"]
-    leaning = re.search(r"lean towards (?:k = )?(\d+)", page)
+    leaning = re.search(r"k = (\d+) (?:has|gets) the most", page)
     found = {
         "separated, but a cluster does not come back": is_separated and (overlaps <= 0.75).any(),
         "separated, on weak evidence": is_separated
@@ -55,7 +55,7 @@ def contradictions(report, page):
         and 2 * (overlaps <= 0.5).sum() > len(overlaps),
         "natural groups, found as cuts": is_natural and search and search.evidence == "none",
         "natural groups, in a table with none": is_natural and not trust.structure.found,
-        "one cloud, with natural groups": "one cloud" in page
+        "one cloud, with natural groups": re.search("one (cloud|crowd)", page)
         and "table has natural groups" in page,
         "two lists of columns": len(set(re.findall(r"Distances use \d+ columns? \(.*?\),", page)))
         > 1,

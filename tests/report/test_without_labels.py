@@ -7,20 +7,20 @@ import clustersense as cs
 from benchmarks import tables
 
 
-def test_natural_groups_are_found_and_explained():
+def test_natural_groups_are_found_and_explained(tmp_path):
     X, truth = tables.separated_blobs(3, 4)
     report = cs.report(X)
     assert report.verdict == "separated"
     assert adjusted_rand_score(truth, report.labels) > 0.98
     assert min(report.trust.stability.jaccard.values()) > 0.9
-    assert "Runner-up" in report._repr_html_()
+    assert "Runner-up" in report.save(tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_continuum_gets_useful_cuts_and_is_told_so():
     report = cs.report(tables.structureless("log-normal", seed=2))
     assert report.verdict == "continuum"
     assert np.bincount(report.labels).min() >= 0.02 * len(report.labels)
-    assert "they are cuts through one cloud of rows" in str(report)
+    assert "they are cuts through one crowd" in str(report)
 
 
 def test_a_clusterer_alone_makes_the_labels():

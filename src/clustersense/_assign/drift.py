@@ -13,7 +13,7 @@ from clustersense._data.table import Table
 from clustersense._explain.differences import Difference
 from clustersense._explain.rare_levels import mask_profile
 from clustersense._explain.reasons import FeatureComparison, give_reasons
-from clustersense._explain.sentences import reasons
+from clustersense._explain.sentences import Opening, reasons
 from clustersense._stats.bins import Bins
 from clustersense._stats.divergence import Divergence, divergence
 from clustersense._stats.inference import holm
@@ -91,12 +91,9 @@ def _compare(segment: int, k: int, now: Array, before: Array, bins: Bins) -> Fea
 
 def drift_sentence(name: str, size: SizeChange, differences: tuple[Difference, ...]) -> str:
     if differences:
-        about_features = f"compared with before, it has drifted to {reasons(differences)}"
-    elif size.rows:
-        about_features = "no feature shows drift"
-    else:
-        about_features = "it has no rows"
-    return f"{name} {_about_size(size)}; {about_features}."
+        drift = reasons(Opening("has drifted", " to"), differences)
+        return f"{name} {_about_size(size)}. Compared with before, it {drift}"
+    return f"{name} {_about_size(size)}; {'no feature shows drift' if size.rows else 'it has no rows'}."
 
 
 def _about_size(size: SizeChange) -> str:

@@ -40,8 +40,9 @@ class Line:
     level: Level | None = None
     notation: words.Notation = "number"
     part: Part = "describes"
-    p_values: Floats | None = None  # per pair of clusters, uncorrected
+    p_values: Floats | None = None  # per pair of clusters or, among many, per cluster; uncorrected
     exceeds: Flags | None = None  # cluster × cluster
+    differs: Flags | None = None  # among too many for that: each cluster from all other rows
     notable_gap: float = 0.0  # from the total
     has_index: bool = True  # a ratio means nothing for dates, or where values can be negative
 
@@ -60,18 +61,28 @@ class Line:
         return [] if self.exceeds is None else np.flatnonzero(self.exceeds[cluster]).tolist()
 
     def stands_out(self, cluster: int) -> int:
-        """1 if it is notably above the total and beyond chance above some cluster; −1 if below; else 0."""
-        if self.exceeds is None:
-            return 0
+        """1 if it is notably above the total and beyond chance above some other rows; −1 if below; else 0."""
         gap = self.values[cluster] - self.total
         if not abs(gap) >= self.notable_gap:
             return 0
-        if gap > 0:
-            return int(self.exceeds[cluster].any())
-        return -int(self.exceeds[:, cluster].any())
+        if self.differs is not None:
+            return int(np.sign(gap) * self.differs[cluster])
+        if self.exceeds is None:
+            return 0
+        return int(self.exceeds[cluster].any()) if gap > 0 else -int(self.exceeds[:, cluster].any())
+
+    @cached_property
+    def places(self) -> Floats:
+        """The values on a scale that all lines share: a gap of 1 is Cohen's d, or his h, of 1."""
+        if self.is_share:
+            return np.asarray(2 * np.arcsin(np.sqrt(self.values.clip(0, 1))))
+        deviation = self.notable_gap / defaults.BANNER_NOTABLE_GAP
+        return np.asarray((self.values - self.total) / (deviation or np.inf))
 
 
-def make_banner(findings: Findings, made_the_clusters: Sequence[str]) -> tuple[Line, ...]:
+def make_banner(
+    findings: Findings, made_the_clusters: Sequence[str], features: Sequence[int]
+) -> tuple[Line, ...]:
     used = set(made_the_clusters)
     outcomes, profile = findings.tallies.outcomes, findings.fine
     lines = []
@@ -81,7 +92,7 @@ def make_banner(findings: Findings, made_the_clusters: Sequence[str]) -> tuple[L
                 replace(line, part="outcome")
                 for line in _Column(findings, outcomes, position).lines()
             ]
-    for position in _shown_features(findings):
+    for position in features:
         part: Part = "made the clusters" if profile.bins.names[position] in used else "describes"
         lines += [replace(line, part=part) for line in _Column(findings, profile, position).lines()]
     return tuple(sorted(_with_letters(lines), key=lambda line: PARTS.index(line.part)))
@@ -105,17 +116,33 @@ def banner_columns(lines: Sequence[Line], labels: Sequence[Label]) -> dict[str, 
     }
 
 
-def _shown_features(findings: Findings) -> list[int]:
-    """Every dense column. Words and sparse columns run to thousands, so of those the most distinct."""
+def banner_features(findings: Findings, most_dense: int | None, most_sparse: int) -> list[int]:
+    """In the table's order. Where there are too many, each cluster's most distinct in turn."""
     n_dense = len(findings.sample.dataset.rows.table.columns)
-    strength = findings.profile.divergence.jsd.max(axis=0)[n_dense:]
-    strongest = np.argsort(-strength, kind="stable")[: defaults.PROFILE_TABLE_FEATURES]
-    return [*range(n_dense), *np.sort(n_dense + strongest).tolist()]
+    jsd = findings.profile.divergence.jsd
+
+    def strongest(part: Floats, most: int | None) -> Ints:
+        best_ranks = np.argsort(np.argsort(-part, axis=1, kind="stable"), axis=1).min(axis=0)
+        return np.sort(np.lexsort((-part.max(axis=0), best_ranks))[:most])
+
+    dense, sparse = (
+        strongest(jsd[:, :n_dense], most_dense),
+        strongest(jsd[:, n_dense:], most_sparse),
+    )
+    return [*dense.tolist(), *(n_dense + sparse).tolist()]
 
 
-def _pairs(k: int) -> tuple[Ints, Ints]:
-    first, second = np.triu_indices(k if k <= defaults.BANNER_LETTERED_CLUSTERS else 0, 1)
-    return first, second
+def _has_letters(k: int) -> bool:
+    return k <= defaults.BANNER_LETTERED_CLUSTERS
+
+
+def _sides(sums: Floats) -> tuple[Floats, Floats]:
+    """What is tested against what. The last axis is the group, and the last group is the rows in no cluster."""
+    k = sums.shape[-1] - 1
+    if _has_letters(k):
+        first, second = np.triu_indices(k, 1)
+        return sums[..., first], sums[..., second]
+    return sums[..., :k], sums.sum(axis=-1, keepdims=True) - sums[..., :k]
 
 
 def _with_letters(lines: Sequence[Line]) -> Iterator[Line]:
@@ -127,8 +154,12 @@ def _with_letters(lines: Sequence[Line]) -> Iterator[Line]:
             yield line
             continue
         k = len(line.values)
+        passes = next(corrected) <= defaults.BANNER_SIGNIFICANCE
+        if not _has_letters(k):
+            yield replace(line, differs=passes)
+            continue
         differs = np.zeros((k, k), bool)
-        differs[_pairs(k)] = next(corrected) <= defaults.BANNER_SIGNIFICANCE
+        differs[np.triu_indices(k, 1)] = passes
         yield replace(line, exceeds=(differs | differs.T) & (line.values[:, None] > line.values))
 
 
@@ -166,9 +197,9 @@ class _Column:
         hits = sums[:, :, list(bins)].sum(axis=2)
         base = (sums if statistic == "missing" else sums[:, :, 1:]).sum(axis=2)
         groups = np.stack([hits, (base - hits).clip(0)], axis=1)
-        first, second = _pairs(base.shape[1] - 1)
+
         values = hits[0, :-1] / np.where(base[0, :-1] > 0, base[0, :-1], np.nan)
-        p_values = share_test(groups[:, :, first], groups[:, :, second])
+        p_values = share_test(*(side.clip(0) for side in _sides(groups)))
         total = float(hits[0].sum() / base[0].sum())
         notable_gap = defaults.BANNER_NOTABLE_GAP * min(total, 1 - total)
         return Line(
@@ -238,7 +269,7 @@ class _Column:
 
     def _mean(self, means: Means, *, has_index: bool) -> Line:
         """Welch's test errs for a skewed amount in a small cluster, and the pooled one for unequal spreads."""
-        first, second = (means[own] for own in _pairs(len(means.rows) - 1))
+        first, second = (Means(side, means.pivot) for side in _sides(means.sums))
         p_values = np.maximum(first.welch_test(second), first.pooled_test(second))
         name, notation = self.feature.name, self.feature.notation
         return Line(

@@ -19,8 +19,8 @@ from clustersense._utils.arrays import Floats
 _PATTERNS = {
     "more spread": "more spread in {}",
     "less spread": "less spread in {}",
-    "in the middle": "{} being in the middle",
-    "at the extremes": "{} being at both extremes",
+    "in the middle": "middling {}",
+    "at the extremes": "extreme {}",
     "shape": "a different pattern in {}",
 }
 _TAGS = {
@@ -51,14 +51,20 @@ class Difference:
     """Near-duplicate features that say the same."""
     ties_with_previous: bool = False
     """Whether its JSD is too close to the previous reason's to rank them."""
+    median: str = field(default="", repr=False, metadata=NOT_IN_JSON)
+    """If the evidence is two medians, the cluster's own."""
     medians: str = field(default="", repr=False, metadata=NOT_IN_JSON)
-    """If the evidence is two medians, the same without that word: "4 against 62"."""
+    """And both, without that word: "4 against 62"."""
+    clause: str = field(default="", repr=False, metadata=NOT_IN_JSON)
+    """Unless its phrase will do, how a sentence says it: "97% have Marital “married”, against 64%"."""
 
 
 class _Wording(NamedTuple):
     phrase: str
     evidence: str
+    median: str = ""
     medians: str = ""
+    clause: str = ""
 
 
 def describe(observed: Sequence[Observed], chunks: Chunks | None) -> list[Difference]:
@@ -71,10 +77,19 @@ def describe(observed: Sequence[Observed], chunks: Chunks | None) -> list[Differ
     quantiles = Quantiles(needed, chunks)
     differences = []
     for sides, shape in observed:
-        phrase, evidence, medians = _in_words(sides, shape, quantiles)
+        phrase, evidence, median, medians, clause = _in_words(sides, shape, quantiles)
         name, tag = sides.feature.name, _tag(sides, shape, phrase)
         differences.append(
-            Difference(name, shape.direction, phrase, evidence, tag, medians=medians)
+            Difference(
+                name,
+                shape.direction,
+                phrase,
+                evidence,
+                tag,
+                median=median,
+                medians=medians,
+                clause=clause,
+            )
         )
     return differences
 
@@ -94,6 +109,8 @@ def _tag(sides: Sides, shape: Shape, phrase: str) -> str:
         word = f"“{sides.feature.term.word}”"
         return word if is_common else f"no {word}"
     values, how_often = _values(sides, shape), _how_often(inside, outside)
+    if shape.direction in ("zero", "missing") and how_often in ("always", "mostly"):
+        return f"{values} {name}"
     if how_often in ("more often", "less often"):  # the bare level would be untrue of many rows
         return f"{name}: {how_often} {values}"
     return f"{name}: {values}" if is_common else f"{name}: not {values}"
@@ -101,14 +118,28 @@ def _tag(sides: Sides, shape: Shape, phrase: str) -> str:
 
 def _in_words(sides: Sides, shape: Shape, quantiles: Quantiles) -> _Wording:
     if shape.bins:
-        return _Wording(_levels(sides, shape), _against(*sides.share_in(shape.bins)))
+        return _about_shares(sides, shape)
     if shape.direction in ("higher", "lower"):
         return _shift(sides, shape.direction == "higher", quantiles)
-    phrase = _PATTERNS[shape.direction].format(sides.feature.name)
-    is_wider = shape.direction in ("more spread", "at the extremes")
-    if shape.direction in _QUANTILES and (ranges := _ranges(sides, is_wider, quantiles)):
-        return _Wording(phrase, ranges)
-    return _Wording(phrase, _beyond_interval(sides) if is_wider else _within_interval(sides))
+    return _about_pattern(sides, shape.direction, quantiles)
+
+
+def _about_pattern(sides: Sides, direction: Direction, quantiles: Quantiles) -> _Wording:
+    name, is_wider = sides.feature.name, direction in ("more spread", "at the extremes")
+    inside, outside, where = _beyond_interval(sides) if is_wider else _within_interval(sides)
+    ranges = _ranges(sides, is_wider, quantiles) if direction in _QUANTILES else None
+    evidence = ranges or _against(inside, outside, where)
+    clauses = {"in the middle": "", "more spread": f"its {name} varies more ({evidence})"}
+    by_share = _share_clause(inside, outside, f"have {name} {where}")
+    return _Wording(
+        _PATTERNS[direction].format(name), evidence, clause=clauses.get(direction, by_share)
+    )
+
+
+def _share_clause(inside: float, outside: float, predicate: str) -> str:
+    who = {"always": "all", "never": "none", "rarely": f"only {words.percent(inside)}"}
+    subject = who.get(_how_often(inside, outside), words.percent(inside))
+    return f"{subject} {predicate}, against {words.percent(outside)}"
 
 
 def _against(inside: float, outside: float, what: str = "") -> str:
@@ -131,7 +162,7 @@ def _shift(sides: Sides, higher: bool, quantiles: Quantiles) -> _Wording:
         inside, outside = _amounts(sides, medians)
         about = "" if quantiles.exact else "about "
         figures = f"{about}{inside} against {outside}"
-        return _Wording(phrase, f"median {figures}", figures)
+        return _Wording(phrase, f"median {figures}", inside, figures)
     edge = int(splits.argmax())
     above = sides.above[:, edge]
     (threshold,) = _edge_texts(sides, [edge])
@@ -191,13 +222,13 @@ def _richest_interval(sides: Sides, side: int) -> tuple[int, int, Floats]:
     return first, last, (through[:, last] - before[:, first]) / rows[:, -1]
 
 
-def _within_interval(sides: Sides) -> str:
+def _within_interval(sides: Sides) -> tuple[float, float, str]:
     first, last, (inside, outside) = _richest_interval(sides, 0)
     low, high = _edge_texts(sides, [first, last])
-    return _against(inside, outside, f"at {low}" if first == last else f"from {low} to {high}")
+    return inside, outside, f"at {low}" if first == last else f"from {low} to {high}"
 
 
-def _beyond_interval(sides: Sides) -> str:
+def _beyond_interval(sides: Sides) -> tuple[float, float, str]:
     first, last, (inside, outside) = _richest_interval(sides, 1)
     low, high = _edge_texts(sides, [first, last])
     ends = []
@@ -205,16 +236,32 @@ def _beyond_interval(sides: Sides) -> str:
         ends.append(f"below {low}")
     if last < sides.above.shape[1] - 1:
         ends.append(f"above {high}")
-    return _against(1 - inside, 1 - outside, " or ".join(ends))
+    return 1 - inside, 1 - outside, " or ".join(ends)
 
 
-def _levels(sides: Sides, shape: Shape) -> str:
-    feature = sides.feature
-    how_often = _how_often(*sides.share_in(shape.bins))
-    if feature.kind == "term":
-        in_rows = {"always": "in every row", "mostly": "in most rows", "never": "in no row"}
-        return f"{feature.name} appearing {in_rows.get(how_often, how_often)}"
-    return f"{feature.name} being {how_often} {_values(sides, shape)}"
+def _about_shares(sides: Sides, shape: Shape) -> _Wording:
+    feature, (inside, outside) = sides.feature, sides.share_in(shape.bins)
+    how_often = _how_often(inside, outside)
+    if feature.term:
+        phrase = f"{feature.name} {'more' if inside > outside else 'less'} often"
+        predicate = f"mention {feature.name}"
+    else:
+        phrase = f"{feature.name} {how_often} {_values(sides, shape)}"
+        predicate = _what_they_have(sides, shape)
+    return _Wording(
+        phrase, _against(inside, outside), clause=_share_clause(inside, outside, predicate)
+    )
+
+
+def _what_they_have(sides: Sides, shape: Shape) -> str:
+    name, values = sides.feature.name, _values(sides, shape)
+    if shape.direction == "missing":
+        return f"lack a value for {name}"
+    if shape.direction == "zero":
+        return f"have zero {name}"
+    if not sides.feature.has_levels:
+        return f"have {name} equal to {values}"
+    return f"have {name} {values}" if values.startswith("“") else f"have {values} for {name}"
 
 
 def _values(sides: Sides, shape: Shape) -> str:

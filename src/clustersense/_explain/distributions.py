@@ -41,7 +41,7 @@ def distribution(sides: Sides) -> Bars | Histogram:
 def _histogram(sides: Sides) -> Histogram:
     apart = _bins_apart(sides)
     shares = sides.shares.copy()
-    shares[:, apart] = 0
+    shares[:, [0, *apart]] = 0
     edges, is_log = _edges(sides, shares)
     return Histogram(
         edges=edges,
@@ -53,8 +53,8 @@ def _histogram(sides: Sides) -> Histogram:
 
 
 def _bins_apart(sides: Sides) -> list[int]:
-    """The missing bin if it has rows, and the bin of zeros if it would dwarf the others."""
-    apart = [0] if sides.counts[:, 0].any() else []
+    """The missing bin if it has more than a few rows, and the bin of zeros if it would dwarf the others."""
+    apart = [0] if sides.shares[:, 0].max() >= defaults.HISTOGRAM_LEAST_MISSING else []
     zero = sides.zero_bin
     if zero is not None and sides.shares[:, zero].max() > defaults.HISTOGRAM_ZERO_SPIKE:
         apart.append(zero)

@@ -12,12 +12,13 @@ from clustersense._data.labels import Label
 from clustersense._data.sample import Sample
 from clustersense._explain.differences import Difference
 from clustersense._explain.findings import Findings
+from clustersense._explain.names import suggest_names
 from clustersense._explain.outcomes import measure_outcomes
 from clustersense._explain.rare_levels import mask_outcomes, mask_profile, without_rare_words
 from clustersense._explain.reasons import ByFeature, FeatureComparison, give_reasons
 from clustersense._explain.result import Explanation
 from clustersense._explain.rules.rule import Rule
-from clustersense._explain.sentences import cluster_sentence, suggest_names
+from clustersense._explain.sentences import cluster_sentence
 from clustersense._explain.tallies import Tallies
 from clustersense._load import load_anywhere
 from clustersense._results import pitfalls

@@ -12,7 +12,7 @@ from clustersense import _defaults as defaults
 from clustersense._data.checks import as_path, whole_number
 from clustersense._data.labels import Label
 from clustersense._data.sources import Library
-from clustersense._explain.banner import Line, banner_columns, make_banner
+from clustersense._explain.banner import Line, banner_columns, banner_features, make_banner
 from clustersense._explain.contrasts import Contrast
 from clustersense._explain.differences import Difference
 from clustersense._explain.distributions import Bars, Histogram, distribution
@@ -127,13 +127,26 @@ class Explanation(TableResult, Plottable):
 
     @cached_property
     def banner_lines(self) -> tuple[Line, ...]:
-        return make_banner(self.findings, self.made_from)
+        features = banner_features(self.findings, None, defaults.PROFILE_TABLE_FEATURES)
+        return make_banner(self.findings, self.made_from, features)
+
+    @cached_property
+    def page_lines(self) -> tuple[Line, ...]:
+        """The banner, of as many features as a page has room for."""
+        if len(self.bins.names) <= defaults.SHOWN_BANNER_COUNTS:
+            return self.banner_lines
+        features = banner_features(
+            self.findings, defaults.SHOWN_BANNER_COLUMNS, defaults.SHOWN_BANNER_COUNTS
+        )
+        return make_banner(self.findings, self.made_from, features)
 
     def finish(self, view: View) -> Self:
         if view is not View.SUMMARY:
             _ = self.grid
         if view in (View.PAGE, View.WORKBOOK):
             _ = self.details
+        if view is View.PAGE:
+            _ = self.page_lines
         if view is View.WORKBOOK:
             _ = self.banner_lines
         return self

@@ -1,7 +1,7 @@
 """The parts of a page. They hold plain text, and each renderer escapes it in its own way."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 if TYPE_CHECKING:
@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: Literal["plain", "lead", "note", "heading", "code"] = "plain"
+    style: Literal["plain", "answer", "lead", "note", "heading", "code"] = "plain"
+    names_clusters: bool = False  # so that a page links each name to its place
 
 
 @dataclass(frozen=True)
@@ -19,21 +20,28 @@ class Cell:
     text: str
     detail: str = ""  # a smaller second line
     value: float | None = None  # makes it a number: aligned right, and sorted by this
-    cluster: int | None = None  # shows this cluster's marker
+    cluster: int | None = None  # shows this cluster's marker, and links to its place
     shade: float | None = None  # from 0 to 1
+    tone: int = 0  # 1 if it is notably high, and −1 if low
+    bar: float | None = None  # from 0 to 1
+    exceeds: Sequence[int] | None = None  # the clusters that it beats beyond chance, if tested
 
 
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[Cell]
-    style: Literal["plain", "warnings", "legend", "marked"] = "plain"
+    style: Literal["plain", "warnings", "legend"] = "plain"
+    names_clusters: bool = False
 
 
 @dataclass(frozen=True)
 class Table:
+    """Each row is named by its first cell."""
+
     headers: Sequence[Cell]
     rows: Sequence[Sequence[Cell]]
-    style: Literal["plain", "grid"] = "plain"
+    style: Literal["plain", "grid", "banner", "overview", "tight overview", "facts"] = "plain"
+    bands: Mapping[int, str] = field(default_factory=dict)  # a heading to go above the row
 
     def is_numeric(self, column: int) -> bool:
         return any(row[column].value is not None for row in self.rows)
@@ -43,7 +51,7 @@ class Table:
 class Picture:
     draw: Callable[[], "Figure"]
     description: str  # for readers who cannot see it
-    is_wide: bool = False  # it takes the page's width, and scrolls on a narrow one
+    is_wide: bool = False  # it keeps its own size, and scrolls on a narrow page
 
 
 @dataclass(frozen=True)
@@ -55,19 +63,50 @@ class Shares:
 
 
 @dataclass(frozen=True)
-class Group:
-    """Blocks that belong together."""
+class Outlines:
+    """Two histograms, of a cluster and of the other rows. Every place is from 0 to 1."""
 
-    style: Literal["section", "card", "panel", "row", "details", "verdict"]
+    cluster: int
+    edges: Sequence[float]
+    inside: Sequence[float]
+    outside: Sequence[float]
+    ticks: Sequence[tuple[float, str]]
+    description: str
+
+
+@dataclass(frozen=True)
+class Picker:
+    """Where a reader compares two clusters of the page's banner. It needs scripts."""
+
+    clusters: Sequence[Cell]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Blocks that belong together. A card is a cluster's place, and the title of a search is its label."""
+
+    style: Literal["section", "part", "card", "panel", "row", "details", "search"]
     title: Cell | None
     blocks: Sequence["Block"]
+    is_folded: bool = False
 
 
-Block: TypeAlias = Text | Bullets | Table | Picture | Shares | Group
+Block: TypeAlias = Text | Bullets | Table | Picture | Shares | Outlines | Picker | Group
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Group):
+            yield from walk(block.blocks)
 
 
 def section(title: str, *blocks: Block) -> Group:
     return Group("section", Cell(title), blocks)
+
+
+def folded(title: str, *blocks: Block) -> Group:
+    return Group("details", Cell(title), blocks, is_folded=True)
 
 
 def panel(title: str, *blocks: Block, detail: str = "") -> Group:
@@ -76,6 +115,10 @@ def panel(title: str, *blocks: Block, detail: str = "") -> Group:
 
 def side_by_side(*panels: Block) -> Group:
     return Group("row", None, panels)
+
+
+def searchable(label: str, *blocks: Block) -> Group:
+    return Group("search", Cell(label), blocks)
 
 
 def note(text: str) -> Text:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from clustersense._render import blocks
+from clustersense._render import blocks, palette
 from clustersense._render.blocks import Cell
 from clustersense._utils import words
 
@@ -23,7 +23,7 @@ def _paragraphs(page: Iterable[blocks.Block], depth: int) -> Iterator[str]:
                 yield f"{fence}\n{words.copyable(text)}\n{fence}"
             case blocks.Text(text, "heading"):
                 yield f"**{_escape(text)}**"
-            case blocks.Text(text) | blocks.Picture(_, text):
+            case blocks.Text(text) | blocks.Picture(_, text) | blocks.Outlines(description=text):
                 yield _escape(text)
             case blocks.Bullets(items, style) if style != "legend":
                 yield "\n".join(f"- {_cell(item)}" for item in items)
@@ -31,6 +31,8 @@ def _paragraphs(page: Iterable[blocks.Block], depth: int) -> Iterator[str]:
                 yield _table(block)
             case blocks.Shares():
                 yield _table(_as_table(block))
+            case blocks.Group("search", _, children):
+                yield from _paragraphs(children, depth)
             case blocks.Group(_, title, children):
                 if title:
                     yield f"{'#' * depth} {_cell(title)}"
@@ -38,16 +40,21 @@ def _paragraphs(page: Iterable[blocks.Block], depth: int) -> Iterator[str]:
 
 
 def _cell(cell: Cell) -> str:
-    if not cell.detail:
-        return _escape(cell.text)
+    text = palette.ARROWS[cell.tone] + cell.text
+    if not cell.detail or cell.detail.startswith("("):
+        return _escape(f"{text} {cell.detail}".strip())
     if "(" in cell.detail:  # brackets within brackets read badly
-        return _escape(f"{cell.text}: {cell.detail}")
-    return _escape(f"{cell.text} ({cell.detail})")
+        return _escape(f"{text}: {cell.detail}")
+    return _escape(f"{text} ({cell.detail})")
 
 
 def _table(table: blocks.Table) -> str:
     rule = ["--:" if table.is_numeric(column) else "---" for column in range(len(table.headers))]
-    lines = [list(map(_cell, table.headers)), rule, *(list(map(_cell, row)) for row in table.rows)]
+    lines = [list(map(_cell, table.headers)), rule]
+    for at, row in enumerate(table.rows):
+        if at in table.bands:
+            lines.append([f"**{table.bands[at]}**", *[""] * (len(row) - 1)])
+        lines.append(list(map(_cell, row)))
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
@@ -56,7 +63,7 @@ def _as_table(shares: blocks.Shares) -> blocks.Table:
         [Cell(label), *(Cell(words.percent(share), value=share) for share in sides)]
         for label, *sides in shares.rows
     ]
-    return blocks.Table(blocks.cells("Value", "In this cluster", "Other rows"), rows)
+    return blocks.Table(blocks.cells("Value", "In this segment", "Other rows"), rows)
 
 
 def _escape(text: str) -> str:

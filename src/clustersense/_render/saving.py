@@ -9,7 +9,7 @@ from clustersense._io import check_output, write_whole
 from clustersense._render.audience import READER
 from clustersense._render.html import to_html
 from clustersense._render.markdown import to_markdown
-from clustersense._render.pages import full, warnings_of
+from clustersense._render.pages import whole
 from clustersense._render.workbook import to_workbook
 from clustersense._report.report import Report
 from clustersense._results.result import Plottable, Result, Saveable
@@ -38,7 +38,7 @@ def _content(result: Saveable, suffix: str) -> bytes:
     if suffix == ".json":
         return f"{to_json_text(result)}\n".encode()
     write = to_markdown if suffix == ".md" else to_html
-    return write(result.title, full(result, READER) + warnings_of(result, READER)).encode()
+    return write(result.title, whole(result, READER)).encode()
 
 
 def to_json_text(result: Result) -> str:

@@ -87,6 +87,8 @@ def assess(
             silhouette=silhouette,
             deciding_column=rows.table[decider] if decider else None,
             is_weak=found_by is not None and found_by.evidence in ("weak", "none"),
+            halves_differ=found_by is not None
+            and found_by.reproducibility < defaults.COMES_BACK_ARI,
         )
     choice = None if found_by else _choice(dataset, refit.clusterer, structure)
     stand_in = refit.clusterer.name if refit.clusterer and refit.is_stand_in else None

@@ -83,12 +83,6 @@ def _is_map(picture: Floats, points: Points, is_named: bool) -> bool:
         originals = reduce(points, min(defaults.DENSE_AXES, len(picture) // 4))
         originals -= originals.mean(axis=0)
         projection = originals @ np.linalg.lstsq(originals, picture - picture.mean(axis=0))[0]
-    if (
-        not is_named
-        and (picture - projection).var(axis=0).sum()
-        < defaults.MAP_LEAST_BEND * picture.var(axis=0).sum()
-    ):
-        return False
     true_neighbours = _nearest(originals, defaults.MAP_TRUE_NEIGHBOURS)
     kept = _share_kept(true_neighbours, picture)
     gains = kept - _share_kept(true_neighbours, projection)

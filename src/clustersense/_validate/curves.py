@@ -176,10 +176,17 @@ def cast_votes(curves: Mapping[str, Curve], allowed: Collection[int]) -> dict[st
         "silhouette": _highest(curves["silhouette"], allowed),
         "gap": _first_gap(curves["gap"], curves["gap_error"], allowed),
         "stability": _largest_stable(curves["stability"], allowed),
-        "bic": _lowest(curves["bic"], allowed),
+        "bic": _lowest(curves["bic"], allowed)
+        if _is_a_curve(curves["bic"], curves["inertia"])
+        else None,
         "calinski_harabasz": _highest(curves["calinski_harabasz"], allowed),
         "davies_bouldin": _lowest(curves["davies_bouldin"], allowed),
     }
+
+
+def _is_a_curve(bic: Curve, tried: Curve) -> bool:
+    """Mixtures need many rows, and a lone k that could be fitted wins against nothing."""
+    return len(bic) > 1 or len(tried) == 1
 
 
 def _highest(curve: Curve, allowed: Collection[int]) -> int | None:

@@ -35,6 +35,7 @@ class Evidence:
     silhouette: float
     deciding_column: Column | None  # the labels are its bands, or groups of its levels
     is_weak: bool = False  # the search that made the labels doubts one of their borders
+    halves_differ: bool = False  # and two halves of the rows gave it different segments
 
     @property
     def overlaps(self) -> list[float]:
@@ -99,32 +100,40 @@ def _word(evidence: Evidence) -> Word:
 
 
 def _meaning(word: Word, evidence: Evidence, n_groups: int) -> str:
+    """One sentence, for a reader with no statistics."""
     partition = evidence.partition
     if word == "random":
         if partition.sizes[0] == partition.n_rows:
             return "Every row is in the same cluster, so the labels say nothing about the rows."
-        return "These clusters are no different from labels handed out at random."
+        return (
+            "Do not rely on these segments: they are no different from labels handed out at random."
+        )
     if word == "separated":
-        return "These are natural groups, with clear gaps between them."
+        return "These segments are natural groups, with clear gaps between them."
     if word == "overlapping" and n_groups < partition.k:
-        return f"Most of these are natural groups, but not all: the {partition.k} clusters subdivide {n_groups} groups."
-    if word == "overlapping" and evidence.groups.are_all_clear:
+        return (
+            "Most of these are natural groups, but some belong together: "
+            f"the {partition.k} segments form {n_groups} groups."
+        )
+    if word == "overlapping" and (evidence.groups.are_all_clear or evidence.halves_differ):
         return "These look like natural groups, but not every one is firm: another sample could draw some differently."
     if word == "overlapping":
         return "These are natural groups, but some run into each other: rows at a border could belong to either."
     if n_groups > 1:
         return (
-            f"These {partition.k} clusters subdivide {n_groups} natural groups. "
-            "Within a group they are cuts, whose borders are a choice."
+            f"These {partition.k} segments are cuts within {n_groups} natural groups, "
+            "so many of their borders are a choice."
         )
-    where = (
-        "that do not follow the table's own divisions"
+    cuts = (
+        "cuts that do not follow the data's own divisions"
         if evidence.structure.found
-        else "through one cloud of rows"
+        else "cuts through one crowd"
     )
-    if evidence.is_lopsided or evidence.most_dissolve or 2 * evidence.n_distinct <= partition.k:
-        return f"These clusters are cuts {where}, and their borders are a choice."
-    return f"The segments differ, and can be useful, but they are cuts {where}: their borders are a choice."
+    if evidence.most_dissolve or evidence.halves_differ:
+        return f"Treat these segments with care: they are {cuts}, and another sample would give different ones."
+    if evidence.is_lopsided or 2 * evidence.n_distinct <= partition.k:
+        return f"Treat these segments with care: they are {cuts}, and their borders are a choice."
+    return f"These segments differ, and can be useful, but they are {cuts}, so their borders are a choice."
 
 
 def _findings(

@@ -122,8 +122,9 @@ _AGREEMENT = _bands(
     (0.05, "weak agreement"),
     otherwise="little or no agreement",
 )
+# At the same borders, so that one value never reads as strong beside moderate.
 _SHARE = _bands(
-    (1, "perfect"), (0.9, "very high"), (0.7, "high"), (0.4, "moderate"), otherwise="low"
+    (1, "perfect"), (0.9, "very high"), (0.65, "high"), (0.3, "partial"), otherwise="low"
 )
 
 # Results list the indices in this order.
@@ -150,7 +151,7 @@ INDICES: dict[str, Index[Any]] = {
         formula=mean_jsd,
         range="0 to 1",
         better="higher",
-        meaning="How strongly each cluster's top features set it apart.",
+        meaning="How strongly each cluster's top features set it apart, by Jensen-Shannon divergence.",
         bands=_bands(
             (0.6, "very distinct"),
             (0.3, "distinct"),

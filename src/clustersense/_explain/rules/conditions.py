@@ -1,6 +1,6 @@
 """One condition: the rows that it matches, and how it reads in words.
 
-A missing value fails every condition that does not say "or missing", as NULL does in SQL.
+A missing value fails every condition that does not say "or is missing", as NULL does in SQL.
 """
 
 from collections.abc import Sequence
@@ -46,6 +46,12 @@ class Condition:
         return np.where(missing, self.or_missing, hits)
 
     @property
+    def has_or(self) -> bool:
+        """Whether its words offer alternatives."""
+        lists_levels = self.test in ("in", "not in") and not self.run and len(self.value) > 1
+        return self.or_missing or lists_levels
+
+    @property
     def words(self) -> str:
         name = " ".join(self.column.splitlines()).strip()
         if self.test == "contains":
@@ -55,7 +61,7 @@ class Condition:
         if self.test == "present":
             return f"{name} is not missing"
         comparison = f"{name} is {self._in_words()}"
-        return f"{comparison} or missing" if self.or_missing else comparison
+        return f"{comparison} or is missing" if self.or_missing else comparison
 
     def _in_words(self) -> str:
         if self.run:

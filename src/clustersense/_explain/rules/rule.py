@@ -198,4 +198,12 @@ def _matches(terms: Terms, rows: Rows) -> Flags:
 def _words(terms: Terms) -> str:
     if not terms:
         return "any row"
-    return ", or else ".join(" and ".join(condition.words for condition in term) for term in terms)
+    return ", or else ".join(map(_term_in_words, terms))
+
+
+def _term_in_words(term: Sequence[Condition]) -> str:
+    """Beside an "and", a condition with an "or" of its own goes in brackets."""
+    return " and ".join(
+        f"({condition.words})" if condition.has_or and len(term) > 1 else condition.words
+        for condition in term
+    )

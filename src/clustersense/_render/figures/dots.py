@@ -23,7 +23,7 @@ def dot_plot(grid: FeatureGrid, names: list[str]) -> "Figure":
     n_features, k = grid.jsd.shape
     left, below = (_LETTER * min(40, max(map(len, own))) for own in (grid.titles, names))
     figure = canvas(2.1 + left + _STEP * k, 0.4 + below + _STEP * max(n_features, 11))
-    axes = tidy(figure.add_subplot(), "left", "bottom")
+    axes = tidy(figure.add_subplot(), "left", "top")
     rows, columns = np.indices(grid.jsd.shape)
     dots = axes.scatter(
         columns, rows, s=_FULL_DOT * grid.nonzero, c=grid.levels, cmap="Blues", vmin=0, vmax=1,
@@ -32,7 +32,7 @@ def dot_plot(grid: FeatureGrid, names: list[str]) -> "Figure":
     axes.set(xlim=(-0.7, k - 0.3), ylim=(n_features - 0.3, -0.7))
     name_ticks(axes.yaxis, range(n_features), grid.titles, 40)
     name_ticks(axes.xaxis, range(k), names, 40)
-    axes.tick_params(axis="x", labelrotation=90)
+    axes.tick_params(axis="x", labelrotation=90, labeltop=True, labelbottom=False)
 
     keys = [
         axes.scatter([], [], s=_FULL_DOT * share, color=palette.MUTED) for share in _KEYED_SHARES

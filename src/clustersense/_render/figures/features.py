@@ -1,49 +1,18 @@
-"""The features: every JSD as a shaded grid, and one number inside and outside a cluster."""
+"""The features against the clusters: every JSD as a shaded grid or, for counts, a dot plot."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clustersense._explain.distributions import Histogram
 from clustersense._explain.grid import FeatureGrid
 from clustersense._explain.result import Explanation
 from clustersense._render import palette
 from clustersense._render.figures.canvas import FONT_SIZE, canvas, name_ticks, tallest, tidy
 from clustersense._render.figures.dots import dot_plot
-from clustersense._utils import words
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-def histogram_plot(histogram: Histogram, cluster: int) -> "Figure":
-    figure = canvas(3.2, 1.35, fitted=False)
-    axes = tidy(figure.add_axes((0.04, 0.19, 0.92, 0.79)), "bottom")
-    place = np.log10 if histogram.is_log else np.asarray
-    edges = place(histogram.edges)
-    inside, outside = histogram.shares
-    axes.stairs(outside, edges, fill=True, color=palette.OUTSIDE, alpha=0.8)
-    axes.stairs(inside, edges, fill=True, color=palette.colour(cluster), alpha=0.45)
-    axes.stairs(inside, edges, color=palette.colour(cluster), linewidth=1.3)
-    ticks = _ticks(histogram)
-    axes.set_xticks(place(ticks), words.amounts(ticks, histogram.notation))
-    axes.set(yticks=[], xlim=edges[[0, -1]] + np.ptp(edges) * np.array([-0.05, 0.05]))
-    return figure
-
-
-def _ticks(histogram: Histogram) -> list[float]:
-    from matplotlib.ticker import Locator, LogLocator, MaxNLocator
-
-    low, high = histogram.edges[[0, -1]]
-    if histogram.notation == "date":
-        return [low + share * (high - low) for share in (0.12, 0.5, 0.88)]
-    locator: Locator
-    if histogram.is_log:
-        locator = LogLocator(numticks=5)
-    else:
-        locator = MaxNLocator(4 if high > 1e5 else 5, steps=[1, 2, 5, 10])  # long numbers need room
-    return [float(f"{tick:.14g}") for tick in locator.tick_values(low, high) if low <= tick <= high]
 
 
 def feature_plot(explanation: Explanation) -> "Figure":

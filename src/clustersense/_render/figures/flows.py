@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _NAME_WIDTH = 18
 _BLOCK_WIDTH = 0.16
+_RIBBON_INCHES = 2.6  # all the ribbons together
 _THINNEST = 0.002  # of the rows; a thinner ribbon could not be seen
 _EASE = (1 - np.cos(np.linspace(0, np.pi, 9))) / 2
 
@@ -39,29 +40,20 @@ def comparison_plot(comparison: Comparison) -> "Figure":
     before = [words.cluster_name(comparison.first[row]) for row in rows]
     after = [comparison.name_of(comparison.second[column]) for column in columns]
     name_height = tallest([*before, *after], _NAME_WIDTH)
-    height = max(2.8, 0.1 + (0.07 + name_height) * max(table.shape))
+    height = _RIBBON_INCHES + name_height * max(table.shape)
     figure = canvas(4.8, height)
     axes = tidy(figure.add_subplot())
     colours = [palette.colour(column) for column in columns]
-    left, right = _draw_step(axes, 0, table, colours)
+    # Every block has room for its name, however thin it is.
+    left, right = _draw_step(axes, 0, table, colours, filled=0.95 * _RIBBON_INCHES / height)
     _draw_blocks(axes, 0, left, [palette.MUTED])
     _draw_blocks(axes, 1, right, colours)
     axes.set(xlim=(-0.09, 1.09), ylim=(1, 0), xticks=[])
     far_side = tidy(axes.twinx())
     far_side.set_ylim(1, 0)
     for side, blocks, names in ((axes, left, before), (far_side, right, after)):
-        places = _spaced(blocks @ [1, 0.5], name_height / height)
-        name_ticks(side.yaxis, places.tolist(), names, _NAME_WIDTH)
+        name_ticks(side.yaxis, (blocks @ [1, 0.5]).tolist(), names, _NAME_WIDTH)
     return figure
-
-
-def _spaced(places: Floats, gap: float) -> Floats:
-    """Moved apart within 0 to 1, so that the names of small neighbours do not overlap."""
-    taken = gap * np.arange(len(places))
-    slack = places - taken
-    down = np.maximum.accumulate(slack)
-    up = np.minimum.accumulate(slack[::-1])[::-1]
-    return np.asarray(taken + np.clip((down + up) / 2, gap / 2, 1 - gap / 2 - taken[-1]))
 
 
 def draw_sweep(axes: "Axes", choice: Choice) -> None:
@@ -87,12 +79,12 @@ def untangled(table: Ints) -> Ints:
 
 
 def _draw_step(
-    axes: "Axes", x: float, table: Ints, colours: Sequence[str]
+    axes: "Axes", x: float, table: Ints, colours: Sequence[str], filled: float = 0.85
 ) -> tuple[Floats, Floats]:
     """Draw the ribbons, and return the top and height of each block on the two sides."""
     from matplotlib.collections import PolyCollection
 
-    shares = 0.85 * table / max(table.sum(), 1)  # the rest of the height is for gaps
+    shares = filled * table / max(table.sum(), 1)  # the rest of the height is for gaps
     left, right = _stack(shares.sum(axis=1)), _stack(shares.sum(axis=0))
     starts = left[:, :1] + np.cumsum(shares, axis=1) - shares
     ends = right[:, 0] + np.cumsum(shares, axis=0) - shares

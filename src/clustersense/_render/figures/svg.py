@@ -21,6 +21,8 @@ _FOR_PAPERS: Any = {
     "ps.fonttype": 42,
     "savefig.dpi": 300,
 }
+_TAG = re.compile(r"<(?:path|use|rect) [^>]*>")
+_SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+")  # beyond a hundredth of a point
 _OF_THE_SESSION = ("backend", "interactive")
 _OF_THE_FILE = ("savefig.", "svg.", "pdf.", "ps.", "pgf.")
 
@@ -67,6 +69,7 @@ def to_svg(figure: Figure) -> str:
     """Without the prologue, namespaces and group ids, which a page with many figures can't use."""
     svg = _save_svg(figure)
     svg = re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg[svg.index("<svg") :], count=2)
+    svg = _TAG.sub(lambda tag: _SPARE_DIGITS.sub("", tag[0]), svg)
     svg = re.sub(r"<style.*?</style>", "", svg, count=1, flags=re.DOTALL)
     svg = re.sub(r"(<text [^>]*?)'DejaVu Sans'[^>]*?sans-serif", r"\1sans-serif", svg)
     return re.sub(r"\s*\n\s*", " ", re.sub(r'<g id="[^"]*"', "<g", svg))

@@ -1,14 +1,17 @@
-"""Each result laid out as blocks: `brief` for a terminal, `full` for a page.
+"""Each result laid out as blocks: `brief` for a terminal, `compact` for a notebook, `full` for a page.
 
-A module here is named for the verb whose result it lays out.
+A module here is named for the verb whose result it lays out, or for a part of the report.
 """
+
+from dataclasses import replace
+from typing import TypeGuard
 
 from clustersense._assign.assignment import Assignment
 from clustersense._evaluate.compare import Comparison
 from clustersense._evaluate.evaluate import Evaluation
 from clustersense._explain.result import Explanation
 from clustersense._render.audience import Audience
-from clustersense._render.blocks import Block
+from clustersense._render.blocks import Block, Group
 from clustersense._render.pages import (
     assign,
     check_structure,
@@ -87,6 +90,23 @@ def full(result: Result, audience: Audience) -> list[Block]:
     raise TypeError(f"{type(result).__name__} has no layout.")
 
 
-def warnings_of(result: Result, audience: Audience) -> list[Block]:
-    """A report has a place of its own for them."""
-    return [] if isinstance(result, Report) else warning_list(result.notices, audience)
+def whole(result: Result, audience: Audience) -> list[Block]:
+    """With its warnings, for which a report has places of its own."""
+    page = full(result, audience)
+    warnings = [] if isinstance(result, Report) else warning_list(result.notices, audience)
+    # After the answer, which comes before any section.
+    at = next((at for at, block in enumerate(page) if at and _is_section(block)), len(page))
+    return page[:at] + warnings + page[at:]
+
+
+def _is_section(block: Block) -> TypeGuard[Group]:
+    return isinstance(block, Group) and block.style == "section"
+
+
+def compact(result: Result, audience: Audience) -> list[Block]:
+    if isinstance(result, Report):
+        return list(report.compact(result, audience))
+    if isinstance(result, Ranking | Assignment):  # the answer, and the rest folded
+        page = whole(result, audience)
+        return [replace(one, is_folded=True) if _is_section(one) else one for one in page]
+    return whole(result, audience)

@@ -16,7 +16,16 @@ from clustersense._render.blocks import (
     note,
     section,
 )
-from clustersense._render.pages.common import cluster_cell, count_cell, score_cell, share_cell
+from clustersense._render.pages.common import (
+    cluster_cell,
+    count_cell,
+    first_figure,
+    in_tables,
+    overview_table,
+    score_cell,
+    share_cell,
+    size_cell,
+)
 from clustersense._results.result import largest
 from clustersense._utils import words
 
@@ -47,9 +56,54 @@ def _changes(result: Assignment) -> Iterator[Block]:
 
 
 def full(result: Assignment) -> Iterator[Block]:
-    yield section("Are the segments the same as before?", *_changes(result))
+    largest_share = max(size.now for size in result.sizes.values())
+    rows = [
+        [
+            cluster_cell(result, label, at),
+            size_cell(size.now, size.rows, largest_share),
+            _what_changed(result, label),
+            share_cell(size.before),
+        ]
+        for at, (label, size) in enumerate(result.sizes.items())
+    ]
+    yield Text(_headline(result), "answer")
+    yield overview_table(cells("Segment", "Now", "What changed", "Before"), rows)
+    yield note("Only changes that are more than chance are named.")
     if result.migration:
         yield section("Who moved?", *_migration(result))
+    key = note(
+        "Drift is the Jensen-Shannon divergence (JSD) of a column, now against before: "
+        "0 is chance, and 1 is no overlap."
+    )
+    yield section("For the analyst", key, *_changes(result))
+
+
+def _headline(result: Assignment) -> str:
+    k, misfits = len(result.sizes), int((~result.fits).sum())
+    changed = sum(
+        size.changed or bool(result.drifted[label]) for label, size in result.sizes.items()
+    )
+    how_many = (
+        f"{changed} of the {k} segments {'has' if changed == 1 else 'have'}"
+        if changed
+        else "No segment has"
+    )
+    if changed == k:
+        how_many = "Every segment has"
+    fit = (
+        f"{misfits:,} of the {len(result.fits):,} rows fit no segment well"
+        if misfits
+        else "every row fits a segment"
+    )
+    return f"{how_many} clearly changed, and {fit}."
+
+
+def _what_changed(result: Assignment, label: Label) -> Cell:
+    size, drifted = result.sizes[label], result.drifted[label]
+    changes = [("grew" if size.now > size.before else "shrank")] * size.changed
+    if drifted:
+        changes.append(f"drifted in {words.listing([own.feature for own in drifted], 3)}")
+    return Cell(", and ".join(changes) or "no clear change", first_figure(drifted))
 
 
 def _row(result: Assignment, position: int, label: Label) -> list[Cell]:
@@ -82,9 +136,10 @@ def _migration(result: Assignment) -> Iterator[Block]:
     if changes:
         yield Bullets([Cell(_move(result, *move)) for move in changes[: defaults.SHOWN_MOVES]])
     shown = _shown_segments(result)
-    clusters, width = list(shown.items()), defaults.SHOWN_CLUSTERS_PER_TABLE
-    for start in range(0, len(clusters), width):
-        yield _migration_table(result, shown, dict(clusters[start : start + width]))
+    headers = [cluster_cell(result, label, at) for at, label in shown.items()]
+    yield from in_tables(
+        headers, lambda part: _migration_table(result, shown, dict(list(shown.items())[part]))
+    )
     yield note(
         "Each line is a segment in the previous table, and each column one in the new. Percentages are of the line's "
         "rows that are in both tables. The saved segments label both tables."

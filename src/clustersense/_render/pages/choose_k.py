@@ -12,6 +12,7 @@ from clustersense._render.blocks import (
     Table,
     Text,
     cells,
+    folded,
     note,
     panel,
     section,
@@ -26,12 +27,14 @@ from clustersense._validate.choose_k import Choice
 
 def brief(choice: Choice, audience: Audience) -> Iterator[Block]:
     yield Text(headline(choice), "lead")
-    yield _votes(choice)
+    yield _votes(choice, choice.k)
     yield note(f"{_method_note(choice)} {space_sentence(choice.basis, audience)}")
 
 
 def full(choice: Choice) -> Iterator[Block]:
-    yield section("How many clusters are there?", Text(headline(choice), "lead"), *body(choice))
+    yield section(
+        "How many clusters are there?", Text(headline(choice), "lead"), *body(choice, choice.k)
+    )
 
 
 def headline(choice: Choice) -> str:
@@ -39,17 +42,22 @@ def headline(choice: Choice) -> str:
     return f"Recommended: k = {choice.k}. {choice.reason}{runner_up}"
 
 
-def body(choice: Choice) -> Iterator[Block]:
-    curves = [_curve_panel(choice, method) for method in METHODS]
+def body(choice: Choice, k: int) -> Iterator[Block]:
+    """`k` is what the votes are set against."""
+    curves = [
+        _curve_panel(choice, method)
+        for method, own in METHODS.items()
+        if len(choice.curves[own.curve]) > 1
+    ]
     flow = Picture(partial(sweep_plot, choice), "How rows move between clusters as k grows.")
     caption = note(
         "Each column is one k, and each block a cluster. Clean splits are a good sign; tangles are not."
     )
     yield side_by_side(
-        panel("What each method chooses", _votes(choice)),
+        panel("What each method chooses", _votes(choice, k)),
         panel("How rows move as k grows", flow, caption),
     )
-    yield Group("details", Cell("Each method's curve"), [side_by_side(*curves)])
+    yield folded("Each method's curve", side_by_side(*curves))
     yield note(_method_note(choice))
 
 
@@ -66,11 +74,13 @@ def _method_note(choice: Choice) -> str:
     return f"Tried k = {span} with {choice.clusterer}.{sample_sentence(choice.rows_used, choice.basis)}"
 
 
-def _votes(choice: Choice) -> Table:
+def _votes(choice: Choice, k: int) -> Table:
     def agreement(vote: int | None) -> str:
         if vote is None:
             return "no answer"
-        return "agrees" if vote == choice.k else "disagrees"
+        if vote == k:
+            return "agrees"
+        return "prefers more" if vote > k else "prefers fewer"
 
     rows = [
         [
@@ -80,4 +90,4 @@ def _votes(choice: Choice) -> Table:
         ]
         for method, vote in choice.votes.items()
     ]
-    return Table(cells("Method", "k", f"With k = {choice.k}"), rows)
+    return Table(cells("Method", "k", f"With k = {k}"), rows)

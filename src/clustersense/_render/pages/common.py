@@ -1,12 +1,14 @@
 """Small pieces that several layouts share."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from clustersense import _defaults as defaults
 from clustersense._data.labels import Label
+from clustersense._explain.differences import Difference
 from clustersense._render.audience import Audience
-from clustersense._render.blocks import Block, Bullets, Cell, Table, cells
+from clustersense._render.blocks import Block, Bullets, Cell, Group, Table, cells, searchable
+from clustersense._render.widths import in_parts
 from clustersense._results.result import Basis, Result
 from clustersense._spaces import SPACES
 from clustersense._utils import words
@@ -34,9 +36,49 @@ def share_cell(share: float, detail: str = "") -> Cell:
     return Cell(words.percent(share), detail, value=round(share, 6))
 
 
+def size_cell(share: float, rows: int, largest_share: float) -> Cell:
+    return Cell(
+        words.percent(share),
+        words.count(rows, "row"),
+        value=round(share, 9),
+        bar=min(1, share / largest_share),
+    )
+
+
+def first_figure(differences: Sequence[Difference]) -> str:
+    """The evidence for the strongest difference, if there is one."""
+    if not differences:
+        return ""
+    first = differences[0]
+    return first.clause or f"{first.feature}: {first.evidence}"
+
+
+def overview_table(headers: Sequence[Cell], rows: Sequence[Sequence[Cell]]) -> Block:
+    """What a page opens with: a name, a size and a description in each row, and then any figures."""
+    table = Table(
+        headers, rows, "overview" if len(rows) <= defaults.SHOWN_ROOMY else "tight overview"
+    )
+    return (
+        table
+        if len(rows) <= defaults.SHOWN_UNSEARCHED
+        else searchable(f"Find a {headers[0].text.lower()}", table)
+    )
+
+
+def in_tables(headers: Sequence[Cell], table_of: Callable[[slice], Table]) -> Iterator[Block]:
+    """One table with a column for each cluster or, if that is too wide for paper, several."""
+    parts = in_parts(headers)
+    if len(parts) == 1:
+        yield table_of(parts[0])
+        return
+    for at, part in enumerate(parts):
+        ends = dict.fromkeys(header.text for header in (headers[part][0], headers[part][-1]))
+        yield Group("details", Cell(" to ".join(ends)), [table_of(part)], is_folded=at > 0)
+
+
 def warning_list(notices: Sequence[Notice], audience: Audience) -> list[Block]:
     messages = dict.fromkeys(audience.message(notice) for notice in notices)
-    return [Bullets(cells(*messages), "warnings")] if messages else []
+    return [Bullets(cells(*messages), "warnings", names_clusters=True)] if messages else []
 
 
 def score_table(
@@ -58,7 +100,9 @@ def space_sentence(basis: Basis, audience: Audience) -> str:
     if not kind.has_columns:
         return f"Distances are taken {basis.where}."
     columns = f"{words.count(len(basis.features), 'column')} ({words.listing(basis.features, 15)})"
-    sentence = f"Distances use {columns}, {basis.where} (space: {basis.space})."
+    sentence = (
+        f"Distances use {columns}, {basis.where}{audience.advice(f' (space: {basis.space})')}."
+    )
     if kind.own_metric:
         sentence += " That is for scores: clustering, borders and the map use a Euclidean stand-in."
     if basis.features_assumed and len(basis.features) > 1:

@@ -9,18 +9,18 @@ from clustersense._render.blocks import (
     Block,
     Bullets,
     Cell,
-    Group,
     Picture,
     Table,
     Text,
     cells,
+    folded,
     note,
     panel,
     section,
     side_by_side,
 )
 from clustersense._render.figures.flows import comparison_plot
-from clustersense._render.pages.common import cluster_cell, score_cell, score_table
+from clustersense._render.pages.common import cluster_cell, in_tables, score_cell, score_table
 from clustersense._render.selection import matched_grid
 from clustersense.metrics._indices import INDICES
 
@@ -33,29 +33,27 @@ def brief(comparison: Comparison) -> Iterator[Block]:
     yield from _cross_tables(comparison, most)
 
 
-def full(comparison: Comparison, title: str = "How far do the labelings agree?") -> Iterator[Block]:
+def full(comparison: Comparison) -> Iterator[Block]:
+    yield section("How far do the labelings agree?", *body(comparison))
+
+
+def body(comparison: Comparison) -> Iterator[Block]:
     most = defaults.SHOWN_CLUSTERS_IN_COMPARISON
     description = "Rows flowing from the reference, on the left, to the clusters."
     flow = Picture(partial(comparison_plot, comparison), description)
-    yield section(
-        title,
-        Text(headline(comparison), "lead"),
-        side_by_side(
-            panel("What became of each group", _story(comparison, most)),
-            panel("Where the rows went", flow),
-        ),
-        *_cross_tables(comparison, most),
-        Group(
-            "details",
-            Cell("All agreement scores"),
-            [_scores(comparison, comparison.scores, meanings=True)],
-        ),
+    yield Text(headline(comparison), "lead")
+    yield side_by_side(
+        panel("What became of each group", _story(comparison, most)),
+        panel("Where the rows went", flow),
     )
+    yield from _cross_tables(comparison, most)
+    yield folded("All agreement scores", _scores(comparison, comparison.scores, meanings=True))
 
 
 def headline(comparison: Comparison) -> str:
     ari = comparison.scores["ari"]
-    return f"{INDICES['ari'].reading(ari).capitalize()}: the ARI is {ari:.2f}, where 0 is chance and 1 is identical."
+    reading = INDICES["ari"].reading(ari).capitalize()
+    return f"{reading}: the adjusted Rand index (ARI) is {ari:.2f}, where 0 is chance and 1 is identical."
 
 
 def _story(comparison: Comparison, most: int) -> Bullets:
@@ -77,20 +75,18 @@ def _cross_tables(comparison: Comparison, most: int) -> Iterator[Block]:
     totals = comparison.table.row_sums
     is_cut = max(comparison.table.shape) > most
     cut = f" Only the {most} largest of each are shown." if is_cut else ""
-    yield note(
-        f"Rows in common: the reference down the side, and its best matches along the diagonal.{cut}"
-    )
-    for start in range(0, len(columns), defaults.SHOWN_CLUSTERS_PER_TABLE):
-        part = slice(start, start + defaults.SHOWN_CLUSTERS_PER_TABLE)
-        headers = [
-            cluster_cell(comparison, comparison.second[column], column) for column in columns[part]
-        ]
+    yield note(f"Rows in common, with the reference down the side and the clusters across.{cut}")
+    headers = [cluster_cell(comparison, comparison.second[column], column) for column in columns]
+
+    def table(part: slice) -> Table:
         body = [
             [Cell(str(comparison.first[row])), *(_count(count, totals[row]) for count in own[part])]
             for row, own in zip(rows, counts.tolist(), strict=True)
             if any(own[part])
         ]
-        yield Table([Cell("Reference"), *headers], body, "grid")
+        return Table([Cell("Reference"), *headers[part]], body, "grid")
+
+    yield from in_tables(headers, table)
 
 
 def _count(count: int, total: int) -> Cell:

@@ -5,38 +5,43 @@ from functools import partial
 
 from clustersense._evaluate.evaluate import Evaluation
 from clustersense._render.audience import Audience
-from clustersense._render.blocks import Block, Cell, Group, Picture, Table, note, panel, section
+from clustersense._render.blocks import Block, Cell, Picture, Table, note, panel, section
 from clustersense._render.figures.geometry import silhouette_plot
 from clustersense._render.pages import compare
 from clustersense._render.pages.common import score_cell, score_table, space_sentence
 from clustersense._spaces import SPACES
 from clustersense._utils import words
-from clustersense.metrics._indices import internal_indices
+from clustersense.metrics._indices import INDICES, internal_indices
 
 
 def brief(evaluation: Evaluation, audience: Audience) -> Iterator[Block]:
-    yield table(evaluation, evaluation.scores, meanings=False)
+    yield table(evaluation, evaluation.scores, audience, meanings=False)
     yield note(scope(evaluation, audience))
 
 
 def full(evaluation: Evaluation, audience: Audience) -> Iterator[Block]:
-    yield score_section(evaluation, audience, *silhouette_panel(evaluation))
+    yield section(
+        "How good are the clusters?", *scores(evaluation, audience), *silhouette_panel(evaluation)
+    )
     if evaluation.comparison:
         yield from compare.full(evaluation.comparison)
 
 
-def score_section(evaluation: Evaluation, audience: Audience, *more: Block) -> Group:
-    return section(
-        "How good are the clusters?",
-        table(evaluation, internal_indices(), meanings=True),
-        note(f"The readings are rules of thumb. {scope(evaluation, audience)}"),
-        *more,
-    )
+def scores(evaluation: Evaluation, audience: Audience) -> Iterator[Block]:
+    yield table(evaluation, internal_indices(), audience, meanings=True)
+    yield note(f"The readings are rules of thumb. {scope(evaluation, audience)}")
 
 
-def table(evaluation: Evaluation, names: Iterable[str], *, meanings: bool) -> Table:
+def table(
+    evaluation: Evaluation, names: Iterable[str], audience: Audience, *, meanings: bool
+) -> Table:
+    def reading(name: str) -> str:
+        """A remedy is for whoever made the call."""
+        text = evaluation.reading(name)
+        return text if audience.spell else text.removesuffix(f"; {INDICES[name].remedy}")
+
     values = {name: _value(evaluation, name) for name in names}
-    return score_table(values, evaluation.reading, meanings=meanings)
+    return score_table(values, reading, meanings=meanings)
 
 
 def _value(evaluation: Evaluation, name: str) -> Cell:

@@ -15,12 +15,20 @@ from clustersense._render.blocks import (
     Table,
     Text,
     cells,
+    folded,
     note,
+    panel,
     section,
 )
 from clustersense._render.figures.tree import lineage_plot
-from clustersense._render.pages.actions import outcome_figure
-from clustersense._render.pages.common import count_cell, score_cell, share_cell, space_sentence
+from clustersense._render.pages.common import (
+    count_cell,
+    overview_table,
+    score_cell,
+    share_cell,
+    space_sentence,
+)
+from clustersense._render.pages.outcomes import outcome_figure
 from clustersense._report.lineage import Lineage, Solution
 from clustersense._report.rank import Ranking
 from clustersense._utils import words
@@ -36,17 +44,46 @@ def brief(ranking: Ranking, audience: Audience) -> Iterator[Block]:
 
 
 def full(ranking: Ranking, audience: Audience) -> Iterator[Block]:
-    yield Group("verdict", Cell("Recommendation"), [Text(ranking.recommendation, "lead")])
-    yield section(
-        "How do they compare?",
-        _table(ranking, len(ranking.order), with_remarks=True),
-        note(_legend(ranking)),
-        note(space_sentence(ranking.basis, audience)),
-    )
+    yield Text(ranking.recommendation, "answer")
+    yield _overview(ranking)
     if ranking.lineage.solutions:
         yield _lineage(ranking.lineage, len(ranking.order))
-    if len(ranking.order) > 1:
-        yield _agreement(ranking)
+    yield section(
+        "For the analyst",
+        note(_legend(ranking)),
+        _table(ranking, len(ranking.order)),
+        note(space_sentence(ranking.basis, audience)),
+        *([_agreement(ranking)] if len(ranking.order) > 1 else []),
+    )
+
+
+def _outcome_names(ranking: Ranking) -> list[str]:
+    return list(dict.fromkeys(name for own in ranking.outcomes.values() for name in own))
+
+
+def _overview(ranking: Ranking) -> Block:
+    outcomes = _outcome_names(ranking)[:1]
+
+    def row(name: Hashable) -> list[Cell]:
+        scores = ranking.scores[name]
+        groups = int(scores["natural_groups"])
+        natural = words.count(groups, "natural group") if groups > 1 else "no natural groups"
+        facts = (
+            f"{natural}; the smallest segment has {words.percent(scores['smallest'])} of the rows"
+        )
+        ranges = (_range_cell(ranking.outcomes[name].get(outcome)) for outcome in outcomes)
+        return [
+            Cell(str(name)),
+            count_cell(int(scores["k"])),
+            Cell(f"it {ranking.remarks[name]}", facts),
+            *ranges,
+        ]
+
+    headers = [
+        *cells("Candidate", "Segments", "How it compares"),
+        *(Cell(name, "range") for name in outcomes),
+    ]
+    return overview_table(headers, list(map(row, ranking.order)))
 
 
 def _remarks(ranking: Ranking, most: int) -> list[str]:
@@ -55,15 +92,15 @@ def _remarks(ranking: Ranking, most: int) -> list[str]:
     return sentences + [f"{hidden:,} more rank lower."] * (hidden > 0)
 
 
-def _table(ranking: Ranking, most: int, *, with_remarks: bool = False) -> Table:
-    outcomes = list(dict.fromkeys(name for own in ranking.outcomes.values() for name in own))
+def _table(ranking: Ranking, most: int) -> Table:
+    outcomes = _outcome_names(ranking)
     has_reference = "ari" in ranking.scores[ranking.best]
 
     def row(name: Hashable) -> list[Cell]:
         scores = ranking.scores[name]
         groups = int(scores["natural_groups"])
         return [
-            Cell(str(name), ranking.remarks[name] if with_remarks else ""),
+            Cell(str(name)),
             count_cell(int(scores["k"])),
             share_cell(scores["smallest"]),
             share_cell(scores["coverage"]),
@@ -97,7 +134,8 @@ def _range_cell(extremes: tuple[Outcome, Outcome] | None) -> Cell:
 def _legend(ranking: Ranking) -> str:
     legend = (
         "“Smallest” is the smallest cluster's share of the rows, and “coverage” the share in any cluster. "
-        "The silhouette says how compact the clusters are, and the JSD how well a few columns describe them; both "
+        "The silhouette says how compact the clusters are, and the JSD (Jensen-Shannon divergence) how well "
+        "a few columns describe them; both "
         "reach 1 at best, and are marked down for rows in no cluster. “Comes back” is the agreement between two "
         "separate halves of the rows, where 1 is the same. It is unknown for labels that were handed in."
     )
@@ -109,10 +147,7 @@ def _legend(ranking: Ranking) -> str:
 
 
 def _lineage(lineage: Lineage, n_candidates: int) -> Group:
-    tables = [
-        Group("details", Cell(f"The segments of “{one.name}”"), [_clusters(one)])
-        for one in lineage.solutions
-    ]
+    tables = [folded(f"The segments of “{one.name}”", _clusters(one)) for one in lineage.solutions]
     if not lineage.steps:
         return section("What are the segments?", *tables)
     which = (
@@ -160,7 +195,7 @@ def _agreement(ranking: Ranking) -> Group:
         for place, name in enumerate(names, 1)
     ]
     cut = "" if len(names) == len(ranking.order) else f" These are the best {len(names)}."
-    return section(
+    return panel(
         "How far do they agree?",
         Text(
             f"The adjusted Rand index (ARI) of each pair: 1 is the same, and 0 is no more alike than by chance.{cut}"

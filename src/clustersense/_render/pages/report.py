@@ -1,71 +1,102 @@
-"""The layout of the whole report."""
+"""The layout of the whole report: the answer, then each segment, then the figures, then the checks."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
 from clustersense import _defaults as defaults
+from clustersense._data.labels import Label
 from clustersense._render.audience import Audience
-from clustersense._render.blocks import (
-    Block,
-    Bullets,
-    Cell,
-    Group,
-    Picture,
-    Table,
-    Text,
-    cells,
-    note,
-    panel,
-    section,
-    side_by_side,
-)
-from clustersense._render.figures.geometry import projection_plot
-from clustersense._render.pages import actions, compare, evaluate, explain, trust
-from clustersense._render.pages.common import cluster_cell, warning_list
+from clustersense._render.blocks import Block, Cell, Group, Text, folded, note, section
+from clustersense._render.pages import analyst, banner, evaluate, explain, overview, places
+from clustersense._render.pages.common import warning_list
 from clustersense._report.report import Report
 from clustersense._utils import words
 from clustersense._utils.notices import Option, Topic
 
 _MAIN_SCORES = ("silhouette", "jsd", "davies_bouldin", "ari")
-_FEATURE_ROLES = {
-    "number": "numbers",
-    "ordinal": "ordered levels",
-    "category": "categories",
-    "date": "dates",
+_FOR_EVERY_READER = (Topic.FILE, Topic.COLUMNS, Topic.LABELS, Topic.SAMPLE)
+_COMING_BACK = {
+    "highly stable": "It comes back almost unchanged",
+    "stable": "It comes back",
+    "doubtful": "It comes back only in part",
+    "dissolves": "It does not come back",
 }
 
 
 def brief(report: Report, audience: Audience) -> Iterator[Block]:
     evaluation = report.evaluation
-    yield trust.verdict(report, audience)
+    yield Group(
+        "section",
+        Cell(f"Verdict: {report.verdict}"),
+        [Text(report.trust.verdict.meaning, "lead"), *analyst.findings(report, audience)],
+    )
     yield from explain.in_short(report.explanation)
     main_scores = [name for name in _MAIN_SCORES if name in evaluation.scores]
-    yield evaluate.table(evaluation, main_scores, meanings=False)
+    yield evaluate.table(evaluation, main_scores, audience, meanings=False)
     if evaluation.basis != report.trust.structure.basis:  # or the verdict has said it
         yield note(evaluate.scope(evaluation, audience))
 
 
-def full(report: Report, audience: Audience) -> Iterator[Block]:
-    yield trust.verdict(report, audience)
-    yield note(_about_quotes(report, audience))
-    yield explain.overview(report.explanation)
-    if to_watch := [
-        notice for notice in report.notices if audience.spell or notice.topic != Topic.STRUCTURE
-    ]:
-        yield section("What should I watch out for?", *warning_list(to_watch, audience))
-    yield explain.cards(report.explanation)
-    yield from actions.sections(report.explanation)
-    yield explain.grid(report.explanation)
-    pictures = side_by_side(
-        *_projection_panel(report), *evaluate.silhouette_panel(report.evaluation)
+def compact(report: Report, audience: Audience) -> Iterator[Block]:
+    yield from _answer(report)
+    yield from warning_list(report.notices, audience)
+    yield folded(
+        "Each segment",
+        *places.cards(report.explanation, partial(_steadiness, report), is_folded=True),
     )
-    yield evaluate.score_section(report.evaluation, audience, pictures)
-    yield from trust.sections(report, audience)
-    if report.evaluation.comparison:
-        yield from compare.full(report.evaluation.comparison, "Do they match the reference?")
-    yield _columns(report)
-    yield section("Methods, for a paper", Text(report.methods))
+    scores = evaluate.table(report.evaluation, report.evaluation.scores, audience, meanings=False)
+    refit = note(audience.message(report.trust.refit_notice))
+    yield folded("Checks and scores", *analyst.findings(report, audience), refit, scores)
+    yield note(f"The saved page has the rest. {_about_quotes(report, audience)}")
+
+
+def full(report: Report, audience: Audience) -> Iterator[Block]:
+    explanation = report.explanation
+    is_long = len(explanation.sizes) > defaults.SHOWN_UNFOLDED
+    yield from _answer(report)
+    if places.quotes_rows(explanation):
+        yield note("This report quotes a few rows of the data.")
+    if to_watch := [notice for notice in report.notices if notice.topic in _FOR_EVERY_READER]:
+        yield section("What to watch out for", *warning_list(to_watch, audience))
+    yield section(
+        "Each segment", *places.cards(explanation, partial(_steadiness, report), is_folded=is_long)
+    )
+    if explanation.grid.is_of_counts:
+        yield section("What each segment has", *explain.grid(explanation))
+    yield from banner.sections(explanation)
+    for_analyst = [
+        notice
+        for notice in report.notices
+        if notice.topic not in (*_FOR_EVERY_READER, Topic.STRUCTURE)
+    ]
+    yield analyst.checks(report, audience, for_analyst, is_folded=is_long)
+    yield note(_about_quotes(report, audience))
+
+
+def _answer(report: Report) -> Iterator[Block]:
+    yield Text(report.trust.verdict.meaning, "answer")
+    yield from overview.blocks(report.explanation)
+
+
+def _steadiness(report: Report, label: Label) -> str:
+    stability = report.trust.stability
+    if stability is None or stability.reading(label) not in _COMING_BACK:
+        return f"{_naturalness(report, label)} Whether it would come back in another sample could not be checked."
+    overlap = words.percent(stability.jaccard[label])
+    comes_back = _COMING_BACK[stability.reading(label)]
+    sentence = f"{comes_back} when the rows are resampled and clustered again ({overlap} overlap)."
+    if analyst.halves_differ(report):
+        sentence += " A harder test, on two separate halves of the rows, gave different segments."
+    return f"{_naturalness(report, label)} {sentence}"
+
+
+def _naturalness(report: Report, label: Label) -> str:
+    if len(report.groups) == 1:
+        return "It is not a natural group: its borders are a choice."
+    group = next(own for own in report.groups if label in own)
+    if others := [report.name_of(other) for other in group if other != label]:
+        return f"It forms one natural group with {words.listing(others, 4)}."
+    return "It is a natural group of its own."
 
 
 def _about_quotes(report: Report, audience: Audience) -> str:
@@ -74,7 +105,7 @@ def _about_quotes(report: Report, audience: Audience) -> str:
         "unnamed rows. Apart from the labels, those name no category or word that fewer than "
         f"{defaults.LEAST_NAMED_ROWS} rows hold."
     )
-    if not actions.quotes_rows(report.explanation):
+    if not places.quotes_rows(report.explanation):
         return f"This report quotes no rows of the data. It holds {summaries}"
     quotes = "This report quotes a few rows of the data."
     if as_written := list(report.sample.dataset.rows.texts):
@@ -83,39 +114,3 @@ def _about_quotes(report: Report, audience: Audience) -> str:
         " To leave them out before you send it on, make it with ", Option("quote_rows", False), "."
     )
     return f"{quotes}{advice} It also holds {summaries}"
-
-
-def _projection_panel(report: Report) -> list[Block]:
-    projection = report.projection
-    shown, n_rows = len(projection.codes), report.basis.n_rows
-    caption = "Each mark is a row."
-    if shown != n_rows:
-        caption = f"Each mark is one of {shown:,} sampled rows."
-    if projection.variance_share < defaults.PROJECTION_FAITHFUL_SHARE:
-        caption += (
-            f" This flat view keeps {words.percent(projection.variance_share)} of the variation, "
-            "so clusters that overlap here may still be apart."
-        )
-    legend = [
-        cluster_cell(report, label, at) for at, label in report.explanation.shown_clusters.items()
-    ]
-    if report.evaluation.coverage < 1:
-        legend.append(Cell("In no cluster", cluster=-1))
-    description = "A scatter plot of the rows in two dimensions, coloured by cluster."
-    figure = Picture(partial(projection_plot, projection), description)
-    return [panel("A map of the rows", figure, Bullets(legend, "legend"), note(caption))]
-
-
-def _columns(report: Report) -> Group:
-    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
-    in_space = set(report.features)
-    for name, role in report.roles.items():
-        if role not in _FEATURE_ROLES:
-            groups[report.left_out[name], "not as a feature"].append(name)
-        else:
-            use = "for distances, and described" if name in in_space else "described only"
-            if name in report.basis.passed_over:
-                use += f": {report.left_out[name]}"
-            groups[_FEATURE_ROLES[role], use].append(name)
-    rows = [cells(words.listing(names, 60), role, use) for (role, use), names in groups.items()]
-    return section("Which columns were used?", Table(cells("Columns", "Read as", "Used"), rows))

@@ -8,6 +8,7 @@ import numpy as np
 from clustersense._data.labels import Label
 from clustersense._explain.banner import Line, Part
 from clustersense._explain.result import Explanation
+from clustersense._render.pages.banner import statistic_name, without_redundant
 from clustersense._render.workbook.sheet import (
     BAND,
     BOLD,
@@ -85,9 +86,7 @@ def _headings(sheet: Sheet, explanation: Explanation, clusters: Mapping[int, Lab
 def _column(
     sheet: Sheet, name: str, question: str | None, lines: Sequence[Line], clusters: Sequence[int]
 ) -> None:
-    if [line.statistic for line in lines[:3]] == ["mean", "median", "share"]:
-        lines = lines[2:]  # of 0 and 1, the share says all that a mean or a median would
-    has_steps = any(line.statistic == "share" and isinstance(line.level, str) for line in lines)
+    lines = without_redundant(list(lines))
     typical = float(np.nan_to_num(np.abs([lines[0].total, *lines[0].values])).mean())
     for at, line in enumerate(lines):
         border = {} if at else _FIRST_OF_COLUMN
@@ -98,21 +97,15 @@ def _column(
         )
         sheet.line(
             title,
-            styled(_statistic(line, has_steps), border),
+            styled(_heading(line, lines), border),
             *_figures(line, typical, clusters, border),
         )
 
 
-def _statistic(line: Line, has_steps: bool) -> str:
-    if line.statistic == "share":
-        return "Share of rows" if line.level is None else words.level_name(line.level)
-    if line.statistic == "top_two":
-        return f"Top two ({line.level})"
-    return (
-        "Mean step, from 1"
-        if line.statistic == "mean" and has_steps
-        else line.statistic.capitalize()
-    )
+def _heading(line: Line, siblings: Sequence[Line]) -> str:
+    name = statistic_name(line, siblings)
+    is_a_level = line.statistic == "share" and line.level is not None
+    return name if is_a_level else words.capitalised(name)
 
 
 def _figures(line: Line, typical: float, clusters: Sequence[int], border: Style) -> Iterator[Entry]:

@@ -6,9 +6,9 @@ from clustersense import _defaults as defaults
 from clustersense._explain.outcomes import Outcome
 from clustersense._explain.result import Explanation
 from clustersense._render.audience import READER
-from clustersense._render.pages.actions import outcome_heading
+from clustersense._render.pages.analyst import evidence
 from clustersense._render.pages.common import space_sentence
-from clustersense._render.pages.trust import evidence
+from clustersense._render.pages.outcomes import outcome_heading
 from clustersense._render.workbook.sheet import (
     BAND,
     BOLD,

@@ -1,0 +1,196 @@
+"""The banner on a page: every column's figures in every segment, and any two segments compared."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._data.labels import Label
+from clustersense._explain.banner import Line, Part
+from clustersense._explain.result import Explanation
+from clustersense._render.blocks import (
+    Block,
+    Cell,
+    Group,
+    Picker,
+    Table,
+    cells,
+    note,
+    panel,
+    searchable,
+    section,
+)
+from clustersense._render.pages.common import cluster_cell, in_tables
+from clustersense._utils import words
+
+_PARTS: dict[Part, str] = {
+    "outcome": "Outcomes",
+    "describes": "Columns that only describe the segments",
+    "made the clusters": "Columns that made the segments",
+}
+
+
+class _Row(NamedTuple):
+    line: Line
+    statistic: str
+    median: Line | None = None  # shown under the mean
+
+
+def sections(explanation: Explanation) -> Iterator[Block]:
+    rows, clusters = _rows(explanation.page_lines), explanation.shown_clusters
+    if len(clusters) < 2 or not rows:
+        return
+    shown = {row.line.feature for row in rows if row.line.part != "outcome"}
+    n_features = len(explanation.bins.names)
+    cut = f" These are the {len(shown):,} most distinct of {n_features:,} columns." * (
+        len(shown) < n_features
+    )
+    key = (
+        "Blue ▲ is well above the figure for all rows and orange ▼ well below, by more than chance. "
+        f"Percentages are of the rows that have a value, and the median is in brackets under an average.{cut}"
+    )
+    yield section(
+        "All segments side by side",
+        note(key),
+        searchable("Find a column", *_tables(explanation, rows)),
+    )
+    choices = [
+        cluster_cell(explanation, label, at, explanation.suggested_names[label])
+        for at, label in clusters.items()
+    ]
+    without_scripts = note("To compare two segments, read their columns in the table above.")
+    yield section("Compare two segments", without_scripts, Picker(choices))
+
+
+def _rows(lines: Sequence[Line]) -> list[_Row]:
+    rows = []
+    for _, group in groupby(lines, key=lambda line: (line.part, line.feature)):
+        own = without_redundant(list(group))
+        median = next((line for line in own if line.statistic == "median"), None)
+        for line in own:
+            if line.statistic == "mean" and median:
+                rows.append(_Row(line, "average", median))
+            elif line.statistic == "share" and isinstance(line.level, int | float):
+                rows.append(_Row(line, f"= {line.level}"))
+            elif line.statistic != "median":
+                rows.append(_Row(line, statistic_name(line, own)))
+    return rows
+
+
+def without_redundant(lines: list[Line]) -> list[Line]:
+    """Of 0 and 1, the share says all that a mean or a median would."""
+    is_flag = [line.statistic for line in lines[:3]] == ["mean", "median", "share"]
+    return lines[2:] if is_flag else lines
+
+
+def statistic_name(line: Line, siblings: Sequence[Line]) -> str:
+    """`siblings` are all the lines of its column."""
+    if line.statistic == "share":
+        return "share of rows" if line.level is None else words.level_name(line.level)
+    if line.statistic == "top_two":
+        return f"top two ({line.level})"
+    has_steps = any(own.statistic == "share" and isinstance(own.level, str) for own in siblings)
+    return "mean step, from 1" if line.statistic == "mean" and has_steps else line.statistic
+
+
+def _tables(explanation: Explanation, rows: Sequence[_Row]) -> Iterator[Block]:
+    clusters = list(explanation.shown_clusters)
+    headers = [
+        cluster_cell(explanation, label, at) for at, label in explanation.shown_clusters.items()
+    ]
+    bands, names = {}, []
+    for at, row in enumerate(rows):
+        previous = rows[at - 1].line if at else None
+        if previous is None or previous.part != row.line.part:
+            bands[at] = _PARTS[row.line.part]
+        is_first = previous is None or previous.feature != row.line.feature
+        question = explanation.questions.get(row.line.feature) if is_first else None
+        names.append(
+            Cell(row.line.feature, f"({question}) {row.statistic}" if question else row.statistic)
+        )
+
+    def table(part: slice) -> Table:
+        body = [
+            [name, _total_cell(row), *(_cell(row, cluster) for cluster in clusters[part])]
+            for name, row in zip(names, rows, strict=True)
+        ]
+        return Table(
+            [*cells("Column", "All rows"), *headers[part]],
+            body,
+            "banner",
+            bands if len(bands) > 1 else {},
+        )
+
+    return in_tables(headers, table)
+
+
+def _figure(line: Line, value: float) -> str:
+    """With as many decimals as the line's other figures."""
+    if math.isnan(value):
+        return "–"
+    if line.is_share:
+        return words.percent(value)
+    if line.notation != "number" or not 1e-4 < abs(line.total) + line.notable_gap < 1e12:
+        return words.amounts([value], line.notation)[0]
+    if line.statistic == "median":
+        return words.number(value)
+    decimals = max(0, 2 - math.floor(math.log10(abs(line.total) + line.notable_gap)))
+    separator = "," if abs(line.total) >= 10_000 else ""  # a year has none
+    return f"{value:z{separator}.{decimals}f}"
+
+
+def _total_cell(row: _Row) -> Cell:
+    median = f"({_figure(row.median, row.median.total)})" if row.median else ""
+    return Cell(_figure(row.line, row.line.total), median, value=0)
+
+
+def _cell(row: _Row, cluster: int) -> Cell:
+    line = row.line
+    return Cell(
+        _figure(line, line.values[cluster]),
+        f"({_figure(row.median, row.median.values[cluster])})" if row.median else "",
+        value=round(float(line.places[cluster]), 2),
+        tone=line.stands_out(cluster),
+        exceeds=None if line.exceeds is None else line.higher_than(cluster),
+    )
+
+
+def describing_panel(explanation: Explanation, cluster: int, label: Label) -> list[Group]:
+    """What stands out in a segment, beyond its sentence. Columns that did not make it come first."""
+    told = {name for own in explanation.differences[label] for name in (own.feature, *own.also)}
+    wanted_tones = (1,) if explanation.bins.mostly_counts else (1, -1)
+
+    def interest(row: _Row) -> tuple[bool, float]:
+        line = row.line
+        total = 2 * np.arcsin(np.sqrt(line.total)) if line.is_share else 0
+        gap = line.places[cluster] - total
+        # A level that they have is easier to picture than one that they lack.
+        return line.part == "describes", abs(gap) / (2 if line.is_share and gap < 0 else 1)
+
+    candidates = [
+        row
+        for row in _rows(explanation.page_lines)
+        if row.line.part != "outcome"
+        and row.line.feature not in told
+        and row.line.stands_out(cluster) in wanted_tones
+    ]
+    by_feature: dict[str, _Row] = {}
+    for row in sorted(candidates, key=interest, reverse=True):
+        by_feature.setdefault(row.line.feature, row)
+    rows = [
+        [
+            Cell(name, row.statistic),
+            Cell(
+                _figure(row.line, row.line.values[cluster]),
+                value=0,
+                tone=row.line.stands_out(cluster),
+            ),
+            Cell(_figure(row.line, row.line.total), value=0),
+        ]
+        for name, row in list(by_feature.items())[: defaults.SHOWN_DESCRIBING_LINES]
+    ]
+    table = Table(cells("Column", "Here", "All rows"), rows, "facts")
+    return [panel("What else describes them", table)] if rows else []

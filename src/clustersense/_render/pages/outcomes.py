@@ -1,0 +1,111 @@
+"""Outcomes: as one figure, in a segment's place, and in full with their tests."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+from clustersense import _defaults as defaults
+from clustersense._data.labels import Label
+from clustersense._explain.outcomes import Outcome
+from clustersense._explain.result import Explanation
+from clustersense._render.blocks import Block, Cell, Group, Table, Text, cells, note, panel
+from clustersense._render.pages.common import cluster_cell, score_cell, share_cell
+from clustersense._utils import words
+
+_KINDS = {"share": "rate", "mean": "average"}
+
+
+def outcome_heading(explanation: Explanation, name: str) -> str:
+    question = explanation.questions.get(name.partition(" = ")[0])
+    return f"{name}: {question}" if question else name
+
+
+def outcome_figure(outcome: Outcome, value: float) -> str:
+    if math.isnan(value):
+        return "–"
+    return words.percent(value) if outcome.kind == "share" else words.number(value)
+
+
+def heading_cell(explanation: Explanation, name: str) -> Cell:
+    return Cell(name, _KINDS[next(iter(explanation.outcomes[name].values())).kind])
+
+
+def stands_out(outcome: Outcome) -> bool:
+    """Beyond chance, and by as much as the banner asks: in a large table any gap is beyond chance."""
+    least = defaults.BANNER_NOTABLE_GAP
+    if outcome.kind == "mean":
+        return outcome.differs and abs(outcome.effect_size) >= least
+    gap = abs(outcome.value - outcome.others)
+    return outcome.differs and gap >= least * min(outcome.others, 1 - outcome.others)
+
+
+def figure_cell(outcome: Outcome, *, with_range: bool = False) -> Cell:
+    low, high = (outcome_figure(outcome, end) for end in outcome.interval)
+    tone = (1 if outcome.value > outcome.others else -1) if stands_out(outcome) else 0
+    detail = f"{low} to {high}" if with_range and outcome.rows > 1 else ""
+    return Cell(outcome_figure(outcome, outcome.value), detail, value=outcome.value, tone=tone)
+
+
+def _others_cell(outcome: Outcome) -> Cell:
+    return Cell(outcome_figure(outcome, outcome.others), value=outcome.others)
+
+
+def panel_of(explanation: Explanation, label: Label) -> list[Group]:
+    rows = [
+        [
+            heading_cell(explanation, name),
+            figure_cell(own[label], with_range=True),
+            _others_cell(own[label]),
+        ]
+        for name, own in explanation.outcomes.items()
+    ]
+    table = Table(
+        [Cell("Outcome"), Cell("Here", "likely range"), Cell("Other rows")], rows, "facts"
+    )
+    return [panel("Outcomes", table)] if rows else []
+
+
+def in_full(explanation: Explanation, *, every_cluster: bool) -> Iterator[Block]:
+    """Without `every_cluster`, the largest clusters, and those where the outcome is highest and lowest."""
+    for name, by_cluster in explanation.outcomes.items():
+        yield Text(outcome_heading(explanation, name), "heading")
+        known = [label for label, own in by_cluster.items() if own.rows]
+        by_value = sorted(known, key=lambda label: by_cluster[label].value)
+        shown = {*explanation.shown_clusters.values(), *by_value[:1], *by_value[-1:]}
+        yield _table(
+            explanation,
+            {label: own for label, own in by_cluster.items() if every_cluster or label in shown},
+        )
+    yield note(
+        "The clustering did not see these columns, so a difference is evidence that the segments matter. "
+        "Ranges are 95% intervals. An effect of 0.2 is small, and 0.8 large. "
+        "The tests allow for the number of comparisons."
+    )
+
+
+def _table(explanation: Explanation, by_cluster: Mapping[Label, Outcome]) -> Table:
+    kind = _KINDS[next(iter(by_cluster.values())).kind]
+    positions = {label: at for at, label in enumerate(explanation.sizes)}
+    has_totals = any(
+        own.share_of_total is not None and own.share_of_total >= 0 for own in by_cluster.values()
+    )
+    rows = []
+    for label, outcome in by_cluster.items():
+        row = [
+            cluster_cell(explanation, label, positions[label]),
+            figure_cell(outcome, with_range=True),
+            _others_cell(outcome),
+            score_cell(outcome.effect_size),
+            _verdict_cell(outcome),
+        ]
+        if has_totals:
+            of_rows = f"from {words.percent(explanation.shares[label])} of the rows"
+            row.append(share_cell(outcome.share_of_total or 0, of_rows))
+        rows.append(row)
+    headers = cells("Cluster", kind.capitalize(), "Other rows", "Effect", "Beyond chance?")
+    return Table(headers + cells("Share of the total") * has_totals, rows)
+
+
+def _verdict_cell(outcome: Outcome) -> Cell:
+    if not outcome.has_data:
+        return Cell("no data")
+    return Cell("yes" if outcome.differs else "no", words.p_value(outcome.p_value))

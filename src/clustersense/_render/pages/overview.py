@@ -1,0 +1,54 @@
+"""The answer at a glance: one row for every segment."""
+
+from collections.abc import Iterator
+
+from clustersense import _defaults as defaults
+from clustersense._data.labels import Label
+from clustersense._explain.result import Explanation
+from clustersense._render.blocks import Block, Cell, note
+from clustersense._render.pages import outcomes
+from clustersense._render.pages.common import cluster_cell, first_figure, overview_table, size_cell
+from clustersense._utils import words
+
+
+def blocks(explanation: Explanation) -> Iterator[Block]:
+    shown = list(explanation.outcomes)[: defaults.SHOWN_OUTCOMES_IN_OVERVIEW]
+    largest = max(explanation.shares.values())
+    rows = [
+        [
+            cluster_cell(explanation, label, at),
+            size_cell(explanation.shares[label], size, largest),
+            _in_one_line(explanation, label),
+            *(outcomes.figure_cell(explanation.outcomes[name][label]) for name in shown),
+        ]
+        for at, (label, size) in enumerate(explanation.sizes.items())
+    ]
+    if outside := explanation.basis.n_rows - sum(explanation.sizes.values()):
+        size = size_cell(1 - sum(explanation.shares.values()), outside, largest)
+        rows.append([Cell("In no segment", cluster=-1), size, *[Cell("")] * (1 + len(shown))])
+    headers = [Cell("Segment"), Cell("Size"), Cell("What sets it apart")]
+    headers += [outcomes.heading_cell(explanation, name) for name in shown]
+    yield overview_table(headers, rows)
+    yield note(" ".join(_key(explanation, shown)))
+
+
+def _in_one_line(explanation: Explanation, label: Label) -> Cell:
+    differences = explanation.differences[label]
+    if not differences:
+        return Cell("No single column sets it apart")
+    return Cell(explanation.suggested_names[label], first_figure(differences))
+
+
+def _key(explanation: Explanation, shown: list[str]) -> Iterator[str]:
+    k = len(explanation.sizes)
+    yield f"{words.count(explanation.basis.n_rows, 'row')} in {words.count(k, 'segment')}."
+    if k > 1:
+        yield "Each segment's figure is set against that of all the other rows."
+    if any(
+        outcomes.stands_out(outcome)
+        for name in shown
+        for outcome in explanation.outcomes[name].values()
+    ):
+        yield "▲ is clearly higher than theirs, and ▼ clearly lower."
+    if explanation.basis.is_weighted:
+        yield "Shares, averages and rates are weighted."

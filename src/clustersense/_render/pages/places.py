@@ -1,0 +1,147 @@
+"""One place for each segment, with all that is known of it."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+from clustersense import _defaults as defaults
+from clustersense._data.labels import Label
+from clustersense._explain.differences import Difference
+from clustersense._explain.distributions import Bars
+from clustersense._explain.examples import Example
+from clustersense._explain.result import ClusterDetails, Explanation
+from clustersense._explain.rules.rule import Rule
+from clustersense._render.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Group,
+    Shares,
+    Table,
+    Text,
+    cells,
+    folded,
+    note,
+    panel,
+    side_by_side,
+)
+from clustersense._render.figures.histogram import outlines
+from clustersense._render.pages import banner, outcomes
+from clustersense._render.pages.common import cluster_cell
+from clustersense._utils import words
+
+Steadiness: TypeAlias = Callable[[Label], str]  # how far one segment can be trusted
+
+
+def cards(
+    explanation: Explanation, steadiness: Steadiness | None, *, is_folded: bool
+) -> Iterator[Block]:
+    k, shown = len(explanation.sizes), explanation.shown_clusters
+    cut = f" These are the {len(shown)} largest of the {k:,} segments." * (len(shown) < k)
+    yield note(
+        "A median is the middle value. A column's strength runs from 0, no different from the other rows, "
+        f"to 1, no overlap with them; its likely range is in brackets.{cut}"
+    )
+    for position, label in shown.items():
+        size = f"{words.percent(explanation.shares[label])} of the rows"
+        title = cluster_cell(
+            explanation, label, position, f"{explanation.suggested_names[label]} · {size}"
+        )
+        yield Group("card", title, list(_card(explanation, position, label, steadiness)), is_folded)
+
+
+def quotes_rows(explanation: Explanation) -> bool:
+    return any(own.typical for own in explanation.details.values())
+
+
+def _card(
+    explanation: Explanation, position: int, label: Label, steadiness: Steadiness | None
+) -> Iterator[Block]:
+    details = explanation.details[label]
+    yield Text(explanation.sentences[label], "lead")
+    if drawn := explanation.differences[label][: defaults.SHOWN_DISTRIBUTIONS]:
+        yield side_by_side(*(_plot(explanation, position, label, own) for own in drawn))
+        yield Bullets(
+            [cluster_cell(explanation, label, position), Cell("all other rows", cluster=-1)],
+            "legend",
+        )
+    figures = [
+        *banner.describing_panel(explanation, position, label),
+        *outcomes.panel_of(explanation, label),
+    ]
+    if figures:
+        yield side_by_side(*figures)
+    prose = []
+    if details.contrast:
+        prose.append(
+            panel("Nearest neighbour", Text(details.contrast.sentence, names_clusters=True))
+        )
+    if steadiness:
+        prose.append(panel("How stable it is", Text(steadiness(label), names_clusters=True)))
+    if prose:
+        yield side_by_side(*prose)
+    if details.rule:
+        yield panel("How to find them in a database", *_rule(details.rule))
+    if details.typical:
+        yield _examples(explanation, details)
+
+
+def _plot(explanation: Explanation, position: int, label: Label, difference: Difference) -> Group:
+    name = difference.feature
+    low, high = explanation.intervals[label][name]
+    detail = f"strength {explanation.jsd[label][name]:.2f} ({low:.2f} to {high:.2f})"
+    distribution = explanation.details[label].distributions[name]
+    blocks: list[Block] = (
+        [note(explanation.questions[name])] if name in explanation.questions else []
+    )
+    if isinstance(distribution, Bars):
+        blocks.append(_shares(distribution, position))
+    else:
+        description = f"Histogram showing {difference.phrase}: {difference.evidence}."
+        blocks.append(outlines(distribution, position, description))
+        if distribution.apart.labels:
+            blocks.append(_shares(distribution.apart, position))
+        if distribution.is_log:
+            detail += " · logarithmic axis"
+    if difference.also:
+        blocks.append(note(f"Much the same: {words.listing(difference.also, 5)}."))
+    return panel(name, *blocks, detail=detail)
+
+
+def _shares(bars: Bars, position: int) -> Shares:
+    return Shares(position, list(zip(bars.labels, *bars.shares.tolist(), strict=True)))
+
+
+def _rule(rule: Rule) -> Iterator[Block]:
+    if not rule.is_informative:
+        yield Text("No short rule finds these rows clearly better than chance.")
+        return
+    low, high = map(words.percent, rule.precision_interval)
+    yield Text(f"Rows where {rule.words}.")
+    yield note(
+        f"On rows that it was not made from, this finds {words.percent(rule.coverage)} of the segment, "
+        f"and is right {words.percent(rule.precision)} of the time ({low} to {high})."
+    )
+    yield Text(rule.sql, "code")
+    yield from map(note, rule.requirements)
+
+
+def _examples(explanation: Explanation, details: ClusterDetails) -> Group:
+    rows = [_example_row("typical", example) for example in details.typical]
+    rows += [
+        _example_row(f"near {explanation.name_of(own.neighbour)}", own)
+        for own in details.borderline
+    ]
+    table = Table(cells("Row", *details.typical[0].values), rows)
+    return folded(
+        "Example rows", table, note("These rows are quoted from the data, and counted from 1.")
+    )
+
+
+def _example_row(kind: str, example: Example) -> list[Cell]:
+    return [Cell(str(example.row + 1), kind), *map(_value_cell, example.values.values())]
+
+
+def _value_cell(value: Any) -> Cell:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return Cell(words.number(value, 6), value=value)
+    return Cell("(missing)" if value is None else str(value))
