@@ -325,6 +325,7 @@ BANNER_NOTABLE_GAP = 0.2
 
 SHOWN_CLUSTERS = 100  # with a place of their own. The overview has them all
 SHOWN_UNFOLDED = 8  # with more clusters, their places are folded
+SHOWN_UNFOLDED_TABLES = 3  # of one table that is cut to fit paper
 SHOWN_UNSEARCHED = 12  # with more, the overview can be searched
 SHOWN_ROOMY = 4  # with more, the overview is tighter on a phone
 SHOWN_OUTCOMES_IN_OVERVIEW = 3

@@ -62,7 +62,8 @@ def test_spark_timestamps_reach_the_year_9999(tmp_path):
         store_schema=False,
     )
     assert (
-        "late ends (median 9999-12-31" in cs.explain(tmp_path / "t.parquet", SEGMENT).sentences[2]
+        "late ends dates (median 9999-12-31"
+        in cs.explain(tmp_path / "t.parquet", SEGMENT).sentences[2]
     )
 
 

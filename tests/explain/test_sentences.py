@@ -53,8 +53,8 @@ CASES = {
     "all have x “": (pick("abc"), pick("defg")),
     "% have x equal to 40": (piled(40, 0.6, normal(40, 9)), normal(40, 9)),
     "none have x equal to 5, against 100%": (normal(5), np.full(400, 5)),
-    "early x (median 2020-0": (DAY + pick(range(100)), DAY + pick(range(900))),
-    "late x (median 2022-0": (DAY + pick(range(800, 900)), DAY + pick(range(900))),
+    "early x dates (median 2020-0": (DAY + pick(range(100)), DAY + pick(range(900))),
+    "late x dates (median 2022-0": (DAY + pick(range(800, 900)), DAY + pick(range(900))),
 }
 
 

@@ -53,6 +53,13 @@ def made(name):
             names=names,
             features=["recency", "frequency", "spend"],
         )
+    if name == "outcomes":
+        table = make_customers(600)
+        table["plan"] = np.where(
+            table.segment == "B", "gold", np.where(np.arange(600) % 2, "basic", "plus")
+        )
+        names = {"A": "low", "B": "high", "C": "Lapsed customers who buy in the sales"}
+        return cs.report(table, "segment", outcomes=["churned", "plan", "spend"], names=names)
     if name == "ten":
         return cs.report(
             wide_table(10, 50, 25).drop(columns="earlier"), "segment", outcomes="churned"
@@ -128,6 +135,24 @@ def test_the_first_screen_gives_the_answer_in_plain_words(visit, name, viewport)
         assert [fact for fact in facts if fact not in row.inner_text()] == []
     before_analyst = page.inner_text("main").rsplit("For the analyst", 1)[0]
     assert not re.search("continuum|JSD|silhouette|p [=<]|ARI", before_analyst)
+
+
+@pytest.mark.parametrize("viewport", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_each_of_several_outcomes_is_on_the_first_screen(visit, viewport):
+    _, page = visit("outcomes", viewport)
+    figures = page.locator(".overview tbody td:nth-child(n + 4)")
+    assert (
+        figures.evaluate_all("all => all.map(one => one.dataset.label)")
+        == ["churned", "plan = gold", "spend"] * 3
+    )
+    assert all(figure.evaluate(IS_IN_VIEW) for figure in figures.all())
+
+
+def test_a_name_that_is_an_ordinary_word_links_only_where_it_is_a_name(visit):
+    _, page = visit("outcomes")
+    following = page.locator("p a").evaluate_all("all => all.map(one => one.nextSibling.data)")
+    assert following
+    assert not any(re.match(" (recency|frequency)", text) for text in following)
 
 
 def test_a_segment_has_one_place_and_every_mention_leads_there(visit):
@@ -265,14 +290,16 @@ def test_print_has_everything_and_repeats_the_headings(visit, scripts):
 
 
 def test_a_sortable_table_keeps_its_headings_on_every_sheet(visit):
-    sheets = printed(visit("many")[1])
+    _, page = visit("many")
+    page.get_by_label("Find a segment").fill("cluster 57")  # which must not thin the printout
+    sheets = printed(page)
     assert all("What sets it apart" in sheet and "churned" in sheet for sheet in sheets[:3])
 
 
 @pytest.mark.parametrize(
     ("viewport", "media"), [(PHONE, "screen"), ({"width": 688, "height": 900}, "print")]
 )
-@pytest.mark.parametrize("name", ["few", "thirty", "rank", "assign"])
+@pytest.mark.parametrize("name", ["outcomes", "thirty", "rank", "assign"])
 def test_no_word_breaks_in_the_middle(visit, name, viewport, media):
     _, page = visit(name, viewport)
     unfold(page)

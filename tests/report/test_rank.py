@@ -36,9 +36,9 @@ def ranking():
 def test_the_truth_is_first_and_each_fault_is_named(ranking):
     assert (ranking.best, ranking.ties) == ("true", ())
     assert set(ranking.order[-3:]) == {"shuffled", "one", "all noise"}
-    assert ranking.recommendation.startswith("Choose “true”: real borders part its 4 clusters")
+    assert ranking.recommendation.startswith("Choose “true”: its 4 clusters are natural groups")
     faults = {
-        "split": "do not thin out",
+        "split": "cuts through a natural group",
         "merged": "joins groups",
         "cores": "30% of the rows",
         "shuffled": "shuffled",

@@ -1,5 +1,6 @@
 """Each difference in words, with the figures that back it in the user's own units."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -155,6 +156,8 @@ def _amounts(sides: Sides, values: Sequence[float]) -> list[str]:
 def _shift(sides: Sides, higher: bool, quantiles: Quantiles) -> _Wording:
     """Backed by the two medians or, failing them, by the threshold that parts the sides best."""
     phrase = f"{_how_high(sides, higher)} {sides.feature.name}"
+    if sides.feature.kind == "date" and not re.search("date|time", phrase, re.IGNORECASE):
+        phrase += " dates"  # as in "late joined dates"
     medians = quantiles.at(sides, 0.5)
     agrees = np.sign(sides.above[0] - sides.above[1]) == (1 if higher else -1)
     splits = np.where(agrees, binary_jsd(sides.above), 0)  # the JSD of a cut at each edge

@@ -221,7 +221,10 @@ def _made_from(dataset: Dataset) -> tuple[str, ...]:
             name for name, why in dataset.space.left_out.items() if why.startswith("derived")
         ]
         return (*dataset.space.columns, *derived)
-    is_own_embedding = dataset.space_kind == GIVEN and dataset.features is None
+    # An AnnData's embeddings are made from its features.
+    is_own_embedding = (
+        dataset.space_kind == GIVEN and dataset.features is None and not dataset.space_key
+    )
     return () if is_own_embedding else dataset.seen
 
 

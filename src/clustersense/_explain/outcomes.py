@@ -1,7 +1,7 @@
 """Do the clusters differ in what the clustering never saw?"""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from clustersense._data.labels import Label
 from clustersense._data.rows import Rows
 from clustersense._explain.ratings import rating_steps
 from clustersense._explain.weighted_outcomes import compare_weighted
-from clustersense._results.result import FrozenMap, keyed
+from clustersense._results.result import NOT_IN_JSON, FrozenMap, keyed
 from clustersense._stats.bins import FeatureBins, count_bins, fit_bins
 from clustersense._stats.inference import holm, wilson
 from clustersense._stats.mean_test import Population, bin_z_scores, permutation_test, welch_test
@@ -41,6 +41,8 @@ class Outcome:
     standard_error: float
     share_of_total: float | None = None
     """For an amount that is never negative: the cluster's share of its sum over all rows."""
+    column: str = field(default="", repr=False, metadata=NOT_IN_JSON)
+    """The column that it is about. A category gives an outcome for each level."""
 
     @property
     def has_data(self) -> bool:
@@ -84,7 +86,10 @@ def measure_outcomes(dataset: Dataset) -> Mapping[str, Mapping[Label, Outcome]]:
                 else _means(dataset, feature, len(sizes))
             )
             measured = {feature.name: means}
-        found |= measured
+        found |= {
+            name: [replace(one, column=feature.name) for one in own]
+            for name, own in measured.items()
+        }
         tests += [_Test(name, clusters) for name in measured for clusters in _comparisons(sizes)]
 
     corrected = holm([found[name][clusters[0]].p_value for name, clusters in tests])

@@ -20,6 +20,7 @@ from clustersense._utils import words
 from clustersense._utils.words import visible
 
 _LONG_WORD = re.compile(r"\S{17,}")  # in a table it may break at a sign, such as an underscore
+_AFTER_PREPOSITION = "(?<=from |with )"
 _UNBROKEN = re.compile(r"[^\s_/.-]{25,}")  # and only this may break anywhere
 
 
@@ -58,12 +59,15 @@ def _places(page: Sequence[blocks.Block]) -> dict[int, str]:
 
 
 def _with_links(text: str, places: Mapping[int, str]) -> Markup:
-    """Not in quotation marks, where it is a level, nor at the start, where "A" may be an article."""
+    """Not where a name may be something else: in quotation marks, at the start ("A"), or as in "low spend"."""
     clusters = {visible(name): cluster for cluster, name in places.items()}
     text = visible(text)
     if not clusters:
         return escape(text)
-    names = "|".join(map(re.escape, sorted(clusters, key=len, reverse=True)))
+    names = "|".join(
+        _AFTER_PREPOSITION * name.islower() + re.escape(name)
+        for name in sorted(clusters, key=len, reverse=True)
+    )
     parts = re.split(rf"(?<= )(?<![.!?] )({names})(?=[ ,;:.)]|$)(?![^“]*”)", text)
     return Markup().join(
         Markup('<a href="#segment-{}">{}</a>').format(clusters[part], part) if at % 2 else part

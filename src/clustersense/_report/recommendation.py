@@ -23,14 +23,14 @@ def recommendation(standings: Standings) -> str:
 
 
 def _merits(best: Standing, standings: Standings) -> str:
-    halves = f"two halves of the rows agree on them at {words.score(best.reproducibility)}"
+    halves = f"two separate halves of the rows agree on them at {words.score(best.reproducibility)} out of 1"
     if standings.as_cuts and best.is_mostly_cuts:
         cuts = f"its {best.k} segments are cuts, not natural groups"
         if not best.comes_back:
             return f"{cuts}, and another sample would give others ({halves}), but none does clearly better"
         return f"{cuts}, but they come back ({halves}) and explain the most among those that do so as well"
     if best.natural_groups == best.k:
-        merits = f"real borders part its {best.k} clusters"
+        merits = f"its {best.k} clusters are natural groups"
     elif best.natural_groups > 1:
         merits = f"its {best.k} clusters form {best.natural_groups} natural groups"
     else:
@@ -72,7 +72,7 @@ def _as_cuts(one: Standing, best: Standing) -> str:
 
 def _as_groups(one: Standing, best: Standing) -> str:
     if one.k > best.k and one.natural_groups < one.k:
-        return "has borders where the rows do not thin out"
+        return "cuts through a natural group"
     if one.k < best.natural_groups:
-        return "joins groups that a real border parts"
+        return "joins groups that are really apart"
     return "fits the rows less well" if one.merit < best.merit else "is less sure to come back"

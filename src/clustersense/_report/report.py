@@ -322,6 +322,11 @@ def report(
     of_searches = [*structure.notices, *(found_by.notices if found_by else ())]
     # The verdict says those about structure.
     to_pass_on = [notice for notice in of_searches if notice.topic != Topic.STRUCTURE]
+    # And it has measured the borders that the scores can only doubt.
+    is_separated = trust.verdict.word == "separated"
+    of_scores = [
+        own for own in evaluation.notices if not (is_separated and own.topic == Topic.STRUCTURE)
+    ]
     to_merge = suggested_merge(dataset.partition, trust.verdict.groups)
     if to_merge and labels is not None:
         to_pass_on.append(about_merging(to_merge))
@@ -342,7 +347,7 @@ def report(
         inputs=sample.inputs,
         model=found_by.model if found_by else None,
         basis=evaluation.basis,
-        notices=without_repeats([*evaluation.notices, *explanation.notices, *to_pass_on]),
+        notices=without_repeats([*of_scores, *explanation.notices, *to_pass_on]),
         library=dataset.source.library,
     ).finish(View.PAGE)
 
@@ -353,7 +358,7 @@ def _default_title(path: Path | None) -> str:
 
 def _in_fewer_columns(evaluation: Evaluation) -> Evaluation:
     names = evaluation.features
-    fact = f"The labels seem to come from {words.listing(names, 20)} alone, so they are scored and judged there."
+    fact = f"The labels seem to come from {words.listing(names, 20)} alone, so the checks use only those columns."
     notice = Notice(
         Topic.COLUMNS, fact, ("If they come from others, name those with ", Option("features"), ".")
     )

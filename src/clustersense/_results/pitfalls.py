@@ -150,4 +150,4 @@ def shape_disagreement(silhouette: float, dbcv: float) -> list[Notice]:
         why = "the clusters are compact, but they touch. Their borders may be cuts."
     else:
         return []
-    return [Notice(Topic.SCORES, f"{scores}: {why}")]
+    return [Notice(Topic.SCORES if is_dense else Topic.STRUCTURE, f"{scores}: {why}")]

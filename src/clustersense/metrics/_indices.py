@@ -193,7 +193,7 @@ INDICES: dict[str, Index[Any]] = {
         meaning="The narrowest gap between clusters over the widest cluster. One stray row can sink it.",
         bands=_bands(
             (1, "every gap is wider than any cluster"),
-            (0.1, "there is a gap between all clusters"),
+            (0.1, "no two clusters come very close"),
             otherwise="at least two clusters nearly touch",
         ),
         is_diluted=True,

@@ -102,7 +102,7 @@ def _what_changed(result: Assignment, label: Label) -> Cell:
     size, drifted = result.sizes[label], result.drifted[label]
     changes = [("grew" if size.now > size.before else "shrank")] * size.changed
     if drifted:
-        changes.append(f"drifted in {words.listing([own.feature for own in drifted], 3)}")
+        changes.append(f"drifted towards {words.listing([own.tag for own in drifted], 3)}")
     return Cell(", and ".join(changes) or "no clear change", first_figure(drifted))
 
 

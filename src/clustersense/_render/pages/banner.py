@@ -71,6 +71,8 @@ def _rows(lines: Sequence[Line]) -> list[_Row]:
         own = without_redundant(list(group))
         median = next((line for line in own if line.statistic == "median"), None)
         for line in own:
+            if line.level is False:  # the line for True says it
+                continue
             if line.statistic == "mean" and median:
                 rows.append(_Row(line, "average", median))
             elif line.statistic == "share" and isinstance(line.level, int | float):
@@ -93,7 +95,11 @@ def statistic_name(line: Line, siblings: Sequence[Line]) -> str:
     if line.statistic == "top_two":
         return f"top two ({line.level})"
     has_steps = any(own.statistic == "share" and isinstance(own.level, str) for own in siblings)
-    return "mean step, from 1" if line.statistic == "mean" and has_steps else line.statistic
+    return (
+        "average, with the lowest answer as 1"
+        if line.statistic == "mean" and has_steps
+        else line.statistic
+    )
 
 
 def _tables(explanation: Explanation, rows: Sequence[_Row]) -> Iterator[Block]:
@@ -107,9 +113,8 @@ def _tables(explanation: Explanation, rows: Sequence[_Row]) -> Iterator[Block]:
         if previous is None or previous.part != row.line.part:
             bands[at] = _PARTS[row.line.part]
         is_first = previous is None or previous.feature != row.line.feature
-        question = explanation.questions.get(row.line.feature) if is_first else None
         names.append(
-            Cell(row.line.feature, f"({question}) {row.statistic}" if question else row.statistic)
+            _name_cell(explanation, row) if is_first else Cell(row.line.feature, row.statistic)
         )
 
     def table(part: slice) -> Table:
@@ -127,6 +132,11 @@ def _tables(explanation: Explanation, rows: Sequence[_Row]) -> Iterator[Block]:
     return in_tables(headers, table)
 
 
+def _name_cell(explanation: Explanation, row: _Row) -> Cell:
+    question = explanation.questions.get(row.line.feature)
+    return Cell(row.line.feature, f"({question}) {row.statistic}" if question else row.statistic)
+
+
 def _figure(line: Line, value: float) -> str:
     """With as many decimals as the line's other figures."""
     if math.isnan(value):
@@ -138,7 +148,7 @@ def _figure(line: Line, value: float) -> str:
     if line.statistic == "median":
         return words.number(value)
     decimals = max(0, 2 - math.floor(math.log10(abs(line.total) + line.notable_gap)))
-    separator = "," if abs(line.total) >= 10_000 else ""  # a year has none
+    separator = "," if abs(value) >= 10_000 else ""  # a year has none
     return f"{value:z{separator}.{decimals}f}"
 
 
@@ -182,7 +192,7 @@ def describing_panel(explanation: Explanation, cluster: int, label: Label) -> li
         by_feature.setdefault(row.line.feature, row)
     rows = [
         [
-            Cell(name, row.statistic),
+            _name_cell(explanation, row),
             Cell(
                 _figure(row.line, row.line.values[cluster]),
                 value=0,
@@ -190,7 +200,7 @@ def describing_panel(explanation: Explanation, cluster: int, label: Label) -> li
             ),
             Cell(_figure(row.line, row.line.total), value=0),
         ]
-        for name, row in list(by_feature.items())[: defaults.SHOWN_DESCRIBING_LINES]
+        for row in list(by_feature.values())[: defaults.SHOWN_DESCRIBING_LINES]
     ]
     table = Table(cells("Column", "Here", "All rows"), rows, "facts")
     return [panel("What else describes them", table)] if rows else []

@@ -73,7 +73,12 @@ def in_tables(headers: Sequence[Cell], table_of: Callable[[slice], Table]) -> It
         return
     for at, part in enumerate(parts):
         ends = dict.fromkeys(header.text for header in (headers[part][0], headers[part][-1]))
-        yield Group("details", Cell(" to ".join(ends)), [table_of(part)], is_folded=at > 0)
+        yield Group(
+            "details",
+            Cell(" to ".join(ends)),
+            [table_of(part)],
+            is_folded=at >= defaults.SHOWN_UNFOLDED_TABLES,
+        )
 
 
 def warning_list(notices: Sequence[Notice], audience: Audience) -> list[Block]:

@@ -15,8 +15,21 @@ _KINDS = {"share": "rate", "mean": "average"}
 
 
 def outcome_heading(explanation: Explanation, name: str) -> str:
-    question = explanation.questions.get(name.partition(" = ")[0])
+    question = explanation.questions.get(next(iter(explanation.outcomes[name].values())).column)
     return f"{name}: {question}" if question else name
+
+
+def one_per_column(explanation: Explanation) -> list[str]:
+    """Of a category's levels, the one whose rate differs most between the segments."""
+    by_column: dict[str, list[str]] = {}
+    for name, by_cluster in explanation.outcomes.items():
+        by_column.setdefault(next(iter(by_cluster.values())).column, []).append(name)
+
+    def spread(name: str) -> float:
+        outcomes = explanation.outcomes[name].values()
+        return sum(own.rows * own.effect_size**2 for own in outcomes if own.has_data)
+
+    return [max(names, key=spread) for names in by_column.values()]
 
 
 def outcome_figure(outcome: Outcome, value: float) -> str:
@@ -107,5 +120,5 @@ def _table(explanation: Explanation, by_cluster: Mapping[Label, Outcome]) -> Tab
 
 def _verdict_cell(outcome: Outcome) -> Cell:
     if not outcome.has_data:
-        return Cell("no data")
+        return Cell("no data for other rows" if outcome.rows else "no data")
     return Cell("yes" if outcome.differs else "no", words.p_value(outcome.p_value))

@@ -12,7 +12,7 @@ from clustersense._utils import words
 
 
 def blocks(explanation: Explanation) -> Iterator[Block]:
-    shown = list(explanation.outcomes)[: defaults.SHOWN_OUTCOMES_IN_OVERVIEW]
+    shown = outcomes.one_per_column(explanation)[: defaults.SHOWN_OUTCOMES_IN_OVERVIEW]
     largest = max(explanation.shares.values())
     rows = [
         [
@@ -29,6 +29,15 @@ def blocks(explanation: Explanation) -> Iterator[Block]:
     headers = [Cell("Segment"), Cell("Size"), Cell("What sets it apart")]
     headers += [outcomes.heading_cell(explanation, name) for name in shown]
     yield overview_table(headers, rows)
+    named = dict.fromkeys(
+        one.feature for own in explanation.differences.values() for one in own[:2]
+    )
+    if meanings := [
+        f"{name} is “{explanation.questions[name]}”"
+        for name in named
+        if name in explanation.questions
+    ]:
+        yield note(f"{'; '.join(meanings)}.")
     yield note(" ".join(_key(explanation, shown)))
 
 
@@ -50,5 +59,7 @@ def _key(explanation: Explanation, shown: list[str]) -> Iterator[str]:
         for outcome in explanation.outcomes[name].values()
     ):
         yield "▲ is clearly higher than theirs, and ▼ clearly lower."
+    if len(shown) < len(explanation.outcomes):
+        yield "Each segment's own place has all the outcomes."
     if explanation.basis.is_weighted:
         yield "Shares, averages and rates are weighted."

@@ -79,6 +79,8 @@ def _answer(report: Report) -> Iterator[Block]:
 
 
 def _steadiness(report: Report, label: Label) -> str:
+    if len(report.explanation.sizes) == 1:
+        return "It is the only segment, so there is no border to check."
     stability = report.trust.stability
     if stability is None or stability.reading(label) not in _COMING_BACK:
         return f"{_naturalness(report, label)} Whether it would come back in another sample could not be checked."
