@@ -40,6 +40,7 @@ LEAST_SAMPLED_PER_CLUSTER = 20  # taste: enough to draw and to describe it
 REMOTE_SAMPLE_ROWS = 50_000  # as many as get an exact silhouette
 REMOTE_SAMPLE_CELLS = 10_000_000  # 80 MB
 LEAST_REMOTE_PER_CLUSTER = 100  # taste: rules and plots of a small cluster come from these rows
+FEW_REMOTE_LEVELS = 1000  # come with the sample; a column of more takes a pass. Taste: kilobytes
 MOST_REMOTE_LEVELS = 1_000_000  # per column and partition. Taste: more is an identifier
 MOST_TERMS = 50_000  # per text column. benchmarks/explanations: well under 1 GiB
 LEAST_TERM_ROWS = 3  # taste: a rarer word describes no cluster
@@ -363,6 +364,7 @@ SPECTRAL_MOST_ROWS = 3_000
 RESTARTS = 10  # of a fit whose labels the user gets. Taste: long the default of scikit-learn
 KMEANS_START_ROWS = 300  # that Ward's method clusters for a start. Taste: next to no time
 KMEANS_STEPS = 100  # taste: from a good start it has long settled
+KMEANS_RESTART_STEPS = 300  # from a random start. As scikit-learn
 MIXTURE_STEPS = 60  # of EM. Taste: as for k-means
 MIXTURE_MOST_AXES = 15  # taste: a full covariance grows with their square
 MIXTURE_ROWS_PER_AXIS = 15  # taste: enough to estimate that covariance
@@ -556,7 +558,6 @@ CUT_ROWS = 20_000  # taste: centres are then within about 2% of a standard devia
 CUT_START_ROWS = 4000  # benchmarks/reproducibility measures what these three give between seeds
 CUT_STARTS = 24
 CUT_FINALISTS = 4
-CUT_STEPS = 300  # as scikit-learn
 CUT_REFIT_RESTARTS = (
     5  # for a half or a resample. Taste: a third of the time, for much the same fit
 )

@@ -103,9 +103,11 @@ def test_a_failed_fit_is_reported_and_costs_no_other(only, blobs):
 
 def test_k_means_compares_its_other_ks_when_one_fails(monkeypatch, blobs):
     lloyd = kmeans.lloyd
-    monkeypatch.setattr(
-        kmeans, "lloyd", lambda points, start: fail() if len(start) == 15 else lloyd(points, start)
-    )
+
+    def fails_at_15(points, start, *steps):
+        return fail() if len(start) == 15 else lloyd(points, start, *steps)
+
+    monkeypatch.setattr(kmeans, "lloyd", fails_at_15)
     proposals, failures = propose(blobs[0], least_rows=1)
     assert [(failure.method, failure.k) for failure in failures] == [("k-means", 15)]
     assert {14, 16} <= {p.k for p in proposals if "k-means" in p.methods}

@@ -28,6 +28,7 @@ from clustersense._utils import words
 from clustersense._utils.arrays import Array, Flags, Floats, Points, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic
+from clustersense._utils.progress import shows_progress
 from clustersense._utils.types import (
     DataLike,
     PathLike,
@@ -38,6 +39,7 @@ from clustersense._utils.words import Naming
 from clustersense._utils.workers import Workers
 
 
+@shows_progress
 def assign(
     segmentation: Segments | HasSegments | PathLike,
     data: DataLike,

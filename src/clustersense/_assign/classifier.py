@@ -15,7 +15,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import pairwise_distances_argmin_min
 
 from clustersense import _defaults as defaults
-from clustersense._utils.arrays import Flags, Floats, Ints, Points, part_of
+from clustersense._stats.lloyd import lloyd, seeded_centres
+from clustersense._utils.arrays import Flags, Floats, Ints, Points, members_of, part_of, spans
+
+_BLOCK_CELLS = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -26,18 +29,20 @@ class Classifier:
     clusters: Ints  # per unit
 
     def predict(self, points: Points) -> Ints:
-        scores = points @ self.weights.T + self.offsets
-        return np.asarray(self.clusters[scores.argmax(axis=1)])
+        return np.asarray(self.clusters[_best_units(points, self.weights, self.offsets)])
 
     def by_cluster(self, points: Points, k: int) -> Floats:
         """Row × cluster: the score of the cluster's best unit."""
         order = np.argsort(self.clusters, kind="stable")
         present, starts = np.unique(self.clusters[order], return_index=True)
-        scores = np.full((points.shape[0], k), -np.inf)
-        scores[:, present] = np.maximum.reduceat(
-            points @ self.weights[order].T + self.offsets[order], starts, axis=1
+        by_unit = (points @ self.weights[order].T).T + self.offsets[order, None]
+        scores = np.full(
+            (k, points.shape[0]), -np.inf
+        )  # on its side, as rows of a few scores are slow
+        scores[present] = (
+            by_unit if len(present) == len(order) else np.maximum.reduceat(by_unit, starts)
         )
-        return scores
+        return scores.T
 
     def typical_leads(self, support: "Support") -> Floats:
         """Per cluster, how far its score is ahead of the next one's at its anchors."""
@@ -66,27 +71,46 @@ class Support:
         if not _is_affordable(points, codes, per_cluster):
             per_cluster = 1
         anchors, clusters = _prototypes(points, codes, per_cluster, defaults.SUPPORT_LEAST_ROWS)
-        nearest, distances = pairwise_distances_argmin_min(points, anchors)
+        nearest, distances = _nearest_anchors(points, anchors)
         reach = _reach(distances, clusters[nearest], int(codes.max()) + 1)
         rounding = 1e-6 * np.abs(anchors).max()  # so that a row on its anchor always fits
         return cls(anchors, clusters, reach + rounding)
 
     def remoteness(self, points: Points) -> Floats:
         """Each row's distance to the nearest anchor, in that cluster's reach. Up to 1, it fits."""
-        nearest, distances = pairwise_distances_argmin_min(points, self.anchors)
+        nearest, distances = _nearest_anchors(points, self.anchors)
         return np.asarray(distances / np.maximum(self.reach[self.clusters[nearest]], 1e-300))
 
     def holds(self, points: Points) -> Flags:
         return self.remoteness(points) <= 1
 
 
+def _nearest_anchors(points: Points, anchors: Floats) -> tuple[Ints, Floats]:
+    """Each row's nearest, and the distance to it."""
+    if sparse.issparse(points):
+        nearest, distances = pairwise_distances_argmin_min(points, anchors)
+        return nearest, distances
+    nearest = _best_units(points, anchors, -(anchors**2).sum(axis=1) / 2)
+    residuals = points - anchors[nearest]
+    return nearest, np.sqrt(np.einsum("ra,ra->r", residuals, residuals))
+
+
+def _best_units(points: Points, weights: Floats, offsets: Floats) -> Ints:
+    """A block of rows at a time, whose scores stay in the cache."""
+    best = np.empty(points.shape[0], np.int64)
+    for block in spans(len(best), max(64, _BLOCK_CELLS // len(weights))):
+        scores = points[block] @ weights.T
+        scores += offsets
+        best[block] = scores.argmax(axis=1)
+    return best
+
+
 def _reach(distances: Floats, owners: Ints, k: int) -> Floats:
     """Per cluster, how far from its anchors a row may lie. `owners` are the nearest anchors'."""
     reach = np.full(k, distances.max())  # for a cluster with too few rows to tell
-    for cluster in range(k):
-        own = distances[owners == cluster]
-        if len(own) >= defaults.SUPPORT_LEAST_ROWS:
-            reach[cluster] = np.quantile(own, defaults.SUPPORT_QUANTILE)
+    for cluster, rows in enumerate(members_of(owners, k)):
+        if len(rows) >= defaults.SUPPORT_LEAST_ROWS:
+            reach[cluster] = np.quantile(distances[rows], defaults.SUPPORT_QUANTILE)
     floor = np.quantile(distances, defaults.SUPPORT_FLOOR_QUANTILE) / 2
     return np.asarray(defaults.SUPPORT_MARGIN * np.maximum(reach, floor))
 
@@ -200,8 +224,8 @@ def _prototypes(
 ) -> tuple[Floats, Ints]:
     """Up to `most` centres per cluster, each the mean of several rows, and each one's cluster."""
     centres, clusters = [], []
-    for cluster in range(codes.max() + 1):
-        own = points[codes == cluster]
+    for cluster, rows in enumerate(members_of(codes, int(codes.max()) + 1)):
+        own = points[rows]
         # Parts are uneven, so aim for twice the least size.
         parts = _split(own, min(most, own.shape[0] // (2 * least_rows)))
         sizes = np.bincount(parts)
@@ -209,7 +233,7 @@ def _prototypes(
         for part in np.flatnonzero(is_kept):
             members, shares = (
                 own[parts == part],
-                part_of(part_of(weights, codes == cluster), parts == part),
+                part_of(part_of(weights, rows), parts == part),
             )
             mean = (
                 members.mean(axis=0, dtype=np.float64)
@@ -224,4 +248,7 @@ def _prototypes(
 def _split(points: Points, n_parts: int) -> Ints:
     if n_parts <= 1:
         return np.zeros(points.shape[0], dtype=np.int64)
-    return np.asarray(KMeans(n_parts, n_init=1, random_state=0).fit_predict(points))
+    if sparse.issparse(points):
+        return np.asarray(KMeans(n_parts, n_init=1, random_state=0).fit_predict(points))
+    start = seeded_centres(points, n_parts, np.random.RandomState(0))
+    return lloyd(points, start, defaults.KMEANS_RESTART_STEPS).labels

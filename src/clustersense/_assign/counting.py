@@ -35,4 +35,4 @@ def _snapped(column: Column, edges: Floats) -> Column:
     values = column.numbers()
     nearest = np.searchsorted((edges[:-1] + edges[1:]) / 2, values)
     is_on_edge = np.abs(values - edges[nearest]) <= reach[nearest]
-    return replace(column, values=np.where(is_on_edge, edges[nearest], values))
+    return column._replace(values=np.where(is_on_edge, edges[nearest], values))

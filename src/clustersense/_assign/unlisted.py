@@ -51,7 +51,7 @@ def _with_only(column: Column, listed: list[int]) -> Column:
     codes[listed] = np.arange(len(listed))
     codes[-1] = -1  # a gap stays one
     levels = tuple(column.levels[code] for code in listed)
-    return replace(column, values=codes[column.values], levels=levels)
+    return column._replace(values=codes[column.values], levels=levels)
 
 
 def _with_only_slots(space: Space, name: str, listed: list[int]) -> Space:

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
 
 from cyclopts import CycloptsError
 
@@ -14,6 +14,7 @@ from clustersense._cli.output import tell
 from clustersense._cli.streams import GuardedStream
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import spell_out
+from clustersense._utils.progress import working
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -24,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         reconfigure(errors="backslashreplace")  # a legacy console lacks some characters
     output, messages = GuardedStream(sys.stdout), GuardedStream(sys.stderr)
     with redirect_stdout(output), redirect_stderr(messages):
-        code = _run(arguments)
+        code = _run(arguments, output.until_written)
         output.flush()
         # A broken pipe means only that the reader has seen enough, as after `| head`.
         if code == 0 and output.failure and not isinstance(output.failure, BrokenPipeError):
@@ -35,12 +36,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return code
 
 
-def _run(arguments: Sequence[str] | None) -> int:
+def _run(arguments: Sequence[str] | None, until_output: ExitStack) -> int:
     try:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         scheduler = getattr(bound.kwargs.get("common"), "scheduler", bound.kwargs.get("scheduler"))
-        with announcing_waits(), on_cluster(scheduler):
-            command(*bound.args, **bound.kwargs)
+        asked = getattr(bound.kwargs.get("common"), "progress", None)
+        with until_output:
+            until_output.enter_context(working(is_shown=sys.stderr.isatty() and asked is not False))
+            with announcing_waits(), on_cluster(scheduler):
+                command(*bound.args, **bound.kwargs)
     except InputError as error:
         return _refuse(spell_out(error.parts, as_flag))
     except CycloptsError as error:

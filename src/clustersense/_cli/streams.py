@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any, TextIO
 
 
@@ -13,6 +13,7 @@ class GuardedStream:
     def __init__(self, stream: TextIO | None) -> None:
         self._stream = stream  # None, if it was closed before the program began
         self.failure: OSError | None = None
+        self.until_written = ExitStack()  # what must end before anything is written
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
@@ -21,6 +22,7 @@ class GuardedStream:
         return self._stream is not None and self._stream.isatty()
 
     def write(self, text: str) -> int:
+        self.until_written.close()
         self._attempt(lambda stream: stream.write(text))
         return len(text)
 

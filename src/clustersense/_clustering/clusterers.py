@@ -18,7 +18,7 @@ from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, partition_rows
 from clustersense._data.rows import Rows
 from clustersense._data.space import Space
-from clustersense._spaces.axes import dense
+from clustersense._spaces.axes import dense, in_own_span
 from clustersense._utils.arrays import Ints, Points
 from clustersense._utils.errors import InputError, unknown_name
 from clustersense._utils.notices import Option
@@ -50,9 +50,13 @@ class Clusterer:
         None  # if it does not cluster the space's points
     )
 
+    by_distances: bool = False
+
     def inputs(self, space: Space, rows: Rows) -> Points:
         """What it clusters, with one row for each of these."""
-        return self.encode(space, rows) if self.encode else space.points(rows)
+        if self.encode:
+            return self.encode(space, rows)
+        return in_own_span(space.points(rows)) if self.by_distances else space.points(rows)
 
     @property
     def needs_every_row(self) -> bool:
@@ -132,6 +136,7 @@ def built_in(family: Family) -> Clusterer:
         family.takes_k,
         family.most_rows,
         encode=algorithm.encode,
+        by_distances=family.by_distances,
     )
 
 

@@ -1,6 +1,7 @@
 """From a clustering of a sample to a label for every row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 
 import numpy as np
 from scipy import sparse
@@ -8,6 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset
+from clustersense._stats.nearest import MOST_COLUMNS, Leaves
 from clustersense._utils.arrays import Floats, Ints, Points, spans
 from clustersense._utils.threads import fitting
 
@@ -21,23 +23,29 @@ def label_rows(
     voters: int = defaults.LABELLING_NEIGHBOURS,
 ) -> list[Ints]:
     """For each clustering of the sampled points, every row's cluster: that of its nearest ones."""
-    # Centring keeps the digits of points far from the origin, but would fill a sparse matrix.
-    centre = None if sparse.issparse(sample) else sample.mean(axis=0)
-
-    def centred(points: Points) -> Points:
-        return points if centre is None else points - centre
-
-    search = NearestNeighbors(n_neighbors=min(voters, sample.shape[0])).fit(centred(sample))
+    nearest = _search_among(sample, min(voters, sample.shape[0]))
 
     def vote(block: slice) -> list[Ints]:
-        points = dataset.space.points(dataset.rows.take(block))
-        with fitting():
-            distances, neighbours = search.kneighbors(centred(points))
-        weights = _vote_weights(distances)
-        return [_winners(codes[neighbours], weights) for codes in clusterings]
+        distances, neighbours = nearest(dataset.space.points(dataset.rows.take(block)))
+        return [_winners(codes[neighbours], distances) for codes in clusterings]
 
     by_block = dataset.workers.map(vote, spans(len(dataset.rows), _BLOCK_ROWS), "Labelling rows")
     return [np.concatenate(parts) for parts in zip(*by_block, strict=True)]
+
+
+def _search_among(sample: Points, count: int) -> Callable[[Points], tuple[Floats, Ints]]:
+    if not sparse.issparse(sample) and sample.shape[1] <= MOST_COLUMNS:
+        return partial(Leaves.of(sample).nearest, count=count)
+    # Centring keeps the digits of points far from the origin, but would fill a sparse matrix.
+    centre = 0 if sparse.issparse(sample) else sample.mean(axis=0)
+    search = NearestNeighbors(n_neighbors=count).fit(sample - centre)
+
+    def nearest(points: Points) -> tuple[Floats, Ints]:
+        with fitting():
+            distances, neighbours = search.kneighbors(points - centre)
+        return distances, neighbours
+
+    return nearest
 
 
 def extend(dataset: Dataset, positions: Ints, clusterings: Sequence[Ints]) -> list[Ints]:
@@ -58,8 +66,12 @@ def _vote_weights(distances: Floats) -> Floats:
     return np.asarray(1 / (relative + 1e-3).round(4) ** 2)
 
 
-def _winners(choices: Ints, weights: Floats) -> Ints:
+def _winners(choices: Ints, distances: Floats) -> Ints:
     """Per row, the choice with the most weight. Both arrays are row × neighbour."""
+    winners = choices[:, 0].astype(np.int32)
+    disputed = np.flatnonzero(reduce(np.logical_or, (own != winners for own in choices.T)))
+    choices = choices[disputed]
     agree = choices[:, :, None] == choices[:, None, :]
-    support = np.einsum("rab,rb->ra", agree, weights)
-    return np.asarray(choices[np.arange(len(choices)), support.argmax(axis=1)], dtype=np.int32)
+    support = np.einsum("rab,rb->ra", agree, _vote_weights(distances[disputed]))
+    winners[disputed] = choices[np.arange(len(choices)), support.argmax(axis=1)]
+    return winners

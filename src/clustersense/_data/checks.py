@@ -90,8 +90,7 @@ def _is_ordinary(values: Points) -> bool:
 
     Not through BLAS, whose threads would go on spinning and take a core from the kernels.
     """
-    with np.errstate(all="ignore"):
-        return float(np.einsum("i,i", values, values)) < defaults.MAX_MAGNITUDE**2
+    return float(np.einsum("i,i", values, values)) < defaults.MAX_MAGNITUDE**2
 
 
 def _describe(value: float) -> str:

@@ -1,6 +1,6 @@
 """The Dataset: checked rows, their partition, and the space that they live in."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -8,9 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from clustersense._data.labels import Label, Partition, partition_rows
+from clustersense._data.passes import sharing_passes
 from clustersense._data.rows import Chunks, LocalChunks, Remote, Rows
 from clustersense._data.sampling import (
-    content_key,
+    content_order,
     random_state,
     shuffle_by_content,
     stratified_rows,
@@ -18,6 +19,7 @@ from clustersense._data.sampling import (
 )
 from clustersense._data.sources import Source
 from clustersense._data.space import Space, SpaceKind
+from clustersense._data.table import in_blocks
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints, Points
 from clustersense._utils.errors import InputError
@@ -71,6 +73,10 @@ class Dataset:
     def chunks(self) -> Chunks:
         return self.remote or LocalChunks(self.rows, self.workers)
 
+    def together(self, *steps: Callable[[], Any]) -> list[Any]:
+        """The outcomes of steps that do not depend on each other. They share their passes over a remote table."""
+        return sharing_passes(steps) if self.remote else [step() for step in steps]
+
     @cached_property
     def seen(self) -> tuple[str, ...]:
         """The features that the clusterer saw, or is assumed to have seen."""
@@ -105,19 +111,27 @@ class Dataset:
         if self.fitted_space or not self.space_kind.has_columns:
             return self
         kind = replace(self.space_kind, selects_columns=True)
-        return replace(self, fitted_space=kind.fit(kind, self))
+        return replace(self, fitted_space=kind.fit(kind, self)).knowing(self, "by_content")
+
+    def knowing(self, other: "Dataset", name: str) -> Self:
+        """With a cached property that `other`, of the same rows, has already worked out."""
+        if name in vars(other):
+            vars(self)[name] = vars(other)[name]
+        return self
 
     @cached_property
-    def content_key(self) -> Floats:
+    def by_content(self) -> Ints:
         table = self.rows.table.select(self.seen if self.space_kind.has_columns else ())
         matrix = table.sparse and table.sparse.matrix
         if not self.space_kind.has_columns:
             matrix = self.rows.embedding
-        return content_key((column.numbers() for column in table.columns), matrix, table.n_rows)
+        return content_order(
+            (own for _, own in in_blocks(table.columns, table.n_rows)), matrix, table.n_rows
+        )
 
     def shuffled_positions(self, size: int, seed: int | None = None) -> Ints:
         """At most `size` random rows. The order of rows and columns, and their units, change nothing."""
-        return shuffle_by_content(self.content_key, self.seed if seed is None else seed)[:size]
+        return shuffle_by_content(self.by_content, self.seed if seed is None else seed)[:size]
 
     @property
     def is_weighted(self) -> bool:
@@ -148,7 +162,7 @@ class Dataset:
 
     def subset(self, positions: Ints) -> Self:
         """Some rows, which hold every cluster, as a dataset of their own."""
-        rows = self.rows.take(positions)
+        rows = self.rows.copy_of(positions)
         sizes = np.bincount(rows.codes + 1, minlength=self.partition.k + 1)
         partition = replace(self.partition, sizes=sizes[1:], n_noise=int(sizes[0]), n_unassigned=0)
         if self.is_weighted:
@@ -181,12 +195,13 @@ class Dataset:
         rows = replace(self.rows, codes=codes)
         return replace(self, rows=rows, partition=partition).weighed()
 
-    def weighed(self) -> Self:
-        """With each cluster's weight in the partition."""
+    def weighed(self, weights: Floats | None = None) -> Self:
+        """With each cluster's weight in the partition. They are added up unless they are given."""
         if not self.is_weighted:
             return self
         k = self.partition.k
-        weights = self.chunks.total(lambda rows: rows.weight_by_cluster(k))
+        if weights is None:
+            weights = self.chunks.total(lambda rows: rows.weight_by_cluster(k))
         if not weights[:-1].all():
             name = self.partition.names[int(weights[:-1].argmin())]
             raise InputError(

@@ -26,6 +26,7 @@ from clustersense._utils.errors import InputError, unknown_name
 from clustersense._utils.notices import Notice, Option, Topic
 
 ROLES = (*KINDS, "identifier", "text")
+_FLOAT = pa.float64()
 
 
 class Guess(NamedTuple):
@@ -127,6 +128,8 @@ def select_columns(source: Source, names: Sequence[str]) -> Points:
 
 def _is_constant(values: Array) -> bool:
     """One value with some gaps is not constant: being missing is information."""
+    if values[0] < values[-1] or values[0] > values[-1]:
+        return False
     return all(
         np.array_equal(part, np.broadcast_to(values[0], part.shape), equal_nan=True)
         for part in (values[:64], values)
@@ -147,6 +150,8 @@ def guess_role(source: Source, name: str, *, is_feature: bool = False) -> Guess:
     cells, kind = typed.cells, typed.cells.type
     if cells.null_count == len(cells):
         return Guess("constant")
+    if kind == _FLOAT and (cells[0].as_py() or 0) % 1 > 0:  # by far the commonest, in a wide table
+        return Guess("number", typed.notices)
     if pa.types.is_nested(kind) or "binary" in str(kind):
         return Guess("unsupported")
     if is_text(cells) or pa.types.is_dictionary(kind):

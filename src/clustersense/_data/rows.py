@@ -33,6 +33,15 @@ class Rows:
         return self.table.n_rows
 
     def take(self, rows: RowIndex) -> Self:
+        is_all = (
+            not isinstance(rows, slice)
+            and len(rows) == len(self)
+            and np.array_equal(rows, np.arange(len(self)))
+        )
+        return self if is_all else self.copy_of(rows)
+
+    def copy_of(self, rows: RowIndex) -> Self:
+        """Of a slice, it is only a view."""
         return type(self)(
             self.table.take(rows),
             self.codes[rows],

@@ -11,7 +11,8 @@ from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Partition
 from clustersense._data.rows import Chunks
-from clustersense._data.sampling import content_key, shuffle_by_content
+from clustersense._data.sampling import content_order, shuffle_by_content
+from clustersense._data.table import in_blocks
 from clustersense._utils.arrays import Floats, Ints
 
 
@@ -28,7 +29,10 @@ class Sample:
         positions = dataset.sample_positions(defaults.KEPT_ROWS)
         bare = dataset.source.without_rows()
         numbers = positions if dataset.row_numbers is None else dataset.row_numbers[positions]
-        return cls(replace(dataset.subset(positions), source=bare), numbers, dataset.partition)
+        kept = replace(dataset.subset(positions), source=bare)
+        if len(positions) == dataset.partition.n_rows:
+            kept = kept.knowing(dataset, "space")
+        return cls(kept, numbers, dataset.partition)
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -60,6 +64,6 @@ class Sample:
     def shuffled(self) -> Ints:
         """The rows in a random order that does not depend on their order in the table."""
         table = self.dataset.rows.table
-        columns = (column.numbers() for column in table.columns)
-        key = content_key(columns, table.sparse and table.sparse.matrix, table.n_rows)
-        return shuffle_by_content(key, self.dataset.seed)
+        blocks = (own for _, own in in_blocks(table.columns, table.n_rows))
+        order = content_order(blocks, table.sparse and table.sparse.matrix, table.n_rows)
+        return shuffle_by_content(order, self.dataset.seed)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from clustersense import _defaults as defaults
-from clustersense._utils.arrays import Array, Flags, Floats, Ints, Points
+from clustersense._utils.arrays import Array, Flags, Floats, Ints, Points, column_blocks, members_of
 from clustersense._utils.jit import kernel
 
 
@@ -37,18 +37,23 @@ def order_by_content(keys: Sequence[Array]) -> Ints:
     return np.lexsort(keys[::-1])
 
 
-def content_key(columns: Iterable[Floats], matrix: Points | None, n_rows: int) -> Floats:
-    """A number per row that tells unequal rows apart. Neither the order of the columns, nor their
-    names or units, change it. `matrix` holds any further columns."""
+def content_order(blocks: Iterable[Floats], matrix: Points | None, n_rows: int) -> Ints:
+    """The rows sorted by a number that tells unequal ones apart. Neither the order of the columns, nor
+    their names or units, change it. Each block is column × row, and `matrix` holds any further columns."""
     key = np.zeros(n_rows)
     if sparse.issparse(matrix):
         assert matrix is not None
         _add_sparse_marks(matrix.indptr, matrix.indices, matrix.data, matrix.shape[1], key)
     elif matrix is not None:
-        columns = chain(columns, matrix.T)
-    for values in columns:
-        key += _marks(np.asarray(values, dtype=np.float64))
-    return key.round(9)
+        blocks = chain(blocks, (matrix[:, own].T for own in column_blocks(*matrix.shape)))
+    for block in blocks:
+        key += _marks(np.asarray(block, dtype=np.float64)).sum(axis=0)
+    key = key.round(9)
+    order = np.argsort(key)  # several times faster than a stable sort, so ties are put right after
+    is_tied = key[order[1:]] == key[order[:-1]]
+    tied = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
+    order[tied] = order[tied][np.lexsort((order[tied], key[order[tied]]))]
+    return order
 
 
 @kernel
@@ -66,17 +71,18 @@ def _add_sparse_marks(starts: Ints, columns: Ints, values: Floats, width: int, k
                 key[row] += mark if value >= 0 else -1.3 * mark
 
 
-def _marks(values: Floats) -> Floats:
-    """A column's own curve through its values, so that two columns' values cannot be swapped."""
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+def _marks(block: Floats) -> Floats:
+    """Each column's own curve through its values, so that two columns' values cannot be swapped."""
+    low, high = (end.reduce(block, axis=1, keepdims=True) for end in (np.fmin, np.fmax))
     with np.errstate(all="ignore"):
-        places = np.nan_to_num((values - low) / (high - low), nan=-0.37, posinf=0)
-    return np.asarray(places * (places + 1 + np.pi * places.mean()))
+        places = (block - low) / (high - low)
+    places[np.isnan(places)] = -0.37
+    return np.asarray(places * (places + (1 + np.pi * places.mean(axis=1, keepdims=True))))
 
 
-def shuffle_by_content(key: Floats, seed: int) -> Ints:
+def shuffle_by_content(by_content: Ints, seed: int) -> Ints:
     """Row numbers in a random order that does not depend on the order in which the rows came."""
-    return np.argsort(key, kind="stable")[random_rows(len(key), len(key), seed)]
+    return by_content[random_rows(len(by_content), len(by_content), seed)]
 
 
 def thinned(weights: Floats, seed: int) -> Flags:
@@ -126,9 +132,7 @@ def quotas_for(sizes: Ints, total: int, *, least: int) -> Ints:
 def draw_by_group(groups: Ints, quotas: Ints, seed: int) -> list[Ints]:
     """For each group, its quota of row numbers, in random order."""
     rng = np.random.default_rng(seed)
-    narrow = groups.astype(np.min_scalar_type(len(quotas)))  # small integers sort in linear time
-    ends = np.cumsum(np.bincount(groups, minlength=len(quotas)))
-    members = np.split(np.argsort(narrow, kind="stable"), ends[:-1])
+    members = members_of(groups, len(quotas))
     return [rng.choice(rows, n, replace=False) for rows, n in zip(members, quotas, strict=True)]
 
 

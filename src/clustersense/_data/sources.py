@@ -223,14 +223,30 @@ def _from_frame(data: Any, options: DataFile) -> Source:
     if is_arrow:
         raw = from_arrow(data)
     else:
-        columns = [
-            _to_arrow(data[name] if is_pandas else frame[name].to_native()) for name in names
-        ]
+        columns = (
+            _pandas_columns(data)
+            if is_pandas
+            else [_to_arrow(frame[name].to_native()) for name in names]
+        )
         raw = replace(from_arrow(pa.table({})), header=names, columns=columns, schema=None)
     library: Any = frame.implementation.value
     table = TypedTable(raw, options)
     index = data.index if is_pandas else None
     return Source(tuple(names), len(frame), table, frame=frame, index=index, library=library)
+
+
+def _pandas_columns(data: Any) -> list[pa.ChunkedArray]:
+    """In a wide table the plain floats come out together, as pandas is slow to give a column."""
+    if data.shape[1] <= len(data):
+        return [_to_arrow(data[name]) for name in data.columns]
+    is_float = np.array([kind == np.dtype(float) for kind in data.dtypes], dtype=bool)
+    floats = iter(np.ascontiguousarray(data.loc[:, is_float].to_numpy().T))
+    return [
+        pa.chunked_array([pa.array(next(floats), from_pandas=True)])
+        if own
+        else _to_arrow(data[name])
+        for name, own in zip(data.columns, is_float, strict=True)
+    ]
 
 
 def _to_arrow(column: Any) -> pa.ChunkedArray:

@@ -1,13 +1,13 @@
 """The checked table that every layer above works on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from clustersense._utils.arrays import Array, Flags, Floats, Points, RowIndex
+from clustersense._utils.arrays import Array, Flags, Floats, Points, RowIndex, column_blocks
 from clustersense._utils.words import Notation
 
 Kind: TypeAlias = Literal["number", "date", "ordinal", "category", "term"]
@@ -25,8 +25,7 @@ class Term(NamedTuple):
         return f"“{self.word}” in {self.column}"
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     """One feature, in the user's own units.
 
     Numbers have NaN for a gap. Dates are seconds since 1970, and durations and times of day are
@@ -61,16 +60,23 @@ class Column:
     def missing(self) -> Flags:
         return np.asarray(self.values < 0 if self.has_levels else np.isnan(self.values))
 
-    def take(self, rows: RowIndex) -> Self:
-        return type(self)(
-            self.name,
-            self.kind,
-            self.values[rows],
-            self.levels,
-            self.term,
-            self.zone,
-            self.is_clock,
-        )
+    def take(self, rows: RowIndex) -> "Column":
+        return Column(self.name, self.kind, self.values[rows], *self[3:])
+
+
+def in_blocks(columns: Sequence[Column], n_rows: int) -> Iterator[tuple[slice, Floats]]:
+    """The numbers of a few columns at a time, as column × row. A block is not to be written to."""
+    for block in column_blocks(n_rows, len(columns)):
+        own = columns[block]
+        if len(own) == 1:
+            yield block, own[0].numbers()[None]
+        else:
+            yield (
+                block,
+                np.array(
+                    [one.numbers() if one.has_levels else one.values for one in own], np.float64
+                ),
+            )
 
 
 @dataclass(frozen=True)

@@ -135,17 +135,22 @@ def _exact_silhouettes(dataset: Dataset, measure: Measure, rows: Rows) -> Floats
     return silhouettes(RowDistances.from_sums(sums, rows.codes, sizes, own_weights=rows.weights))
 
 
-def remote_silhouette_sums(dataset: Dataset, measure: Measure) -> Floats:
-    """Each cluster's sum of exact silhouettes. It takes one pass per partition of the table."""
+def remote_silhouettes(dataset: Dataset, measure: Measure) -> tuple[Floats, Ints, Floats]:
+    """Each cluster's sum of exact silhouettes; the sample's clustered rows; and their silhouettes.
+
+    It takes one pass per partition of the table.
+    """
     assert dataset.remote is not None
-    sums = np.zeros(dataset.partition.k)
+    assert dataset.row_numbers is not None
+    sums, kept, start = np.zeros(dataset.partition.k), [], 0
     for rows in dataset.remote.one_by_one():
         members = rows.clustered()
         if len(members):
             widths = _exact_silhouettes(dataset, measure, members)
-            sums += np.bincount(
-                members.codes,
-                widths if members.weights is None else widths * members.weights,
-                len(sums),
+            weighted = widths if members.weights is None else widths * members.weights
+            sums += np.bincount(members.codes, weighted, len(sums))
+            kept.append(
+                widths[np.isin(start + np.flatnonzero(rows.codes >= 0), dataset.row_numbers)]
             )
-    return sums
+        start += len(rows)
+    return sums, np.flatnonzero(dataset.rows.codes >= 0), np.concatenate(kept)

@@ -5,7 +5,7 @@ from __future__ import annotations  # so that help() shows the names of types, n
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from clustersense._stats.measures import Metric, is_precomputed
 from clustersense._stats.moments import Moments, dataset_moments
 from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.progress import shows_progress
 from clustersense._utils.types import (
     DataLike,
     LabelsLike,
@@ -112,6 +113,7 @@ class Evaluation(TableResult, Plottable):
         }
 
 
+@shows_progress
 def evaluate(
     data: DataLike,
     labels: LabelsLike,
@@ -216,17 +218,41 @@ def evaluate(
     # The columns of a distance matrix are no features, so they get no JSD.
     is_distance_matrix = metric == "precomputed" and dataset.space_kind != GIVEN
     has_features = len(dataset.seen) > 0 and not is_distance_matrix
-    profile = Profile.of(dataset) if has_features else None
-    return evaluate_dataset(dataset, profile, metric, Scoring(), exact=exact)
+    profile, measured = dataset.together(
+        lambda: Profile.of(dataset) if has_features else None,
+        lambda: measure(dataset, metric, exact=exact),
+    )
+    return evaluate_dataset(dataset, measured, profile, Scoring())
+
+
+class Measured(NamedTuple):
+    """What takes passes over the rows, apart from the features' bins."""
+
+    metric: Metric
+    geometry: Geometry
+    moments: Moments | None
+    agreement: Comparison | None
+
+
+def measure(dataset: Dataset, metric: Metric, *, exact: bool) -> Measured:
+    """Compute each statistic once."""
+    metric = resolve_metric(dataset.space_kind, metric)
+    has_points = metric != "precomputed"
+    if has_points:
+        _ = dataset.space  # before the steps that share it
+    geometry, moments, agreement = dataset.together(
+        lambda: measure_geometry(dataset, metric, exact=exact),
+        lambda: dataset_moments(dataset) if has_points else None,
+        lambda: _against_reference(dataset),
+    )
+    return Measured(metric, geometry, moments, agreement)
 
 
 def evaluate_dataset(
-    dataset: Dataset, profile: Profile | None, metric: Metric, scoring: Scoring, *, exact: bool
+    dataset: Dataset, measured: Measured, profile: Profile | None, scoring: Scoring
 ) -> Evaluation:
-    """Compute each statistic once, and then every index over it."""
-    metric = resolve_metric(dataset.space_kind, metric)
-    geometry = measure_geometry(dataset, metric, exact=exact)
-    moments = None if metric == "precomputed" else dataset_moments(dataset)
+    """Every index, from the statistics."""
+    geometry, moments = measured.geometry, measured.moments
 
     statistics = dict(geometry.statistics)
     if moments and dataset.space_kind.has_centres:
@@ -243,7 +269,7 @@ def evaluate_dataset(
     notices = _pitfalls(dataset, moments, statistics.get(BIN_PROFILE), scores)
     if "dbcv" in scores and not fewer:  # unrelated columns would be the likelier cause
         notices += pitfalls.shape_disagreement(scores["silhouette"], scores["dbcv"])
-    return _assemble(dataset, metric, geometry, scores, fewer, notices)
+    return _assemble(dataset, measured, scores, fewer, notices)
 
 
 def _apply_formulas(statistics: Statistics, partition: Partition) -> dict[str, float]:
@@ -273,12 +299,12 @@ def _pitfalls(
 
 def _assemble(
     dataset: Dataset,
-    metric: Metric,
-    geometry: Geometry,
+    measured: Measured,
     scores: Mapping[str, float],
     fewer: FewerColumns | None,
     pitfall_notices: Sequence[Notice],
 ) -> Evaluation:
+    metric, geometry, _, agreement = measured
     partition, indices = dataset.partition, internal_indices()
     basis = Basis.of(dataset, distances=metric != "precomputed")
     all_scores = {name: scores.get(name, math.nan) for name in indices}
@@ -295,7 +321,6 @@ def _assemble(
         notices.append(Notice(Topic.SCORES, fact))
     notices += [*dataset.notices, *pitfall_notices]
 
-    agreement = _against_reference(dataset)
     if agreement:
         all_scores.update(agreement.scores)
         notices += agreement.notices

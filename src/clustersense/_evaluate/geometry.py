@@ -9,7 +9,7 @@ from clustersense import _defaults as defaults
 from clustersense._data.checks import check_distances
 from clustersense._data.dataset import Dataset
 from clustersense._data.weights import SampleWeight
-from clustersense._evaluate.estimated_silhouette import estimate_silhouette, remote_silhouette_sums
+from clustersense._evaluate.estimated_silhouette import estimate_silhouette, remote_silhouettes
 from clustersense._spaces import GIVEN
 from clustersense._stats.density import cluster_density
 from clustersense._stats.distances import RowDistances, row_distances
@@ -90,12 +90,14 @@ def _from_cluster_sums(dataset: Dataset, measure: Measure) -> Geometry:
 
 def _from_sample(dataset: Dataset, measure: Measure, *, exact: bool) -> Geometry:
     sizes = dataset.partition.masses
+    if exact:  # only a remote table gets here: its means are exact, and its rows still a sample
+        sums, scored, widths = remote_silhouettes(dataset, measure)
+        mean = float(sums.sum() / sizes.sum())
+        return Geometry(
+            _per_row(dataset, scored, widths), sums / sizes, scores={"silhouette": mean}
+        )
     estimate = estimate_silhouette(dataset, measure)
     per_row = _per_row(dataset, estimate.scored, estimate.widths)
-    if exact:  # only a remote table gets here: its means are exact, and its rows still a sample
-        sums = remote_silhouette_sums(dataset, measure)
-        mean = float(sums.sum() / sizes.sum())
-        return Geometry(per_row, sums / sizes, scores={"silhouette": mean})
     mean, interval = estimate.overall(sizes)
     return Geometry(
         per_row,

@@ -17,7 +17,7 @@ from clustersense._explain.ratings import rating_steps
 from clustersense._explain.sides import Sides
 from clustersense._stats.bins import FeatureBins
 from clustersense._stats.inference import holm
-from clustersense._stats.means import Means, weighted_sums
+from clustersense._stats.means import Means, pivot_of, weighted_sums
 from clustersense._stats.share_test import share_test
 from clustersense._utils import words
 from clustersense._utils.arrays import Flags, Floats, Ints
@@ -259,13 +259,10 @@ class _Column:
     def _means(self) -> Means:
         if self.feature.name in self.findings.tallies.means:
             return self.findings.tallies.means[self.feature.name]
-        sample = self.findings.sample  # a sparse column
+        sample, pivot = self.findings.sample, pivot_of(self.feature.edges)
         rows = sample.dataset.rows
-        return Means(
-            weighted_sums(
-                rows.table[self.feature.name].numbers(), rows.codes, sample.weights, sample.whole.k
-            )
-        )
+        values = rows.column(self.feature.name).numbers() - pivot
+        return Means(weighted_sums(values, rows.codes, sample.weights, sample.whole.k), pivot)
 
     def _mean(self, means: Means, *, has_index: bool) -> Line:
         """Welch's test errs for a skewed amount in a small cluster, and the pooled one for unequal spreads."""

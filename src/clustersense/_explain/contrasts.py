@@ -11,6 +11,7 @@ from clustersense._explain.differences import Difference
 from clustersense._explain.near_duplicates import NearDuplicates
 from clustersense._explain.reasons import ByFeature, FeatureComparison, give_reasons
 from clustersense._explain.sentences import contrast_sentence
+from clustersense._stats.divergence import Divergence
 from clustersense.metrics._jsd import Profile, beyond_chance
 
 
@@ -38,20 +39,20 @@ class Contrast:
 
 
 def contrast(
-    profile: Profile,
+    between: Divergence,
     fine: Profile,
     sample: Sample,
     near_duplicates: NearDuplicates,
     cluster: int,
     other: int,
 ) -> Contrast:
-    between = profile.between(cluster, other)
+
     comparison = FeatureComparison(cluster, other, between, beyond_chance(between.log_chance))
     (differences,) = give_reasons(
         [comparison], fine, near_duplicates, defaults.CONTRAST_REASONS, sample.all_rows
     )
-    labels, positions = sample.whole.labels, profile.bins.positions
-    names, fewest = sample.whole.naming, int(profile.sizes[[cluster, other]].min())
+    labels, positions = sample.whole.labels, fine.bins.positions
+    names, fewest = sample.whole.naming, int(fine.sizes[[cluster, other]].min())
     return Contrast(
         cluster=labels[cluster],
         other=labels[other],

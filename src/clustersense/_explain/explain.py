@@ -14,7 +14,7 @@ from clustersense._explain.differences import Difference
 from clustersense._explain.findings import Findings
 from clustersense._explain.names import suggest_names
 from clustersense._explain.outcomes import measure_outcomes
-from clustersense._explain.rare_levels import mask_outcomes, mask_profile, without_rare_words
+from clustersense._explain.rare_levels import mask_profile, without_rare_words
 from clustersense._explain.reasons import ByFeature, FeatureComparison, give_reasons
 from clustersense._explain.result import Explanation
 from clustersense._explain.rules.rule import Rule
@@ -26,6 +26,7 @@ from clustersense._results.result import Basis, keyed
 from clustersense._spaces import GIVEN
 from clustersense._sql.storage import describe_storage
 from clustersense._stats.divergence import Divergence
+from clustersense._utils.progress import shows_progress
 from clustersense._utils.types import (
     DataLike,
     HasFitTransform,
@@ -36,9 +37,10 @@ from clustersense._utils.types import (
     SpaceLike,
     WeightsLike,
 )
-from clustersense.metrics._jsd import Profile, Scoring
+from clustersense.metrics._jsd import Profile, Scoring, adaptive_bins, equal_width_bins
 
 
+@shows_progress
 def explain(
     data: DataLike,
     labels: LabelsLike,
@@ -179,9 +181,10 @@ def explain_dataset(dataset: Dataset, scoring: Scoring, *, quote_rows: bool) -> 
     if not dataset.seen:
         raise no_usable_feature(dataset.set_aside)
     partition, labels = dataset.partition, dataset.partition.labels
-    findings = _findings(dataset, scoring)
+    (findings, differences), outcomes = dataset.together(
+        lambda: _describe(dataset, scoring), lambda: measure_outcomes(dataset)
+    )
     profile, comparisons = findings.profile, findings.comparisons
-    differences = _differences(dataset, findings, scoring.top or defaults.TOP_FEATURES)
     sentences = [_sentence(findings, cluster, own) for cluster, own in enumerate(differences)]
     notices = pitfalls.about_partition(partition, dataset.rows.table)
     notices += pitfalls.about_features(profile, scoring)
@@ -199,7 +202,7 @@ def explain_dataset(dataset: Dataset, scoring: Scoring, *, quote_rows: bool) -> 
         differences=keyed(labels, differences),
         names=keyed(labels, map(given.get, labels, suggested)),
         suggested_names=keyed(labels, suggested),
-        outcomes=measure_outcomes(mask_outcomes(dataset)),
+        outcomes=outcomes,
         score=profile.score(scoring, dataset.seen),
         sizes=keyed(labels, partition.sizes.tolist()),
         shares=keyed(labels, partition.shares.tolist()),
@@ -229,22 +232,29 @@ def _made_from(dataset: Dataset) -> tuple[str, ...]:
 
 
 def _findings(dataset: Dataset, scoring: Scoring) -> Findings:
-    fine = mask_profile(Profile.of(dataset))
-    profile = fine if scoring.bins is None else mask_profile(Profile.of(dataset, scoring.bins))
+    bins, sample = adaptive_bins(dataset), Sample.of(dataset)
+    wanted = scoring.bins and equal_width_bins(bins, scoring.bins, dataset.partition.k)
+    fine, coarse, tallies = dataset.together(
+        lambda: mask_profile(Profile.in_bins(dataset, bins)),
+        lambda: mask_profile(Profile.in_bins(dataset, wanted)) if wanted else None,
+        lambda: None if sample.all_rows else Tallies.of(dataset, bins, with_means=True),
+    )
+    profile = coarse or fine
     comparisons = [
         FeatureComparison(cluster, None, Divergence(*parts), profile.beats_chance[cluster])
         for cluster, parts in enumerate(zip(*profile.divergence, strict=True))
     ]
     storage = describe_storage(dataset.source, dataset.rows.table)
-    sample = Sample.of(dataset)
-    tallies = None if sample.all_rows else Tallies.of(dataset, fine.bins)
     return Findings(profile, fine, comparisons, sample, storage, tallies)
 
 
-def _differences(dataset: Dataset, findings: Findings, most: int) -> list[tuple[Difference, ...]]:
+def _describe(dataset: Dataset, scoring: Scoring) -> tuple[Findings, list[tuple[Difference, ...]]]:
+    findings, most = _findings(dataset, scoring), scoring.top or defaults.TOP_FEATURES
     is_huge = dataset.remote is not None and dataset.partition.n_rows > defaults.EXACT_MEDIAN_ROWS
     chunks = None if is_huge else dataset.chunks
-    return give_reasons(findings.comparisons, findings.fine, findings.near_duplicates, most, chunks)
+    return findings, give_reasons(
+        findings.comparisons, findings.fine, findings.near_duplicates, most, chunks
+    )
 
 
 def _sentence(findings: Findings, cluster: int, differences: Sequence[Difference]) -> str:

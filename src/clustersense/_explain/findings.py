@@ -16,6 +16,7 @@ from clustersense._explain.reasons import FeatureComparison
 from clustersense._explain.rules.rule import Rule, find_rule, held_out_rows
 from clustersense._explain.tallies import Tallies
 from clustersense._sql.storage import Storage
+from clustersense._stats.divergence import Divergence
 from clustersense._utils.arrays import Flags, Ints
 from clustersense.metrics._jsd import Profile
 
@@ -31,11 +32,14 @@ class Findings:
     storage: Mapping[str, Storage]  # of the user's columns, which the sample no longer knows
     early_tallies: Tallies | None = None  # taken at once, if the sample is not the whole table
     _rules: dict[int, Rule] = field(default_factory=dict)
+    _between: dict[tuple[int, int], Divergence] = field(default_factory=dict)
     _nearest_contrasts: dict[int, Contrast] = field(default_factory=dict)
 
     @cached_property
     def tallies(self) -> Tallies:
-        return self.early_tallies or Tallies.of(self.sample.dataset, self.fine.bins)
+        return self.early_tallies or Tallies.of(
+            self.sample.dataset, self.fine.bins, with_means=False
+        )
 
     @cached_property
     def signs(self) -> Ints:
@@ -80,7 +84,12 @@ class Findings:
         return self._rules[cluster]
 
     def contrast(self, cluster: int, other: int) -> Contrast:
-        return contrast(self.profile, self.fine, self.sample, self.near_duplicates, cluster, other)
+        pair = min(cluster, other), max(cluster, other)
+        if pair not in self._between:
+            self._between[pair] = self.profile.between(*pair, self.profile.workers)
+        return contrast(
+            self._between[pair], self.fine, self.sample, self.near_duplicates, cluster, other
+        )
 
     def nearest_contrast(self, cluster: int) -> Contrast | None:
         if self.neighbourhoods is None:

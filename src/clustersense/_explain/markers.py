@@ -8,6 +8,7 @@ from scipy import sparse
 
 from clustersense import _defaults as defaults
 from clustersense._data.rows import Rows
+from clustersense._data.table import in_blocks
 from clustersense._stats.bins import Bins
 from clustersense._utils.arrays import Array, Floats, Ints
 
@@ -24,10 +25,11 @@ def amount_sums(rows: Rows, k: int) -> Floats:
     groups = rows.codes % (k + 1)
     members = sparse.csr_array((weights, (groups, np.arange(n_rows))), shape=(k + 1, n_rows))
     sums = np.zeros((3, k + 1, len(table.names)))
-    for at, column in enumerate(table.columns):
-        if column.kind != "category":
-            values = column.numbers() + (column.kind == "ordinal")  # steps score from 1
-            sums[:, :, at] = [members @ part for part in _parts(values)]
+    kinds = np.array([column.kind for column in table.columns])
+    for block, values in in_blocks(table.columns, n_rows):
+        values = values + (kinds[block, None] == "ordinal")  # steps score from 1
+        values[kinds[block] == "category"] = np.nan
+        sums[:, :, block] = [members @ part.T for part in _parts(values)]
     if table.sparse:
         matrix = table.sparse.matrix
         present, values, nonzero = _parts(matrix.data)
@@ -73,7 +75,8 @@ class Amounts:
 
 def _log_fold_changes(means: Floats, bins: Bins, are_logarithms: bool) -> Floats:
     has_ratio = [
-        own.kind in ("number", "term") and own.edges.min(initial=0) >= 0 for own in bins.features
+        own.kind in ("number", "term") and len(own.edges) > 0 and own.edges[0] >= 0
+        for own in bins.features
     ]
     levels = np.where(has_ratio, means.clip(0), np.nan)
     if are_logarithms:  # undone as in scanpy's rank_genes_groups
@@ -93,15 +96,20 @@ def rank_shifts(inside: Array, outside: Array, bins: Bins) -> Floats:
 
     It is 0 for a category, which has no order.
     """
-    starts = bins.starts[:-1]
+    by_block = [
+        _shifts(inside[own.bins], outside[own.bins], own.starts[:-1]) for own in bins.blocks
+    ]
+    return np.where(bins.are_ordered, np.concatenate(by_block).round(9), 0)
+
+
+def _shifts(inside: Array, outside: Array, starts: Ints) -> Floats:
     inside, outside = inside.astype(float), outside.astype(float)
     inside[starts] = outside[starts] = 0  # the gaps
     n_inside, n_outside = np.add.reduceat(inside, starts), np.add.reduceat(outside, starts)
     below = np.cumsum(outside) - outside / 2  # counted from the first feature on
     wins = np.add.reduceat(inside * below, starts) - n_inside * below[starts]
     pairs = n_inside * n_outside
-    shifts = (2 * wins - pairs) / np.where(pairs > 0, pairs, np.inf)
-    return np.where(bins.are_ordered, shifts.round(9), 0)
+    return np.asarray((2 * wins - pairs) / np.where(pairs > 0, pairs, np.inf))
 
 
 def without_common_words(features: Ints, bins: Bins, inside: Array, outside: Array) -> Ints:

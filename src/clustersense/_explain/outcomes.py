@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label
 from clustersense._data.rows import Rows
+from clustersense._explain.rare_levels import masked
 from clustersense._explain.ratings import rating_steps
 from clustersense._explain.weighted_outcomes import compare_weighted
 from clustersense._results.result import NOT_IN_JSON, FrozenMap, keyed
@@ -67,25 +69,19 @@ def measure_outcomes(dataset: Dataset) -> Mapping[str, Mapping[Label, Outcome]]:
     counts = dataset.chunks.total(
         lambda rows: count_bins(rows.outcomes or table, rows.codes, k, bins)
     )
+    by_column = [
+        counts[:, bins.span(at)][:, 1:] for at in range(len(bins.features))
+    ]  # without gaps
+    measures = dataset.together(
+        *(
+            partial(_measure, dataset, feature, own)
+            for feature, own in zip(bins.features, by_column, strict=True)
+        )
+    )
     found: dict[str, list[Outcome]] = {}
     tests: list[_Test] = []
-    for at, feature in enumerate(bins.features):
-        own = counts[:, bins.span(at)][:, 1:]  # without the missing bin
-        sizes = own.sum(axis=1)
-        if shares := dict(_levels(feature, own.sum(axis=0))):
-            measured = {
-                name: _weighted_shares(dataset, feature, bin_ + 1)
-                if dataset.is_weighted
-                else _shares(own[:, bin_], sizes)
-                for name, bin_ in shares.items()
-            }
-        else:
-            means = (
-                _weighted_means(dataset, feature)
-                if dataset.is_weighted
-                else _means(dataset, feature, len(sizes))
-            )
-            measured = {feature.name: means}
+    for feature, own_counts, measured in zip(bins.features, by_column, measures, strict=True):
+        sizes = own_counts.sum(axis=1)
         found |= {
             name: [replace(one, column=feature.name) for one in own]
             for name, own in measured.items()
@@ -97,6 +93,25 @@ def measure_outcomes(dataset: Dataset) -> Mapping[str, Mapping[Label, Outcome]]:
         for cluster in clusters:
             found[name][cluster] = replace(found[name][cluster], p_value=p_value)
     return FrozenMap((name, keyed(dataset.partition.labels, own)) for name, own in found.items())
+
+
+def _measure(dataset: Dataset, feature: FeatureBins, counts: Ints) -> dict[str, list[Outcome]]:
+    """One column's outcomes. `counts` is group × bin."""
+    sizes, totals = counts.sum(axis=1), counts.sum(axis=0)
+    if feature.has_levels:
+        feature = replace(feature, levels=masked(feature, totals))
+    shares = dict(_levels(feature, totals))
+    if not shares:
+        means = (
+            _weighted_means(dataset, feature)
+            if dataset.is_weighted
+            else _means(dataset, feature, len(sizes))
+        )
+        return {feature.name: means}
+    if not dataset.is_weighted:
+        return {name: _shares(counts[:, bin_], sizes) for name, bin_ in shares.items()}
+    steps = (partial(_weighted_shares, dataset, feature, bin_ + 1) for bin_ in shares.values())
+    return dict(zip(shares, dataset.together(*steps), strict=True))
 
 
 def _comparisons(sizes: Ints) -> list[list[int]]:

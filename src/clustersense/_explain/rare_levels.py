@@ -6,7 +6,6 @@ import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset
-from clustersense._data.rows import Rows, add_each
 from clustersense._data.table import Column, Level
 from clustersense._stats.bins import FeatureBins
 from clustersense._utils.arrays import Ints
@@ -42,23 +41,6 @@ def mask_profile(profile: Profile, totals: Ints | None = None) -> Profile:
             counts = totals[profile.bins.span(at)][1:]
             features[at] = replace(feature, levels=masked(feature, counts))
     return replace(profile, bins=replace(profile.bins, features=tuple(features)))
-
-
-def mask_outcomes(dataset: Dataset) -> Dataset:
-    table = dataset.rows.outcomes
-    if table is None or not any(column.has_levels for column in table.columns):
-        return dataset
-    names = [column.name for column in table.columns if column.has_levels]
-
-    def count(rows: Rows) -> list[Ints]:
-        assert rows.outcomes is not None
-        return [level_counts(rows.outcomes[name]) for name in names]
-
-    columns = {column.name: column for column in table.columns}
-    for name, counts in zip(names, dataset.chunks.total(count, add_each), strict=True):
-        columns[name] = replace(columns[name], levels=masked(columns[name], counts))
-    outcomes = replace(table, columns=tuple(columns.values()))
-    return replace(dataset, rows=replace(dataset.rows, outcomes=outcomes))
 
 
 def without_rare_words(dataset: Dataset) -> Dataset:

@@ -22,17 +22,16 @@ class Tallies:
     amounts: Amounts  # of every feature
 
     @classmethod
-    def of(cls, dataset: Dataset, bins: Bins) -> Self:
+    def of(cls, dataset: Dataset, bins: Bins, *, with_means: bool) -> Self:
+        """Means can wait if all the rows are kept."""
         table, k = dataset.rows.outcomes, dataset.partition.k
-        outcomes = (
-            None
-            if table is None
-            else mask_profile(Profile.in_bins(dataset, fit_bins(table), _outcomes))
-        )
+        outcome_bins = None if table is None else fit_bins(table)
         dense = bins.features[: len(dataset.rows.table.columns)]
-        features = [*dense, *(outcomes.bins.features if outcomes else ())]
+        features = [*dense, *(outcome_bins.features if outcome_bins else ())]
         pivots = {
-            feature.name: pivot_of(feature.edges) for feature in features if not feature.has_levels
+            feature.name: pivot_of(feature.edges)
+            for feature in features
+            if with_means and not feature.has_levels
         }
 
         def sums(rows: Rows) -> list[Floats]:
@@ -42,7 +41,12 @@ class Tallies:
             )
             return [amount_sums(rows, k), *about_pivots]
 
-        amounts, *totals = dataset.chunks.total(sums, add_each)
+        outcomes, (amounts, *totals) = dataset.together(
+            lambda: (
+                outcome_bins and mask_profile(Profile.in_bins(dataset, outcome_bins, _outcomes))
+            ),
+            lambda: dataset.chunks.total(sums, add_each),
+        )
         return cls(
             outcomes,
             {name: Means(own, pivots[name]) for name, own in zip(pivots, totals, strict=True)},

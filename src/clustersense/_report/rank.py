@@ -43,6 +43,7 @@ from clustersense._utils import words
 from clustersense._utils.arrays import Array
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic, without_repeats
+from clustersense._utils.progress import shows_progress
 from clustersense._utils.types import (
     CandidatesLike,
     DataLike,
@@ -112,6 +113,7 @@ class Ranking(TableResult, Plottable, Saveable):
         return {"name": list(self.order), **scores, "remark": list(self.remarks.values())}
 
 
+@shows_progress
 def rank(
     data: DataLike,
     candidates: CandidatesLike | None = None,

@@ -10,7 +10,6 @@ from clustersense._clustering.codes import ari
 from clustersense._data.dataset import Dataset
 from clustersense._evaluate.compare import count_and_weigh, table_to_score
 from clustersense._explain.outcomes import Outcome, measure_outcomes
-from clustersense._explain.rare_levels import mask_outcomes
 from clustersense._report.contenders import Contender
 from clustersense._segment.scoring import Scores, score_clusterings
 from clustersense._utils.arrays import Floats
@@ -59,7 +58,7 @@ def outcome_ranges(dataset: Dataset, contender: Contender) -> Mapping[str, tuple
         return {}
     labelled = dataset.with_partition(contender.codes, contender.partition)
     ranges = {}
-    for name, by_cluster in measure_outcomes(mask_outcomes(labelled)).items():
+    for name, by_cluster in measure_outcomes(labelled).items():
         if measured := sorted(
             (own for own in by_cluster.values() if own.rows), key=lambda own: own.value
         ):

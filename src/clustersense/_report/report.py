@@ -4,6 +4,7 @@ from __future__ import annotations  # so that help() shows the names of types, n
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from clustersense._data.checks import k_values
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, row_labels
 from clustersense._data.sample import Sample
-from clustersense._evaluate.evaluate import Evaluation, evaluate_dataset
+from clustersense._evaluate.evaluate import Evaluation, evaluate_dataset, measure
 from clustersense._explain.explain import explain_dataset
 from clustersense._explain.rare_levels import without_rare_words
 from clustersense._explain.result import Explanation
@@ -35,6 +36,7 @@ from clustersense._utils import words
 from clustersense._utils.arrays import Array
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic, without_repeats
+from clustersense._utils.progress import shows_progress
 from clustersense._utils.types import (
     ClustererLike,
     DataLike,
@@ -127,6 +129,7 @@ class Report(TableResult, Plottable, Saveable, HasSegments):
         }
 
 
+@shows_progress
 def report(
     data: DataLike,
     labels: LabelsLike | None = None,
@@ -292,16 +295,20 @@ def report(
     if labels is None:
         dataset, origin = _find_labels(search, chosen, ks)
         dataset = dataset.named(names)
-    explanation = explain_dataset(dataset, scoring, quote_rows=quote_rows)
+    # Measuring fits the space, which the explanation's sample can then keep.
+    measured, explanation = dataset.together(
+        partial(measure, dataset, metric, exact=exact),
+        partial(explain_dataset, dataset, scoring, quote_rows=quote_rows),
+    )
     profile = explanation.findings.profile
-    evaluation = evaluate_dataset(dataset, profile, metric, scoring, exact=exact)
+    evaluation = evaluate_dataset(dataset, measured, profile, scoring)
     if suggested := evaluation.suggested_features:
         # Score, draw and judge the labels where they were made.
         dataset = dataset.with_features(suggested)
         search = GroupSearch(dataset)
         explanation = replace(explanation, made_from=suggested)
         evaluation = _in_fewer_columns(
-            evaluate_dataset(dataset, profile, metric, scoring, exact=exact)
+            evaluate_dataset(dataset, measure(dataset, metric, exact=exact), profile, scoring)
         )
     structure = origin.structure if origin else find_structure(search)
     found_by = origin.search if origin else None

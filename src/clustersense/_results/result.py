@@ -275,6 +275,8 @@ def records(per_cluster: Mapping[Any, Any], name: str) -> list[dict[str, Any]]:
 
 
 def to_json(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iuf" and np.isfinite(value).all():
+        return value.tolist()
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, float) and not math.isfinite(value):

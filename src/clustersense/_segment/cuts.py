@@ -11,17 +11,16 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import KMeans
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import KMEANS, Clusterer, with_restarts
 from clustersense._clustering.codes import centroids, explained_share
-from clustersense._clustering.families.kmeans import lloyd
 from clustersense._clustering.labelling import extend, label_rows
 from clustersense._clustering.one_column import disguised_column
 from clustersense._clustering.reproducibility import Halves
 from clustersense._data.dataset import Dataset
 from clustersense._spaces.axes import dense, unit_scale
+from clustersense._stats.lloyd import lloyd, seeded_centres
 from clustersense._utils.arrays import Floats, Ints, part_of
 
 CAREFUL_KMEANS: Clusterer = with_restarts(KMEANS, defaults.CUT_REFIT_RESTARTS)
@@ -84,18 +83,23 @@ def best_kmeans(points: Floats, weights: Floats | None, seed: int, k: int) -> In
     """Many starts on a few rows, of which the best few are run to the end on all."""
     few = points[: defaults.CUT_START_ROWS]
     rng = np.random.RandomState(seed)
+    few_weights, steps = part_of(weights, slice(len(few))), defaults.KMEANS_RESTART_STEPS
     starts = [
-        KMeans(k, n_init=1, tol=1e-3, random_state=rng).fit(
-            few, sample_weight=part_of(weights, slice(len(few)))
+        lloyd(
+            few,
+            seeded_centres(few, k, rng, few_weights),
+            steps,
+            tolerance=1e-3,
+            weights=few_weights,
         )
         for _ in range(defaults.CUT_STARTS)
     ]
-    starts.sort(key=lambda model: model.inertia_)
+    starts.sort(key=lambda fit: fit.inertia)
     finished = (
-        lloyd(points, model.cluster_centers_, defaults.CUT_STEPS, exactly=True, weights=weights)
-        for model in starts[: defaults.CUT_FINALISTS]
+        lloyd(points, fit.centres, steps, tolerance=0, weights=weights)
+        for fit in starts[: defaults.CUT_FINALISTS]
     )
-    return np.asarray(min(finished, key=lambda model: model.inertia_).labels_)
+    return min(finished, key=lambda fit: fit.inertia).labels
 
 
 class LikeCuts(Protocol):

@@ -28,6 +28,7 @@ from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Option, Topic, without_repeats
+from clustersense._utils.progress import shows_progress
 from clustersense._utils.types import (
     DataLike,
     Names,
@@ -103,6 +104,7 @@ class Segmentation(TableResult, Plottable, HasSegments):
         return {"segment": self.labels.tolist()}
 
 
+@shows_progress
 def segment(
     data: DataLike,
     *,

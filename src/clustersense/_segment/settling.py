@@ -46,7 +46,10 @@ def settle(dataset: Dataset, labels: Ints, least_rows: int | None) -> Settled:
             sample,
             replace(model, agreement=1.0),
         )
-    confidence = model.classify(rows, dataset.workers, given=labels).confidence
+    changed, confidence = np.flatnonzero(is_changed), predicted.confidence
+    confidence[changed] = model.classify(
+        rows.take(changed), dataset.workers, labels[changed]
+    ).confidence
     return Settled(read_only(labels), read_only(confidence), sample, model)
 
 

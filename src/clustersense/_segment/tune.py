@@ -36,6 +36,7 @@ from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.progress import shows_progress
 from clustersense._utils.types import (
     CandidatesLike,
     DataLike,
@@ -139,6 +140,7 @@ class Tuning(TableResult, Plottable, HasSegments):
         }
 
 
+@shows_progress
 def tune(
     data: DataLike,
     candidates: CandidatesLike | None = None,

@@ -58,6 +58,22 @@ def dense(points: Points) -> Floats:
     return np.asarray(points, dtype=float)
 
 
+def in_own_span(points: Points) -> Points:
+    """With the same distances, in no more coordinates than rows. Only a very wide table gains by it."""
+    if sparse.issparse(points) or points.shape[1] <= max(
+        defaults.EXACT_SVD_COLUMNS, 4 * len(points)
+    ):
+        return points
+    centred = points - points.mean(axis=0, dtype=np.float64)
+    products = centred @ centred.T
+    variances, axes = np.linalg.eigh(products)
+    is_kept = variances > 1e-12 * variances[-1]
+    if not is_kept.any():
+        return points
+    # From the products, so that equal rows stay equal.
+    return np.asarray(products @ (axes[:, is_kept] / np.sqrt(variances[is_kept])))
+
+
 def unit_scale(points: Floats) -> Floats:
     """Centred, with a mean square of 1, so that a library's absolute tolerances fit any units."""
     centred = points - points.mean(axis=0)

@@ -1,7 +1,7 @@
 """Euclidean spaces in which each column is scaled on its own: raw, standard and log."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from clustersense._data.dataset import Dataset, no_usable_feature
 from clustersense._data.rows import Rows
 from clustersense._data.space import SpaceKind
-from clustersense._data.table import Table
+from clustersense._data.table import Table, in_blocks
 from clustersense._spaces.scales import NumberScale, Scale
 from clustersense._spaces.scaling import (
     NumberSummary,
@@ -29,7 +29,7 @@ class ScaledSpace:
     scales: tuple[Scale, ...]
     left_out: Mapping[str, str]
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(scale.name for scale in self.scales)
 
@@ -51,11 +51,27 @@ class ScaledSpace:
 
     def _encode_dense(self, table: Table) -> Floats:
         points = np.empty((table.n_rows, len(self.owners)))
-        start = 0
-        for scale in self.scales:
-            points[:, start : start + scale.width] = scale.encode(table[scale.name])
-            start += scale.width
+        starts = np.searchsorted(self.owners, np.arange(len(self.scales)))
+        plain, figures, others = self._plain_scales
+        for block, values in in_blocks([table[self.columns[at]] for at in plain], table.n_rows):
+            means, centres, units = figures[:, block, None]
+            scaled = (np.where(np.isnan(values), means, values) - centres) / units
+            points[:, starts[plain[block]]] = scaled.T
+        for at in others:
+            scale = self.scales[at]
+            points[:, starts[at] : starts[at] + scale.width] = scale.encode(table[scale.name])
         return points
+
+    @cached_property
+    def _plain_scales(self) -> tuple[list[int], Floats, list[int]]:
+        """Those that only shift and divide, and so can be done together; their figures; and the others."""
+        figures = {
+            at: (own.mean, own.centre, own.unit)
+            for at, own in enumerate(self.scales)
+            if type(own) is NumberScale and own.log_shift is None
+        }
+        others = [at for at in range(len(self.scales)) if at not in figures]
+        return list(figures), np.array(list(figures.values())).T, others
 
     def _encode_sparse(self, table: Table) -> Points:
         chosen = table.select(self.columns).sparse
@@ -88,15 +104,13 @@ def fit_scaled(kind: SpaceKind, scaling: Scaling, dataset: Dataset) -> ScaledSpa
 
     numbers = [column for column in table.columns if column.kind != "category"]
     categories = [column for column in table.columns if column.kind == "category"]
-    scales = number_scales(scaling, numbers, dataset.chunks)
+    fit_numbers = partial(number_scales, scaling, numbers, dataset.chunks)
     if scaling.weigh_levels:
-        return assemble(
-            kind,
-            dataset,
-            scales + category_scales(scaling.weigh_levels, categories, dataset.chunks),
-        )
+        fit_categories = partial(category_scales, scaling.weigh_levels, categories, dataset.chunks)
+        of_numbers, of_categories = dataset.together(fit_numbers, fit_categories)
+        return assemble(kind, dataset, of_numbers + of_categories)
     reason = f"a category, and the {kind.name} space holds only numbers"
-    return assemble(kind, dataset, scales, {column.name: reason for column in categories})
+    return assemble(kind, dataset, fit_numbers(), {column.name: reason for column in categories})
 
 
 def assemble(
@@ -125,7 +139,9 @@ def assemble(
 
 
 def _z_scores(scale: NumberScale, summary: NumberSummary) -> NumberScale:
-    return replace(scale, centre=summary.mean, unit=summary.deviation)
+    return NumberScale(
+        scale.name, scale.mean, scale.mean, summary.deviation, scale.log_shift, scale.lowest
+    )
 
 
 def _unit_variance(shares: Floats) -> float:

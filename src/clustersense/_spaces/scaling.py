@@ -1,14 +1,14 @@
 """Fitting each column's scale, from sums that add up over chunks."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._data.rows import Chunks, Rows, add_each
-from clustersense._data.table import Column, SparseColumns
+from clustersense._data.table import Column, SparseColumns, in_blocks
 from clustersense._spaces.scales import CategoryScale, NumberScale, Scale
 from clustersense._utils.arrays import Floats, Ints
 
@@ -18,21 +18,9 @@ class NumberSummary:
     """Power sums about a pivot near the mean, which keeps them accurate for timestamps too."""
 
     pivot: float
-    sums: Floats
+    sums: Sequence[float]  # of the powers 0 to 3
     low: float
     high: float
-
-    @classmethod
-    def of(cls, values: Floats, pivot: float) -> Self:
-        present = values[~np.isnan(values)]
-        offsets = present - pivot
-        squares = offsets * offsets
-        sums = np.array([len(offsets), offsets.sum(), squares.sum(), (squares * offsets).sum()])
-        return cls(pivot, sums, present.min(initial=np.inf), present.max(initial=-np.inf))
-
-    def __add__(self, other: Self) -> Self:
-        low, high = min(self.low, other.low), max(self.high, other.high)
-        return type(self)(self.pivot, self.sums + other.sums, low, high)
 
     @property
     def mean(self) -> float:
@@ -41,11 +29,11 @@ class NumberSummary:
     @property
     def deviation(self) -> float:
         count, first, second, _ = self.sums
-        return float(np.sqrt(max(second - first**2 / count, 0) / max(count - 1, 1)))
+        return math.sqrt(max(second - first * first / count, 0) / max(count - 1, 1))
 
     @property
     def skewness(self) -> float:
-        _, first, second, third = self.sums / self.sums[0]
+        _, first, second, third = np.divide(self.sums, self.sums[0])
         with np.errstate(all="ignore"):
             return float((third - 3 * first * second + 2 * first**3) / (second - first**2) ** 1.5)
 
@@ -63,21 +51,60 @@ class Scaling:
 def _summarise(
     scales: Sequence[NumberScale], columns: Sequence[Column], chunks: Chunks
 ) -> list[NumberSummary]:
-    pivots = [_pivot(scale, column) for scale, column in zip(scales, columns, strict=True)]
+    if not scales:
+        return []
+    pivots = _pivots(scales, columns)
 
-    def summaries(rows: Rows) -> list[NumberSummary]:
-        return [
-            NumberSummary.of(scale.transform(rows.table[scale.name]), pivot)
-            for scale, pivot in zip(scales, pivots, strict=True)
-        ]
+    def summaries(rows: Rows) -> Floats:
+        """Column × (the four sums, the lowest value and the highest)."""
+        figures = np.empty((len(scales), 6))
+        for block, values in _transformed(scales, [rows.table[own.name] for own in scales]):
+            is_present = ~np.isnan(values)
+            offsets = np.where(is_present, values - pivots[block, None], 0)
+            squares = offsets * offsets
+            sums = [own.sum(axis=1) for own in (is_present, offsets, squares, squares * offsets)]
+            ends = (
+                np.fmin.reduce(values, 1, initial=np.inf),
+                np.fmax.reduce(values, 1, initial=-np.inf),
+            )
+            figures[block] = np.column_stack([*sums, *ends])
+        return figures
 
-    return chunks.total(summaries, add_each) if scales else []
+    def merge(first: Floats, second: Floats) -> Floats:
+        ends = np.minimum(first[:, 4], second[:, 4]), np.maximum(first[:, 5], second[:, 5])
+        return np.column_stack([first[:, :4] + second[:, :4], *ends])
+
+    totals = chunks.total(summaries, merge).tolist()
+    return [
+        NumberSummary(pivot, own[:4], *own[4:])
+        for pivot, own in zip(pivots.tolist(), totals, strict=True)
+    ]
 
 
-def _pivot(scale: NumberScale, column: Column) -> float:
-    spread_out = column.take(slice(None, None, max(1, len(column.values) // 100)))
-    values = scale.transform(column if spread_out.missing().all() else spread_out)
-    return 0.0 if np.isnan(values).all() else float(np.nanmean(values))
+def _transformed(
+    scales: Sequence[NumberScale], columns: Sequence[Column]
+) -> Iterator[tuple[slice, Floats]]:
+    logged = [
+        column
+        if scale.log_shift is None
+        else Column(column.name, "number", scale.transform(column))
+        for scale, column in zip(scales, columns, strict=True)
+    ]
+    return in_blocks(logged, len(columns[0].values))
+
+
+def _pivots(scales: Sequence[NumberScale], columns: Sequence[Column]) -> Floats:
+    """The mean of some rows of each column or, if they are all gaps, of every row."""
+    step = max(1, len(columns[0].values) // 1000)
+    spread_out = columns if step == 1 else [own.take(slice(None, None, step)) for own in columns]
+    pivots = np.empty(len(columns))
+    for block, values in _transformed(scales, spread_out):
+        with np.errstate(invalid="ignore"):
+            pivots[block] = np.nansum(values, axis=1) / (~np.isnan(values)).sum(axis=1)
+    for at in np.flatnonzero(np.isnan(pivots)).tolist():
+        values = scales[at].transform(columns[at])
+        pivots[at] = 0 if np.isnan(values).all() else np.nanmean(values)
+    return pivots
 
 
 def number_scales(scaling: Scaling, columns: Sequence[Column], chunks: Chunks) -> list[Scale]:
@@ -91,7 +118,9 @@ def number_scales(scaling: Scaling, columns: Sequence[Column], chunks: Chunks) -
     for scale, summary in zip(scales, summaries, strict=True):
         if not summary.high > summary.low:
             continue
-        scale = replace(scale, mean=summary.mean)
+        scale = NumberScale(
+            scale.name, summary.mean, log_shift=scale.log_shift, lowest=scale.lowest
+        )
         if scaling.calibrate is None:
             fitted.append(scale)
         elif summary.deviation > 0:  # a spread may underflow

@@ -10,7 +10,7 @@ import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._utils.arrays import Floats
-from clustersense._utils.jit import kernel
+from clustersense._utils.jit import helper, kernel
 
 
 def valley_chance(values: Floats) -> float:
@@ -51,7 +51,7 @@ def _clearest_valley(ordered: Floats) -> float:
             right[level, start] = width
         for start in range(n - size - 1, -1, -1):
             right[level, start] = min(right[level, start], right[level, start + 1])
-    best, size = -5.0, 1
+    best, size = -5.0, min(n, 1)  # a literal 1 would be compiled for twice
     while size + 2 * least_side <= n:
         for start in range(least_side, n - size - least_side + 1, max(1, size // 8)):
             width = np.cbrt((ordered[start + size] - ordered[start]) / size)
@@ -65,7 +65,7 @@ def _clearest_valley(ordered: Floats) -> float:
     return best
 
 
-@kernel
+@helper
 def _contrast(sparse: float, n_sparse: int, dense: float, n_dense: int, n: int) -> float:
     """Paulson's normal score for a ratio of mean spacings, less what searching gains by chance."""
     if dense == np.inf or sparse == 0:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -72,7 +73,11 @@ def describe_storage(source: Source, features: Table) -> dict[str, Storage]:
 
 
 def _describe(source: Source, table: TypedTable, column: Column, storage: Storage) -> Storage:
-    stored = decoded(table.stored(column.name))
+    stored = table.stored(column.name)
+    if column.kind == "number" and pa.types.is_float64(stored.type):  # a wide table has thousands
+        has_nan = np.count_nonzero(column.missing()) > stored.null_count
+        return replace(storage, has_nan=True) if has_nan else storage
+    stored = decoded(stored)
     if period_frequency(stored.type, table.declared(column.name)):
         storage = _of_type(storage, column, decoded(table.plain(column.name)))
         storage = replace(storage, requirement="as the time at which each period starts")

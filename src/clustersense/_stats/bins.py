@@ -5,7 +5,7 @@ themselves and odd bins the stretches between them, so a point mass such as 0 st
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,7 +20,7 @@ from clustersense._utils.words import Notation
 from clustersense._utils.workers import ONE_CORE, Workers
 
 _BATCH = 512
-_BLOCK_COLUMNS = 256  # of a sparse matrix, to a thread
+_BLOCK_COLUMNS = 256  # to a thread
 _THREADED_ROWS = 10_000  # fewer rows are sorted before a thread could start
 
 # Dense in the tails, where small clusters live.
@@ -56,6 +56,14 @@ class FeatureBins:
         if column.has_levels:
             return column.values + 1
         return locate(self.edges, column.numbers())
+
+
+class Block(NamedTuple):
+    """Some neighbouring features, whose bins are few enough to stay in the cache."""
+
+    features: slice
+    bins: slice
+    starts: Ints  # of each feature's bins, within the block; and their end
 
 
 @dataclass(frozen=True)
@@ -106,6 +114,14 @@ class Bins:
     def mergeable(self) -> Flags:
         """Which features' neighbouring bins may be merged."""
         return np.array([self.coarsen and not f.has_levels for f in self.features], dtype=bool)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        blocks = []
+        for features in spans(len(self.features), _BLOCK_COLUMNS):
+            starts = self.starts[features.start : features.stop + 1]
+            blocks.append(Block(features, slice(starts[0], starts[-1]), starts - starts[0]))
+        return blocks
 
     def span(self, position: int) -> slice:
         return slice(int(self.starts[position]), int(self.starts[position + 1]))
@@ -191,15 +207,20 @@ def with_equal_widths(bins: Bins, count: int) -> Bins:
     return Bins(tuple(_equal_width(feature, count) for feature in bins.features), coarsen=False)
 
 
+@lru_cache(maxsize=64)
 def _ranks(count: int) -> Ints:
-    return np.asarray(np.round(QUANTILES * (count - 1)), dtype=np.int64)
+    return read_only(np.unique(np.round(QUANTILES * (count - 1)).astype(np.int64)))
 
 
 def _quantile_edges(column: Column) -> Floats:
     ordered = np.array(column.values, dtype=np.float64)
     ordered.sort()
-    present = int(np.searchsorted(ordered, np.inf))  # NaN sorts last
-    return np.unique(ordered[_ranks(present)]) if present else np.empty(0)
+    present = int(ordered.searchsorted(np.inf))  # NaN sorts last
+    if not present:
+        return np.empty(0)
+    edges = ordered[_ranks(present)]
+    is_new = edges[1:] > edges[:-1]
+    return edges if is_new.all() else edges[np.append(True, is_new)]
 
 
 def _sparse_edges(by_column: Points, workers: Workers) -> list[Floats]:
@@ -333,7 +354,7 @@ def _count_sparse(
             counts,
         )
 
-    list(workers.map(tally, spans(len(features), _BLOCK_COLUMNS)))
+    workers.run(tally, spans(len(features), _BLOCK_COLUMNS))
 
 
 @kernel

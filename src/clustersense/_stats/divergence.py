@@ -11,10 +11,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from clustersense import _defaults as defaults
-from clustersense._stats.bins import Bins
+from clustersense._stats.bins import Bins, Block
 from clustersense._utils.arrays import Array, Flags, Floats, Ints
-from clustersense._utils.jit import kernel
+from clustersense._utils.jit import helper, kernel
+from clustersense._utils.workers import ONE_CORE, Workers
 
+# Not Python's True and False, for each of which Numba would compile a function anew.
+_FOR_TEST, _FOR_SCORE = np.array([True, False])
 _MAX_GROUPS = 64
 _RESOLUTIONS = (5, 16, 64)  # few groups find a broad difference, and many a narrow one
 _NORMAL_ABOVE = 6.0  # a count with a larger standard deviation is as good as normal
@@ -36,17 +39,32 @@ class Divergence(NamedTuple):
     )
 
 
-def divergence(inside: Array, outside: Array, bins: Bins, *, test: bool = True) -> Divergence:
+def divergence(
+    inside: Array, outside: Array, bins: Bins, *, test: bool = True, workers: Workers = ONE_CORE
+) -> Divergence:
     """Both sides must have rows. Without `test`, `log_chance` is left at 0."""
     result = Divergence(*np.zeros((3, len(bins.features))))
-    widest = int(np.diff(bins.starts).max(initial=0))
-    counts = inside.astype(np.float64), outside.astype(np.float64)
+
     least_z = (
         _HOPELESS * -ndtri(defaults.JSD_FALSE_ALARMS / max(1, len(bins.features)))
         if test
         else np.inf
     )
-    _score_features(*counts, bins.starts, bins.mergeable, least_z, np.empty((2, widest)), *result)
+
+    def score(block: Block) -> None:
+        ins, outs = (side[block.bins].astype(np.float64) for side in (inside, outside))
+        grouped, known = (
+            np.empty((2, np.diff(block.starts).max())),
+            np.empty((2, _REMEMBERED_ROWS, 2)),
+        )
+        own, outcomes = (
+            Divergence(*(part[block.features] for part in result)),
+            np.empty((2, _MAX_OUTCOMES)),
+        )
+        mergeable = bins.mergeable[block.features]
+        _score_features(ins, outs, block.starts, mergeable, least_z, grouped, known, outcomes, *own)
+
+    workers.run(score, bins.blocks)
     return result
 
 
@@ -79,17 +97,20 @@ def effective_counts(side: Floats, bins: Bins) -> Floats:
 @kernel
 def _score_features(
     inside: Floats, outside: Floats, starts: Ints, mergeable: Flags, least_z: float, grouped: Floats,
-    jsd: Floats, error: Floats, log_chance: Floats,
+    known: Floats, outcomes: Floats, jsd: Floats, error: Floats, log_chance: Floats,
 ) -> None:  # fmt: skip
-    outcomes = np.empty((2, _MAX_OUTCOMES))
-    known, known_for = np.empty((2, _REMEMBERED_ROWS, 2)), (0.0, 0.0)
+    known_in = known_out = 0.0  # the sides' rows, for which `known` holds
     for feature in range(len(jsd)):
         first, last = starts[feature], starts[feature + 1]
-        n_in, n_out = inside[first:last].sum(), outside[first:last].sum()
+        n_in = n_out = 0.0
+        for position in range(first, last):
+            n_in, n_out = n_in + inside[position], n_out + outside[position]
         if n_in == 0 or n_out == 0 or n_in + n_out <= 1:
             continue
-        if known_for != (n_in, n_out):
-            known[:, : int(n_in + n_out) + 1], known_for = np.nan, (n_in, n_out)
+        if known_in != n_in or known_out != n_out:
+            known_in, known_out = n_in, n_out
+            for rows in range(min(int(n_in + n_out) + 1, _REMEMBERED_ROWS)):
+                known[0, rows, 0] = known[1, rows, 0] = np.nan
         size, merged = _group(
             inside[first:last], outside[first:last], n_in, n_out, mergeable[feature], grouped
         )
@@ -98,7 +119,7 @@ def _score_features(
         for group in range(size):
             observed += _term(ins[group] / n_in, outs[group] / n_out)
             mean, spread = _null_moments(
-                ins[group] + outs[group], n_in, n_out, False, known, outcomes
+                ins[group] + outs[group], n_in, n_out, _FOR_SCORE, known, outcomes
             )
             expected += mean
             variance += spread
@@ -122,7 +143,7 @@ def _score_features(
                 log_chance[feature] = _log_tail(ins, outs, n_in, n_out, least_z, known, outcomes)
 
 
-@kernel
+@helper
 def _group(
     inside: Floats, outside: Floats, n_in: float, n_out: float, mergeable: bool, grouped: Floats
 ) -> tuple[int, bool]:
@@ -151,7 +172,7 @@ def _group(
     return size, merge
 
 
-@kernel
+@helper
 def _term(p: float, q: float) -> float:
     """One bin's part of the divergence, in bits."""
     total = 0.0
@@ -162,7 +183,7 @@ def _term(p: float, q: float) -> float:
     return total / 2
 
 
-@kernel
+@helper
 def _deviance(inside: float, outside: float, n_in: float, n_out: float) -> float:
     """One bin's log-likelihood ratio. Unlike the divergence, it grows with how rare a bin is."""
     total, share = 0.0, (inside + outside) / (n_in + n_out)
@@ -173,14 +194,14 @@ def _deviance(inside: float, outside: float, n_in: float, n_out: float) -> float
     return total
 
 
-@kernel
+@helper
 def _bin_term(count: float, rows: float, n_in: float, n_out: float, for_test: bool) -> float:
     if for_test:
         return _deviance(count, rows - count, n_in, n_out)
     return _term(count / n_in, (rows - count) / n_out)
 
 
-@kernel
+@helper
 def _null_terms(
     rows: float, n_in: float, n_out: float, for_test: bool, weights: Floats, terms: Floats
 ) -> int:
@@ -222,7 +243,7 @@ def _null_terms(
     return size
 
 
-@kernel
+@helper
 def _null_moments(
     rows: float, n_in: float, n_out: float, for_test: bool, known: Floats, outcomes: Floats
 ) -> tuple[float, float]:
@@ -238,7 +259,7 @@ def _null_moments(
     return mean, variance
 
 
-@kernel
+@helper
 def _tilt(weights: Floats, terms: Floats, size: int, slope: float) -> tuple[float, float, float]:
     """The mean and variance after weighting by exp(slope · term), and ln E exp(slope · term)."""
     largest = plain = total = first = second = 0.0
@@ -254,7 +275,7 @@ def _tilt(weights: Floats, terms: Floats, size: int, slope: float) -> tuple[floa
     return mean, max(second / total - mean**2, 0.0), math.log(total / plain) + slope * largest
 
 
-@kernel
+@helper
 def _log_tail_of_fixed_groups(
     inside: Floats,
     outside: Floats,
@@ -287,7 +308,7 @@ def _log_tail_of_fixed_groups(
     return best
 
 
-@kernel
+@helper
 def _log_tail(
     ins: Floats,
     outs: Floats,
@@ -301,14 +322,14 @@ def _log_tail(
     observed = expected = variance = 0.0
     for at in range(len(ins)):
         observed += _deviance(ins[at], outs[at], n_in, n_out)
-        mean, spread = _null_moments(ins[at] + outs[at], n_in, n_out, True, known, outcomes)
+        mean, spread = _null_moments(ins[at] + outs[at], n_in, n_out, _FOR_TEST, known, outcomes)
         expected, variance = expected + mean, variance + spread
     if observed - expected < least_z * math.sqrt(variance):
         return 0.0
     return _saddlepoint_tail(ins, outs, n_in, n_out, observed)
 
 
-@kernel
+@helper
 def _saddlepoint_tail(
     ins: Floats, outs: Floats, n_in: float, n_out: float, observed: float
 ) -> float:
@@ -316,7 +337,7 @@ def _saddlepoint_tail(
     weights, terms = np.empty((len(ins), _MAX_OUTCOMES)), np.empty((len(ins), _MAX_OUTCOMES))
     sizes = np.empty(len(ins), np.int64)
     for at in range(len(ins)):
-        sizes[at] = _null_terms(ins[at] + outs[at], n_in, n_out, True, weights[at], terms[at])
+        sizes[at] = _null_terms(ins[at] + outs[at], n_in, n_out, _FOR_TEST, weights[at], terms[at])
     low, high = 0.0, np.inf
     slope = 0.5  # half of where a χ² tail diverges
     best = best_width = 0.0
@@ -339,7 +360,7 @@ def _saddlepoint_tail(
     return best - math.log1p(best_width)
 
 
-@kernel
+@helper
 def _sampling_variance(own: Floats, other: Floats, n_own: float, n_other: float) -> float:
     """One side's part of the divergence's variance, by the delta method."""
     first = second = 0.0

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -64,7 +65,8 @@ class Measure:
         else:
             columns = aligned((tile.shape[1], len(tile) + -len(tile) % 8))  # whole cache lines
             columns[:, : len(tile)] = tile.T
-            tiles.fold_direct(kind, columns, read_only(others), codes, totals)
+            fold = tiles.fold_euclidean if kind == EUCLIDEAN else partial(tiles.fold_direct, kind)
+            fold(columns, read_only(others), codes, totals)
 
     def _has_zero_vectors(self, *parts: Points) -> bool:
         return self.metric == "cosine" and any(np.isnan(part[:, 0]).any() for part in parts)

@@ -44,8 +44,30 @@ class Totals(NamedTuple):
 
 
 @kernel
+def fold_euclidean(columns: Floats, others: Array, codes: Ints, totals: Totals) -> None:
+    """`columns` is the tile, transposed and padded. The last two axes, the root and the sums share one loop."""
+    sums, first_axes, distances = totals.sums, totals.scratch[0], totals.scratch[1]
+    x, y = max(others.shape[1] - 2, 0), others.shape[1] - 1
+    y_factor = 1.0 if y > x else 0.0  # a single axis counts once
+    for i in range(len(first_axes)):
+        first_axes[i] = 0.0
+    for row in range(len(others)):
+        if x:
+            _squared_differences(columns, others, row, x, first_axes)
+        weight, cluster = totals.weights[row] if len(totals.weights) else 1.0, np.uint64(codes[row])
+        a, b, total = others[row, x], others[row, y], 0.0
+        for i in range(len(distances)):
+            p, q = columns[x, i] - a, y_factor * (columns[y, i] - b)
+            distances[i] = distance = np.sqrt(first_axes[i] + p * p + q * q)
+            sums[cluster, i] += weight * distance
+            total += distance
+        totals.mirrored[row] = total
+        _note_extremes(distances, codes[row], totals)
+
+
+@kernel
 def fold_direct(kind: int, columns: Floats, others: Array, codes: Ints, totals: Totals) -> None:
-    """Distances from plain differences. `columns` is the tile, transposed and padded."""
+    """The same for the other distances that come from plain differences."""
     distances, shared = totals.scratch[0], totals.scratch[1]
     for row in range(len(others)):
         if kind == GOWER:
@@ -53,8 +75,8 @@ def fold_direct(kind: int, columns: Floats, others: Array, codes: Ints, totals: 
         elif kind == MANHATTAN:
             _absolute_differences(columns, others[row], distances)
         else:
-            _squared_differences(columns, others[row], distances)
-        totals.mirrored[row] = _fold(distances, kind == EUCLIDEAN, codes[row], row, totals)
+            _squared_differences(columns, others, row, others.shape[1], distances)
+        totals.mirrored[row] = _fold(distances, False, codes[row], row, totals)
 
 
 @kernel
@@ -105,33 +127,46 @@ def _fold(values: Floats, take_root: bool, cluster: int, other: int, totals: Tot
         values[i] = np.sqrt(values[i]) if take_root else values[i]
         sums[i] += weight * values[i]
         total += values[i]
-    codes, closest, farthest = totals.codes, totals.closest, totals.farthest
-    for i in range(len(codes)):
-        farthest[i] = max(farthest[i], values[i] if codes[i] == cluster else 0.0)
-        closest[i] = min(closest[i], np.inf if codes[i] == cluster else values[i])
+    _note_extremes(values, cluster, totals)
     return total
 
 
 @inlined
-def _squared_differences(columns: Floats, point: Array, out: Floats) -> None:
-    """Four coordinates at a time, which saves three passes over `out` in four."""
-    odd = len(point) % 4
+def _note_extremes(values: Floats, cluster: int, totals: Totals) -> None:
+    codes, closest, farthest = totals.codes, totals.closest, totals.farthest
+    for i in range(len(codes)):
+        farthest[i] = max(farthest[i], values[i] if codes[i] == cluster else 0.0)
+        closest[i] = min(closest[i], np.inf if codes[i] == cluster else values[i])
+
+
+@inlined
+def _squared_differences(columns: Floats, others: Array, row: int, width: int, out: Floats) -> None:
+    """Over the first `width` axes. Four at a time, which saves three passes over `out` in four."""
+    odd = width % 4
     if odd >= 2:
-        a, b = point[0], point[1]
+        a, b = others[row, 0], others[row, 1]
         for i in range(len(out)):
-            out[i] = (columns[0, i] - a) ** 2 + (columns[1, i] - b) ** 2
+            p, q = columns[0, i] - a, columns[1, i] - b
+            out[i] = p * p + q * q
     else:
         for i in range(len(out)):
             out[i] = 0.0
     if odd % 2:
-        a = point[odd - 1]
+        a = others[row, odd - 1]
         for i in range(len(out)):
-            out[i] += (columns[odd - 1, i] - a) ** 2
-    for axis in range(odd, len(point), 4):
-        a, b, c, d = point[axis], point[axis + 1], point[axis + 2], point[axis + 3]
-        p, q, r, s = columns[axis], columns[axis + 1], columns[axis + 2], columns[axis + 3]
+            p = columns[odd - 1, i] - a
+            out[i] += p * p
+    for axis in range(odd, width, 4):
+        a, b, c, d = (
+            others[row, axis],
+            others[row, axis + 1],
+            others[row, axis + 2],
+            others[row, axis + 3],
+        )
         for i in range(len(out)):
-            out[i] += (p[i] - a) ** 2 + (q[i] - b) ** 2 + (r[i] - c) ** 2 + (s[i] - d) ** 2
+            p, q = columns[axis, i] - a, columns[axis + 1, i] - b
+            r, s = columns[axis + 2, i] - c, columns[axis + 3, i] - d
+            out[i] += p * p + q * q + r * r + s * s
 
 
 @inlined

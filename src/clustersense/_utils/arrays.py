@@ -16,6 +16,9 @@ Points: TypeAlias = Any
 RowIndex: TypeAlias = slice | Ints
 
 
+_BLOCK_CELLS = 1 << 15
+
+
 def read_only(values: Array) -> Array:
     """A view that cannot be written to. Kernels then compile once, whoever owns the data."""
     view = np.ascontiguousarray(values).view()
@@ -26,6 +29,18 @@ def read_only(values: Array) -> Array:
 def spans(stop: int, size: int, start: int = 0) -> list[slice]:
     """Consecutive slices of at most `size` rows."""
     return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def column_blocks(n_rows: int, width: int) -> list[slice]:
+    """As many columns at a time as stay in the cache. One by one, a wide table's would take seconds."""
+    return spans(width, max(1, _BLOCK_CELLS // max(n_rows, 1)))
+
+
+def members_of(groups: Ints, count: int) -> list[Ints]:
+    """Each group's rows, in order."""
+    narrow = groups.astype(np.min_scalar_type(count))  # small integers sort in linear time
+    ends = np.cumsum(np.bincount(groups, minlength=count))
+    return list(np.split(np.argsort(narrow, kind="stable"), ends[:-1]))
 
 
 def aligned(shape: tuple[int, ...], fill: Any = 0, dtype: Any = np.float64) -> Array:

@@ -42,13 +42,21 @@ def kernel(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retur
     Numba's cache watches only a kernel's own file, so its helpers must stay in that file.
     """
     try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
+        compiled = numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     except RuntimeError:  # no folder is writable
         compiled = numba.njit(**_OPTIONS)(function)
     return cast(Callable[Arguments, Returned], compiled)
 
 
+def helper(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """A function that only kernels call. Having no way in from Python, it compiles much faster."""
+    compiled = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    return cast(Callable[Arguments, Returned], compiled)
+
+
 def inlined(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     """A helper in a kernel's innermost loop, which only kernels may call."""
-    compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    compiled = numba.njit(
+        forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
+    )(function)
     return cast(Callable[Arguments, Returned], compiled)

@@ -9,6 +9,7 @@ from numbers import Integral
 from typing import TypeVar
 
 from clustersense._utils.errors import InputError
+from clustersense._utils.progress import track
 from clustersense._utils.threads import fitting, single_threaded_blas
 
 Task = TypeVar("Task")
@@ -40,6 +41,11 @@ class Workers:
             outcomes = map(work, tasks) if alone else _on_threads(work, tasks, self.count)
             yield from self.track(outcomes, len(tasks), title)
 
+    def run(self, work: Callable[[Task], None], tasks: Sequence[Task]) -> None:
+        """As `map`, for kernels that write to their own parts of an array."""
+        for _ in map(work, tasks) if len(tasks) < 2 else self.map(work, tasks):
+            pass
+
     def map_fits(
         self, work: Callable[[Task], Outcome], tasks: Sequence[Task], title: str = ""
     ) -> list[Outcome]:
@@ -58,10 +64,7 @@ class Workers:
     def track(self, outcomes: Iterable[Outcome], total: int, title: str) -> Iterable[Outcome]:
         if not (self.progress and title):
             return outcomes
-        from rich.console import Console
-        from rich.progress import track
-
-        return track(outcomes, title, total=total, console=Console(stderr=True), transient=True)
+        return track(outcomes, total, title)
 
 
 ONE_CORE = Workers(n_jobs=1)

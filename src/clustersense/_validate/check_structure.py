@@ -26,6 +26,7 @@ from clustersense._spaces.cleaning import about_odd_values
 from clustersense._spaces.valleys import valley_chance
 from clustersense._utils import words
 from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.progress import shows_progress
 from clustersense._utils.threads import fitting
 from clustersense._utils.types import (
     ClustererLike,
@@ -75,6 +76,7 @@ class Structure(TableResult):
         }
 
 
+@shows_progress
 def check_structure(
     data: DataLike,
     *,

@@ -18,13 +18,14 @@ from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label
 from clustersense._load import load_anywhere
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult
-from clustersense._spaces.axes import dense
+from clustersense._spaces.axes import dense, in_own_span
 from clustersense._stats.crosstab import cross_table
 from clustersense._stats.measures import choose_measure
 from clustersense._utils import words
 from clustersense._utils.arrays import Ints
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.progress import shows_progress
 from clustersense._utils.threads import fitting
 from clustersense._utils.types import (
     ClustererLike,
@@ -95,6 +96,7 @@ class Choice(TableResult, Plottable):
         }
 
 
+@shows_progress
 def choose_k(
     data: DataLike,
     k: int | Iterable[int] = defaults.ALL_KS,
@@ -251,7 +253,9 @@ def _measure(
         dataset.positions_to_fit(min(effort.rows, clusterer.most_rows or effort.rows))
     )
     points = dense(space.points(sample))
-    inputs = dense(clusterer.inputs(space, sample)) if clusterer.encode else points
+    inputs = in_own_span(points) if clusterer.by_distances else points
+    if clusterer.encode:
+        inputs = dense(clusterer.inputs(space, sample))
     swept = sweep(points, inputs, ks, clusterer, dataset.seed, dataset.workers)
     if not swept.fits:
         raise _no_k_is_possible(swept.skipped)

@@ -157,13 +157,14 @@ def _mixture_criteria(points: Floats, codes: Ints) -> tuple[float, float] | None
     """BIC and AIC, if a mixture can be fitted and believed."""
     try:
         model = fit_mixture(points, renumbered(codes))
+        criteria = model.information_criteria(points)
     except ValueError:  # too few distinct rows for a covariance
         return None
-    smallest = model.weights_.min() * len(points)
+    smallest = model.weights.min() * len(points)
     needed = defaults.BIC_ROWS_PER_DIMENSION * (points.shape[1] + 1)
-    if model.n_components > 1 and smallest < needed:
+    if len(model.weights) > 1 and smallest < needed:
         return None  # a component with so few rows fits them far too well
-    return float(model.bic(points)), float(model.aic(points))
+    return criteria
 
 
 # --- Votes ---

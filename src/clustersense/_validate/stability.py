@@ -30,6 +30,7 @@ from clustersense._utils import words
 from clustersense._utils.arrays import Array, Flags, Floats, Ints, Points, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.progress import shows_progress
 from clustersense._utils.types import (
     ClustererLike,
     DataLike,
@@ -104,6 +105,7 @@ class Stability(TableResult, Plottable):
         }
 
 
+@shows_progress
 def stability(
     data: DataLike,
     clusterer: ClustererLike | None = None,

@@ -57,7 +57,7 @@ def sweep(
 
 
 def _impossible_ks(points: Floats, ks: Sequence[int]) -> dict[int, str]:
-    distinct = len(np.unique(points, axis=0))
+    distinct = len({hash(row.tobytes()) for row in points + 0.0})  # which makes −0 equal to 0
     reasons = {}
     for k in ks:
         if k > distinct:

@@ -80,14 +80,9 @@ class Profile:
     @classmethod
     def of(cls, dataset: Dataset, equal_width: int | None = None, *, test: bool = True) -> Self:
         """`equal_width` is a number of bins, in place of the adaptive ones."""
-        k = dataset.partition.k
-        bins = fit_bins(dataset.rows.table, dataset.workers)
-        if not dataset.has_all_rows:
-            bins = refit_to_all_rows(bins, dataset.rows.table, dataset.chunks)
+        bins = adaptive_bins(dataset)
         if equal_width is not None:
-            cut = sum(len(feature.edges) > 1 for feature in bins.features)
-            check_bin_counts(k, cut, cut * equal_width)  # before the edges themselves fill memory
-            bins = with_equal_widths(bins, equal_width)
+            bins = equal_width_bins(bins, equal_width, dataset.partition.k)
         return cls.in_bins(dataset, bins, test=test)
 
     @classmethod
@@ -119,7 +114,7 @@ class Profile:
 
     @cached_property
     def totals(self) -> Ints:
-        return np.asarray(self.counts.sum(axis=0))
+        return np.asarray(self.counts.sum(axis=0, dtype=self.counts.dtype))
 
     @cached_property
     def sizes(self) -> Ints:
@@ -162,10 +157,14 @@ class Profile:
             other
         )
 
-    def between(self, cluster: int, other: int | None = None) -> Divergence:
+    def between(
+        self, cluster: int, other: int | None = None, workers: Workers = ONE_CORE
+    ) -> Divergence:
         """A cluster against another or, by default, against all other rows."""
         if self.weighted is None:
-            return divergence(*self.sides(cluster, other), self.bins, test=self.test)
+            return divergence(
+                *self.sides(cluster, other), self.bins, test=self.test, workers=workers
+            )
         second, is_inside = (cluster, False) if other is None else (other, True)
         sides = (
             self._weighted_side(cluster, slice(None), True),
@@ -184,7 +183,13 @@ class Profile:
         if not self.has_outside:
             return Divergence(*np.zeros((3, 1, len(self.bins.features))))
 
-        rows = self.workers.map(self.between, range(len(self.sizes)))
+        clusters = range(len(self.sizes))
+        if len(self.bins.blocks) > len(
+            clusters
+        ):  # then the cores share the features, which takes less memory
+            rows = [self.between(cluster, None, self.workers) for cluster in clusters]
+        else:
+            rows = list(self.workers.map(self.between, clusters))
         return Divergence(*(np.array(part) for part in zip(*rows, strict=True)))
 
     @cached_property
@@ -208,6 +213,21 @@ class Profile:
             self.weighted_sizes, self.n_rows, rare_matter=self.bins.mostly_counts
         )
         return float((weights * self.cluster_scores(scoring, features)).mean())
+
+
+def adaptive_bins(dataset: Dataset) -> Bins:
+    bins = fit_bins(dataset.rows.table, dataset.workers)
+    return (
+        bins
+        if dataset.has_all_rows
+        else refit_to_all_rows(bins, dataset.rows.table, dataset.chunks)
+    )
+
+
+def equal_width_bins(adaptive: Bins, count: int, k: int) -> Bins:
+    cut = sum(len(feature.edges) > 1 for feature in adaptive.features)
+    check_bin_counts(k, cut, cut * count)  # before the edges themselves fill memory
+    return with_equal_widths(adaptive, count)
 
 
 def _tallies(

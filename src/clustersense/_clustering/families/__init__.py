@@ -29,6 +29,7 @@ class Family:
     takes_k: bool = True
     most_rows: int | None = None  # it is fitted on a sample of a larger table
     pool_only: bool = False  # it proposes candidates, but cannot be asked for by name
+    by_distances: bool = False  # it sees nothing of the points but their distances
 
 
 FAMILIES: dict[str, Family] = {}
@@ -42,9 +43,12 @@ def register(
     takes_k: bool = True,
     most_rows: int | None = None,
     pool_only: bool = False,
+    by_distances: bool = False,
 ) -> Callable[[Loader], Loader]:
     def add(load: Loader) -> Loader:
-        FAMILIES[name] = Family(name, title, load, aliases, takes_k, most_rows, pool_only)
+        FAMILIES[name] = Family(
+            name, title, load, aliases, takes_k, most_rows, pool_only, by_distances
+        )
         return load
 
     return add
@@ -64,7 +68,7 @@ def family_choices() -> str:
 # --- The rows, simplest first: of two that reproduce a user's labels, the earlier is refitted ---
 
 
-@register("kmeans", "k-means", most_rows=defaults.KMEANS_MOST_ROWS)
+@register("kmeans", "k-means", most_rows=defaults.KMEANS_MOST_ROWS, by_distances=True)
 def _kmeans() -> "Algorithm":
     from clustersense._clustering.families.kmeans import ALGORITHM
 
@@ -83,7 +87,13 @@ def _mixture() -> "Algorithm":
     return ALGORITHM
 
 
-@register("ward", "Ward's method", aliases=("agglomerative",), most_rows=defaults.WARD_MOST_ROWS)
+@register(
+    "ward",
+    "Ward's method",
+    aliases=("agglomerative",),
+    most_rows=defaults.WARD_MOST_ROWS,
+    by_distances=True,
+)
 def _ward() -> "Algorithm":
     from clustersense._clustering.families.ward import ALGORITHM
 

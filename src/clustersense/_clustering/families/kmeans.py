@@ -7,8 +7,6 @@ from contextlib import suppress
 from functools import cache
 
 import numpy as np
-from sklearn import config_context
-from sklearn.cluster import KMeans
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.codes import centroids
@@ -24,6 +22,7 @@ from clustersense._clustering.families.base import (
 from clustersense._clustering.families.ward import cut_tree, ward_tree
 from clustersense._data.sampling import random_rows
 from clustersense._spaces.axes import unit_scale
+from clustersense._stats.lloyd import Fit, lloyd, seeded_centres
 from clustersense._utils.arrays import Floats, Ints
 
 
@@ -34,27 +33,6 @@ def log_inertia(points: Floats, codes: Ints) -> float:
     return float(np.log((residuals**2).sum() + 1e-300))
 
 
-def lloyd(
-    points: Floats,
-    start: Floats,
-    steps: int = defaults.KMEANS_STEPS,
-    *,
-    exactly: bool = False,
-    weights: Floats | None = None,
-) -> KMeans:
-    """`exactly` goes on until no row moves, so that each row is with its nearest centre."""
-    # On a small sample, scikit-learn's checks take longer than the fit.
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        return KMeans(
-            len(start),
-            init=start,
-            n_init=1,
-            max_iter=steps,
-            tol=0 if exactly else 1e-4,
-            random_state=0,
-        ).fit(points, sample_weight=weights)
-
-
 def prepare(points: Floats, seed: int, restarts: int) -> Cut:
     """Start from Ward's clusters of a few rows, which beats one random start; then try `restarts`."""
     points = unit_scale(points)
@@ -62,19 +40,19 @@ def prepare(points: Floats, seed: int, restarts: int) -> Cut:
     tree = ward_tree(few)
 
     def cut(k: int) -> Ints:
-        models = [lloyd(points, centroids(few, cut_tree(tree, k)))]
-        if restarts or models[0].n_clusters < k:  # the few rows may hold under k distinct ones
-            models.append(KMeans(k, n_init=max(restarts, 1), random_state=seed).fit(points))
-        best = min(models, key=lambda model: model.inertia_)
-        return np.asarray(best.labels_)
+        fits = [lloyd(points, centroids(few, cut_tree(tree, k)))]
+        if restarts or len(fits[0].centres) < k:  # the few rows may hold under k distinct ones
+            rng = np.random.RandomState(seed)
+            starts = (seeded_centres(points, k, rng) for _ in range(max(restarts, 1)))
+            fits += [lloyd(points, start, defaults.KMEANS_RESTART_STEPS) for start in starts]
+        return min(fits, key=lambda fit: fit.inertia).labels
 
     return cut
 
 
 def _refine(points: Floats, codes: Ints) -> Ints:
     points = unit_scale(points)
-    model = lloyd(points, centroids(points, codes), defaults.REFIT_KMEANS_STEPS)
-    return np.asarray(model.labels_)
+    return lloyd(points, centroids(points, codes), defaults.REFIT_KMEANS_STEPS).labels
 
 
 def _plan_with_restarts(pool: PoolInput) -> Fits:
@@ -88,15 +66,15 @@ def _plan_from_ward(pool: PoolInput) -> Fits:
     ks = pool.ks(defaults.POOL_MOST_CLUSTERS)
 
     @cache
-    def fit(k: int) -> KMeans:
+    def fit(k: int) -> Fit:
         return lloyd(pool.points, centroids(pool.points, cut_tree(tree, k)))
 
     inertia = {}
     for k in ks:
         with suppress(Exception):  # this k stays in the plan, and the pool reports its failure
-            inertia[k] = fit(k).inertia_
+            inertia[k] = fit(k).inertia
     failed = [k for k in ks if k not in inertia]
-    return fits_at(lambda k: np.asarray(fit(k).labels_), [*promising_ks(inertia), *failed])
+    return fits_at(lambda k: fit(k).labels, [*promising_ks(inertia), *failed])
 
 
 def promising_ks(inertia: dict[int, float]) -> list[int]:

@@ -6,8 +6,6 @@ Dempster, Laird and Rubin (1977), "Maximum likelihood from incomplete data via t
 from functools import partial
 
 import numpy as np
-from sklearn import config_context
-from sklearn.mixture import GaussianMixture
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.codes import centroids
@@ -21,6 +19,7 @@ from clustersense._clustering.families.base import (
     Turn,
     fits_at,
 )
+from clustersense._clustering.families.gaussians import Gaussians
 from clustersense._spaces.axes import reduce, unit_scale
 from clustersense._utils.arrays import Floats, Ints
 
@@ -33,29 +32,15 @@ def mixture_space(points: Floats) -> Floats:
 
 def fit_mixture(
     points: Floats, labels: Ints, covariance: str = "full", steps: int = defaults.MIXTURE_STEPS
-) -> GaussianMixture:
+) -> Gaussians:
     """A Gaussian mixture, started from a partition's means and its pooled covariance."""
     means = centroids(points, labels)
     sizes = np.bincount(labels)
     residuals = points - means[labels]
     ridge = 1e-4 * float(points.var(axis=0).min()) + 1e-12
     pooled = residuals.T @ residuals / len(points) + 10 * ridge * np.eye(points.shape[1])
-    precision = np.linalg.inv(pooled)
-    precision = (precision + precision.T) / 2  # scikit-learn refuses one that rounding has skewed
-    if covariance != "tied":
-        precision = np.tile(precision, (len(means), 1, 1))
-    model = GaussianMixture(
-        len(means),
-        covariance_type=covariance,
-        weights_init=sizes / sizes.sum(),
-        means_init=means,
-        precisions_init=precision,
-        reg_covar=ridge,
-        max_iter=steps,
-        random_state=0,
-    )
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        return model.fit(points)
+    covariances = np.tile(pooled, (1 if covariance == "tied" else len(means), 1, 1))
+    return Gaussians(sizes / sizes.sum(), means, covariances).fitted(points, ridge, steps)
 
 
 def prepare(points: Floats, seed: int, restarts: int) -> Cut:
@@ -68,8 +53,8 @@ def prepare(points: Floats, seed: int, restarts: int) -> Cut:
 
     def cut(k: int) -> Ints:
         models = (fit_mixture(points, start(k)) for start in starts)
-        likeliest = max(models, key=lambda model: model.lower_bound_)
-        return np.asarray(likeliest.predict(points))
+        likeliest = max(models, key=lambda model: model.lower_bound)
+        return likeliest.predict(points)
 
     return cut
 
@@ -77,7 +62,7 @@ def prepare(points: Floats, seed: int, restarts: int) -> Cut:
 def _refine(points: Floats, codes: Ints) -> Ints:
     points = mixture_space(points)
     model = fit_mixture(points, codes, steps=defaults.REFIT_MIXTURE_STEPS)
-    return np.asarray(model.predict(points))
+    return model.predict(points)
 
 
 def _plan(covariance: str, most_k: int, pool: PoolInput) -> Fits:
@@ -100,7 +85,7 @@ def _plan_whitened(covariance: str, pool: PoolInput) -> Fits:
 
 def _labels(points: Floats, start: Cut, covariance: str, k: int) -> Ints:
     model = fit_mixture(points, start(k), covariance, defaults.POOL_MIXTURE_STEPS)
-    return np.asarray(model.predict(points))
+    return model.predict(points)
 
 
 def _jobs(method: str, covariance: str, most_k: int, turn: Turn) -> list[Job]:

@@ -21,7 +21,7 @@ from clustersense._clustering.families.base import (
     Turn,
     fits_at,
 )
-from clustersense._clustering.families.kmeans import lloyd
+from clustersense._stats.lloyd import lloyd
 from clustersense._stats.neighbours import LINKS, Graph
 from clustersense._utils.arrays import Floats, Ints
 
@@ -51,7 +51,7 @@ def _prepare_graph(graph: Graph, seed: int, links: int) -> Cut:
         vectors = eigenvectors(batches * defaults.SPECTRAL_BATCH)[:, :k]
         _, pivots = qr(vectors.T, mode="r", pivoting=True)
         directions = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12)
-        return np.asarray(lloyd(directions, directions[pivots[:k]]).labels_)
+        return lloyd(directions, directions[pivots[:k]]).labels
 
     return cut
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clustersense._data.checks import as_points
+from clustersense._data.passes import in_next_pass
 from clustersense._data.remote.labelings import RemoteLabeling
 from clustersense._data.remote.parts import Part, Parts
 from clustersense._data.remote.weights import RemoteWeights
@@ -51,6 +52,10 @@ class RemoteChunks:
         merge: Callable[[Statistic, Statistic], Statistic] = operator.add,
         title: str = "",
     ) -> Statistic:
+        outcome: Statistic = in_next_pass(self._make_pass, statistic, merge)
+        return outcome
+
+    def _make_pass(self, statistic: Callable[[Rows], Any], merge: Callable[[Any, Any], Any]) -> Any:
         read = self.read
 
         def on_part(part: Part) -> Any:
@@ -60,8 +65,7 @@ class RemoteChunks:
         def merge_present(first: Any, second: Any) -> Any:
             return second if first is None else first if second is None else merge(first, second)
 
-        outcome: Statistic = self.parts.total(on_part, merge_present)
-        return outcome
+        return self.parts.total(on_part, merge_present)
 
     def one_by_one(self) -> Iterator[Rows]:
         for number in range(len(self.parts)):

@@ -1,8 +1,9 @@
 """A remote table's sample, which is read as any table is, and the way from it to all the rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,8 +25,9 @@ from clustersense._data.roles import guess_role
 from clustersense._data.sampling import draw_by_group, quotas_for, share_out, spawn_seeds
 from clustersense._data.schema import Field, Schema
 from clustersense._data.sources import NO_FILE, Source, open_source
+from clustersense._data.weights import WeightSummary
 from clustersense._io import DataFile
-from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.arrays import Floats, Ints, part_of
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
 
@@ -44,6 +46,17 @@ class _Draw(NamedTuple):
     weights: Floats | None
 
 
+class _Visit(NamedTuple):
+    """All that one visit to a partition tells, so that none of it needs a pass of its own."""
+
+    draw: _Draw | None
+    distinct: (
+        dict[str, pa.Table] | None
+    )  # of the columns that have few values; None if it has no rows
+    weight_summary: WeightSummary | None
+    cluster_weights: Floats | None
+
+
 @dataclass(frozen=True)
 class RemoteTable:
     """`source` holds a random sample of each cluster, and `space` the same rows' points."""
@@ -55,6 +68,8 @@ class RemoteTable:
     sampled_weights: Floats | None
     parts: Parts
     weights: RemoteWeights | None
+    cluster_weights: Floats | None
+    distinct: Sequence[Mapping[str, pa.Table]]  # per partition
     labels: RemoteLabeling
     reference: RemoteLabeling | None = None
 
@@ -90,7 +105,7 @@ class RemoteTable:
                 PartReader(features, outcomes, self.labels, self.reference, options, self.weights),
             ),
             row_numbers=self.positions,
-        ).weighed()
+        ).weighed(self.cluster_weights)
 
     def _fields_beyond_the_sample(
         self, fields: Mapping[str, Field], roles: Mapping[str, str]
@@ -101,7 +116,12 @@ class RemoteTable:
         if not names:
             return {}
         array_names = self.source.names if self.source.is_matrix else None
-        distinct = self.parts.total(partial(_distinct, names, array_names), _unite)
+        if all(name in own for own in self.distinct for name in names):
+            distinct = reduce(
+                _unite, ({name: own[name] for name in names} for own in self.distinct)
+            )
+        else:
+            distinct = self.parts.total(partial(_distinct, names, array_names), _unite)
         found = {}
         for name, values in distinct.items():
             whole = open_source(values)
@@ -127,10 +147,22 @@ def open_remote(
     if weights is not None and not is_name(weights):
         inputs["weights"] = np.asarray(weights) if isinstance(weights, list | tuple) else weights
     parts, (labels, *reference), sizes = open_labelings(inputs, labelings, noise, {"labels": merge})
-    weighing = RemoteWeights.of(parts, weights)
+    unscaled = None if weights is None else RemoteWeights.unscaled(weights)
     affordable = defaults.REMOTE_SAMPLE_CELLS // max(parts.one(_width, 0), 1)
     most = defaults.REMOTE_SAMPLE_ROWS
-    draw = _draw(parts, labels, weighing, sizes, int(np.clip(affordable, most // 10, most)), seed)
+    visits = _visit(
+        parts, labels, unscaled, sizes, int(np.clip(affordable, most // 10, most)), seed
+    )
+    draw = _joined([own.draw for own in visits if own.draw])
+    weighing = unscaled and unscaled.scaled(
+        own.weight_summary for own in visits if own.weight_summary
+    )
+    sampled_weights = cluster_weights = None
+    if weighing and draw.weights is not None:
+        sampled_weights = weighing.scale * draw.weights
+        cluster_weights = weighing.scale * np.sum(
+            [own.cluster_weights for own in visits if own.cluster_weights is not None], axis=0
+        )
 
     folder = as_folder(data)
     options = data if isinstance(data, DataFile) else NO_FILE
@@ -145,9 +177,11 @@ def open_remote(
         draw.space,
         draw.positions,
         draw.codes,
-        draw.weights,
+        sampled_weights,
         parts,
         weighing,
+        cluster_weights,
+        [own.distinct for own in visits if own.distinct is not None],
         labels,
         *reference,
     )
@@ -157,53 +191,83 @@ def _width(part: Part) -> int:
     return sum(int(np.prod(np.shape(part[name])[1:])) for name in ("data", "space") if name in part)
 
 
-def _draw(
+def _visit(
     parts: Parts,
     labels: RemoteLabeling,
     weights: RemoteWeights | None,
     sizes: Ints,
     n_rows: int,
     seed: int,
-) -> _Draw:
-    """A random sample of each cluster, however the clusters lie across the partitions."""
+) -> list[_Visit]:
+    """Each gives its part of a random sample of each cluster, however the clusters lie across the partitions."""
     quotas = quotas_for(sizes.sum(axis=0), n_rows, least=defaults.LEAST_REMOTE_PER_CLUSTER)
     starts = np.cumsum(sizes.sum(axis=1)) - sizes.sum(axis=1)
     seeds = spawn_seeds(seed, len(parts), "sample")
-    pieces = parts.each(
-        partial(_draw_from, labels, weights), share_out(sizes, quotas, seed), starts, seeds
+    return parts.each(
+        partial(_visit_one, labels, weights), share_out(sizes, quotas, seed), starts, seeds
     )
-    positions, tables, codes, spaces, drawn_weights = zip(*filter(None, pieces), strict=True)
+
+
+def _joined(draws: Sequence[_Draw]) -> _Draw:
+    positions, tables, codes, spaces, weights = zip(*draws, strict=True)
     return _Draw(
         np.concatenate(positions),
         _concatenate(tables) if isinstance(tables[0], pa.Table) else np.concatenate(tables),
         np.concatenate(codes),
         None if spaces[0] is None else np.concatenate(spaces),
-        np.concatenate(drawn_weights) if weights else None,
+        None if weights[0] is None else np.concatenate(weights),
     )
 
 
-def _draw_from(
+def _visit_one(
     labels: RemoteLabeling,
     weights: RemoteWeights | None,
     part: Part,
     quotas: Ints,
     start: int,
     seed: int,
-) -> _Draw | None:
-    if not quotas.any():
-        return None
+) -> _Visit:
+    values = weights.values(part) if weights else None
+    summary = None if values is None else WeightSummary.of(values)
+    if len(part["data"]) == 0:
+        return _Visit(None, None, summary, None)
     codes, source = labels.codes(part), open_source(part["data"])
+    by_cluster = (
+        None
+        if values is None
+        else np.bincount(codes % len(quotas), values, len(quotas)).astype(float)
+    )
     rows = np.sort(np.concatenate(draw_by_group(codes + 1, quotas, seed)))
-    space = as_points(part["space"], "space")[rows] if "space" in part else None
-    drawn_weights = weights.values(part)[rows] if weights else None
+    draw = None
+    if len(rows):
+        space = as_points(part["space"], "space")[rows] if "space" in part else None
+        draw = _Draw(
+            start + rows, _stored_rows(source, rows), codes[rows], space, part_of(values, rows)
+        )
+    return _Visit(draw, _few_distinct(source), summary, by_cluster)
+
+
+def _stored_rows(source: Source, rows: Ints) -> Any:
     if source.table is None:
         assert source.matrix is not None
-        return _Draw(start + rows, source.matrix[rows], codes[rows], space, drawn_weights)
+        return source.matrix[rows]
     stored = {name: source.table.stored(name).take(rows) for name in source.names}
-    metadata = source.table.raw.schema and source.table.raw.schema.metadata
-    return _Draw(
-        start + rows, pa.table(stored, metadata=metadata), codes[rows], space, drawn_weights
-    )
+    return pa.table(stored, metadata=source.table.raw.schema and source.table.raw.schema.metadata)
+
+
+def _few_distinct(source: Source) -> dict[str, pa.Table]:
+    found, most = {}, defaults.FEW_REMOTE_LEVELS
+    for name in source.names if source.table else ():
+        with suppress(
+            pa.ArrowException, InputError
+        ):  # such as lists; it is an error only if they are used
+            cells = source.plain(name)
+            if (
+                len(cells[: 2 * most].unique()) <= most
+                and len(own := _distinct_rows(name, cells)) <= most
+            ):
+                found[name] = own
+    return found
 
 
 def _concatenate(tables: Any) -> pa.Table:

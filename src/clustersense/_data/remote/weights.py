@@ -1,5 +1,6 @@
 """Weights across partitions: checked and summed once, then scaled alike everywhere."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, Self
@@ -23,11 +24,18 @@ class RemoteWeights:
     def of(cls, parts: Parts, weights: Any) -> Self | None:
         if weights is None:
             return None
-        unscaled = cls(weights if is_name(weights) else None)
-        summaries = parts.each(lambda part: WeightSummary.of(unscaled.values(part)))
+        unscaled = cls.unscaled(weights)
+        return unscaled.scaled(parts.each(lambda part: WeightSummary.of(unscaled.values(part))))
+
+    @classmethod
+    def unscaled(cls, weights: Any) -> Self:
+        return cls(weights if is_name(weights) else None)
+
+    def scaled(self, summaries: Iterable[WeightSummary]) -> Self | None:
+        """From each partition's summary. None if the weights are all alike."""
         summary = reduce(WeightSummary.followed_by, summaries)
-        summary.check(about(weights))
-        return None if summary.scale is None else replace(unscaled, scale=summary.scale)
+        summary.check(about(self.column))
+        return None if summary.scale is None else replace(self, scale=summary.scale)
 
     def values(self, part: Part) -> Floats:
         if len(part["data"]) == 0:

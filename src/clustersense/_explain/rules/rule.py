@@ -137,9 +137,9 @@ def _fit(
         return []
     # The two sides are capped separately, so a weight restores their ratio in the table.
     odds = sample.weights[~inside].sum() / sample.weights[inside].sum()
-    rows = sample.dataset.rows.take(np.append(own, others))
+    whole = sample.dataset.rows.table.select(features)
+    rows = replace(sample.dataset.rows, table=whole, embedding=None).take(np.append(own, others))
     is_own = np.arange(len(rows)) < len(own)
-    whole = sample.dataset.rows.table
     by_feature = [
         conditions_on(rows.table[name], is_own, whole[name], name not in rare_gaps)
         for name in features

@@ -1,0 +1,119 @@
+"""The few nearest of some thousand known points, for each of millions of rows.
+
+It is a k-d tree of one level (Bentley 1975). The leaves are large enough to be measured with vector
+instructions, which in ten dimensions is many times faster than walking a deep tree.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.jit import kernel
+
+MOST_COLUMNS = 64  # above this, matrix products are faster
+_LEAF_ROWS = 64
+_AXES_AT_ONCE = 4
+
+
+@dataclass(frozen=True)
+class Leaves:
+    positions: Ints  # leaf × place: of the known points
+    coordinates: Floats  # leaf × axis × place, with infinity where the last leaf is not full
+    lows: Floats  # axis × leaf: the corners of each leaf's box
+    highs: Floats
+
+    @classmethod
+    def of(cls, known: Floats) -> Self:
+        order = np.concatenate(_split(known, np.arange(len(known))))
+        positions = np.pad(order, (0, -len(order) % _LEAF_ROWS), "edge").reshape(-1, _LEAF_ROWS)
+        coordinates = np.ascontiguousarray(_padded(known)[positions].mT)
+        lows, highs = coordinates.min(axis=2).T.copy(), coordinates.max(axis=2).T.copy()
+        coordinates[-1, :, (len(order) - 1) % _LEAF_ROWS + 1 :] = np.inf
+        return cls(positions, coordinates, lows, highs)
+
+    def nearest(self, points: Floats, count: int) -> tuple[Floats, Ints]:
+        """Row × neighbour, nearest first: the distances and the positions."""
+        squares = np.full((len(points), count), np.inf)
+        neighbours = np.zeros((len(points), count), np.int64)
+        points = _padded(points)
+        _search(
+            points, self.positions, self.coordinates, self.lows, self.highs, squares, neighbours
+        )
+        return np.sqrt(squares), neighbours
+
+
+def _padded(points: Floats) -> Floats:
+    padded = np.zeros((len(points), points.shape[1] + -points.shape[1] % _AXES_AT_ONCE))
+    padded[:, : points.shape[1]] = points
+    return padded
+
+
+def _split(known: Floats, rows: Ints) -> list[Ints]:
+    """Along the axis of greatest variance, into whole leaves."""
+    if len(rows) <= _LEAF_ROWS:
+        return [rows]
+    ordered = rows[np.argsort(known[rows, known[rows].var(axis=0).argmax()], kind="stable")]
+    half = _LEAF_ROWS * (-(-len(rows) // _LEAF_ROWS) // 2)
+    return _split(known, ordered[:half]) + _split(known, ordered[half:])
+
+
+@kernel
+def _search(
+    points: Floats, positions: Ints, coordinates: Floats, lows: Floats, highs: Floats,
+    squares: Floats, neighbours: Ints,
+) -> None:  # fmt: skip
+    n_leaves, last = len(positions), squares.shape[1] - 1
+    bounds, to_leaf = np.empty(n_leaves), np.empty(_LEAF_ROWS)
+    for row in range(len(points)):
+        for leaf in range(n_leaves):
+            bounds[leaf] = 0.0
+        for axis in range(points.shape[1]):
+            value = points[row, axis]
+            for leaf in range(n_leaves):
+                below, above = lows[axis, leaf] - value, value - highs[axis, leaf]
+                outside = below if below > above else above
+                bounds[leaf] += outside * outside if outside > 0 else 0.0
+        first = 0  # the nearest box, which rules out most of the others
+        for leaf in range(n_leaves):
+            first = leaf if bounds[leaf] < bounds[first] else first
+
+        worst = np.inf
+        for turn in range(n_leaves):
+            leaf = max(0, first if turn == 0 else turn - (turn <= first))
+            if bounds[leaf] >= worst:
+                continue
+            for place in range(_LEAF_ROWS):
+                to_leaf[place] = 0.0
+            for axis in range(0, points.shape[1], _AXES_AT_ONCE):
+                a, b, c, d = (
+                    points[row, axis],
+                    points[row, axis + 1],
+                    points[row, axis + 2],
+                    points[row, axis + 3],
+                )
+                for place in range(_LEAF_ROWS):
+                    p, q = (
+                        coordinates[leaf, axis, place] - a,
+                        coordinates[leaf, axis + 1, place] - b,
+                    )
+                    r, s = (
+                        coordinates[leaf, axis + 2, place] - c,
+                        coordinates[leaf, axis + 3, place] - d,
+                    )
+                    to_leaf[place] += p * p + q * q + r * r + s * s
+            n_nearer = 0
+            for place in range(_LEAF_ROWS):
+                n_nearer += to_leaf[place] < worst
+            for place in range(_LEAF_ROWS if n_nearer else 0):
+                if to_leaf[place] < worst:
+                    at = last
+                    while at > 0 and squares[row, at - 1] > to_leaf[place]:
+                        squares[row, at], neighbours[row, at] = (
+                            squares[row, at - 1],
+                            neighbours[row, at - 1],
+                        )
+                        at -= 1
+                    squares[row, at], neighbours[row, at] = to_leaf[place], positions[leaf, place]
+                    worst = squares[row, last]
