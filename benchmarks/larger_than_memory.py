@@ -23,7 +23,11 @@ def write_folder(folder: Path) -> int:
         labels = rng.integers(8, size=ROWS_PER_FILE)
         values = centres[labels].T + rng.normal(size=(COLUMNS, ROWS_PER_FILE))
         table = pa.table(
-            {"segment": labels, **{f"x{at}": column for at, column in enumerate(values)}}
+            {
+                "segment": labels,
+                "weight": rng.lognormal(0, 0.5, ROWS_PER_FILE),
+                **{f"x{at}": column for at, column in enumerate(values)},
+            }
         )
         pq.write_table(
             table, folder / f"{written}.parquet", compression="none", use_dictionary=False
@@ -43,7 +47,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, cluster, Client(cluster):
         size = write_folder(Path(folder))
         start = time.perf_counter()
-        report = cs.report(folder, "segment")
+        report = cs.report(folder, "segment", weights="weight")
+        report.explanation.banner()
         row = [
             f"{report.basis.n_rows:,}",
             f"{size / 2**30:.1f}",

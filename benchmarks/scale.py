@@ -1,8 +1,5 @@
-"""Large tables and start-up: `python -m benchmarks.scale`."""
+"""Large tables: `python -m benchmarks.scale`."""
 
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -13,7 +10,7 @@ import pandas as pd
 from sklearn.datasets import make_blobs
 
 import clustersense as cs
-from benchmarks.timing import best_time, peak_memory, print_table
+from benchmarks.timing import peak_memory, print_table
 
 TRIALS = 100
 
@@ -55,31 +52,8 @@ def estimates() -> Iterator[list[str]]:
         ]
 
 
-def start_up(folder: Path) -> Iterator[list[str]]:
-    def python(*arguments: str) -> None:
-        environment = {**os.environ, "NUMBA_CACHE_DIR": str(folder / "kernels")}
-        subprocess.run(
-            [sys.executable, *arguments],
-            check=True,
-            capture_output=True,
-            cwd=folder,
-            env=environment,
-        )
-
-    for module in ("numpy", "clustersense"):
-        yield [
-            f'`python -c "import {module}"`',
-            f"{best_time(lambda module=module: python('-c', f'import {module}')):.2f}",
-        ]
-    for name in ("the demo, first run", "the demo, later runs"):
-        start = time.perf_counter()
-        python("-m", "clustersense", "demo")
-        yield [name, f"{time.perf_counter() - start:.1f}"]
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        print_table(["Start-up", "Seconds"], start_up(Path(scratch)))
         print_table(
             ["Report on 20 columns: rows", "Seconds", "Table, MiB", "Peak beyond it, MiB"],
             whole_report(Path(scratch)),

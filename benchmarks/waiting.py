@@ -4,8 +4,10 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 import pandas as pd
@@ -14,13 +16,18 @@ from sklearn.datasets import make_blobs
 import clustersense as cs
 from benchmarks.timing import best_time, peak_memory, print_table
 
+TURNS = 4
 IMPORTS = "import matplotlib.figure, pyarrow.csv, sklearn.cluster, sklearn.metrics"
 
 
+def row(name, own, other, peak=""):
+    return name, f"{own:.2f}", f"{other:.2f}", f"{own / other:.2g}×", peak
+
+
 def ratio_row(name, work, yardstick, memory=False):
-    own, other = best_time(work, budget=8), best_time(yardstick, budget=8)
-    peak = f"{peak_memory(work):.0f}" if memory else ""
-    return name, f"{own:.2f}", f"{other:.2f}", f"{own / other:.2f}×", peak
+    """They take turns, so that a busy spell of the machine slows both."""
+    turns = [[timeit(one, number=1) for one in (work, yardstick)] for _ in range(TURNS)]
+    return row(name, *np.min(turns, axis=0), f"{peak_memory(work):.0f}" if memory else "")
 
 
 def blobs(n_rows, width, k=5, spread=3):
@@ -88,18 +95,13 @@ def by_gower(folder):
     table = blobs(10_000, 10)
     labels = table.pop("segment")
     table[table.columns[6:]] = (table[table.columns[6:]] // 5).map("level {}".format).astype(object)
-
-    def theirs():
-        return silhouette_score(gower.gower_matrix(table), labels, metric="precomputed")
-
+    start = time.perf_counter()  # once is enough for a minute's work
+    expected = silhouette_score(gower.gower_matrix(table), labels, metric="precomputed")
+    theirs = time.perf_counter() - start
     ours = partial(cs.metrics.silhouette_score, table, labels, metric="gower")
-    assert abs(ours() - theirs()) < 1e-5
-    yield ratio_row(
-        "Gower silhouette on 10,000 mixed rows, over the `gower` package's",
-        ours,
-        theirs,
-        memory=True,
-    )
+    assert abs(ours() - expected) < 1e-5
+    name = "Gower silhouette on 10,000 mixed rows, over the `gower` package's"
+    yield row(name, best_time(ours), theirs, f"{peak_memory(ours):.0f}")
 
 
 MEASURES = {
@@ -108,5 +110,5 @@ MEASURES = {
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        rows = (row for name in sys.argv[1:] or MEASURES for row in MEASURES[name](Path(scratch)))
+        rows = (one for name in sys.argv[1:] or MEASURES for one in MEASURES[name](Path(scratch)))
         print_table(["Work", "Seconds", "Yardstick, s", "Ratio", "Peak, MiB"], rows)

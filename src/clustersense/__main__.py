@@ -1,5 +1,5 @@
 """`python -m clustersense`."""
 
-from clustersense._cli import main
+from clustersense._cli import program
 
-raise SystemExit(main())
+raise SystemExit(program())

@@ -507,6 +507,7 @@ TIGHTNESS_MARGIN_ALONE = 0.1  # with no such backing. Taste: more would miss gro
 
 SWEEP_ROWS = 20_000  # taste: the silhouette's cost grows with the square of this
 SWEEP_RESAMPLE_ROWS = 3000  # for gap, stability and BIC. Taste: each refits at every k
+THREADED_FIT_ROWS = 1500  # measured: with fewer, two threads fit more slowly than one
 GAP_AXES = 50  # the width of the gap's reference box. Taste: for speed
 ELBOW_SLOPE_RATIO = 2.5  # how much steeper inertia falls before an elbow. Taste: a visible bend
 STABILITY_VOTE_TOLERANCE = 0.02  # in ARI. Taste: a k this near the most stable is as stable

@@ -9,6 +9,7 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 from scipy import sparse
 
+from clustersense import _defaults as defaults
 from clustersense._data.annotated import DEFAULT_SPACE
 from clustersense._data.checks import as_points, check_length, whole_number
 from clustersense._data.counts import holds_counts
@@ -201,7 +202,7 @@ def _read_table(source: Source, aside: Mapping[str, str], options: Options) -> D
         features=chosen,
         space_kind=space_kind,
         seed=seed,
-        workers=workers,
+        workers=replace(workers, has_small_fits=source.n_rows < defaults.THREADED_FIT_ROWS),
         notices=(*source.notices, *reading.notices),
         labels_given=False,
         space_key=obsm_key(options.get("space", "auto"), source),

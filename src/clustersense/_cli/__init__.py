@@ -1,5 +1,6 @@
 """The command line: arguments in, result out."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -18,6 +19,16 @@ from clustersense._utils.progress import working
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+
+
+def program() -> int:
+    """As a process of its own, which may tune the collector."""
+    # Imports and compiling make a million objects that live to the end. Searching them for garbage,
+    # again and again and once more on the way out, would take a fifth of a short run.
+    gc.set_threshold(100_000)
+    code = main()
+    gc.freeze()
+    return code
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

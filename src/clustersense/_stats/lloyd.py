@@ -12,7 +12,8 @@ from clustersense import _defaults as defaults
 from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.jit import inlined, kernel
 
-_DIRECT_COLUMNS = 32  # above this, scikit-learn's matrix products are faster than differences
+# With more of both, scikit-learn's matrix products gain more than its checks cost.
+_DIRECT_COLUMNS, _DIRECT_CELLS = 32, 100_000
 
 
 class Fit(NamedTuple):
@@ -30,12 +31,12 @@ def lloyd(
     weights: Floats | None = None,
 ) -> Fit:
     """It stops once the centres move by `tolerance` of the variance. At 0, every row is with its nearest."""
-    if points.shape[1] <= _DIRECT_COLUMNS:
+    if points.shape[1] <= _DIRECT_COLUMNS or points.size <= _DIRECT_CELLS:
         by_axis, row_weights = _by_axis(points, weights)
         centres, labels = np.array(start, np.float64, order="C"), np.full(len(points), -1)
         least_shift = tolerance * float(by_axis.var(axis=1).mean())
-        scratch = np.empty((2, len(points))), np.empty((len(start), len(by_axis) + 1))
-        inertia = _iterate(by_axis, row_weights, steps, least_shift, centres, labels, *scratch)
+        scratch, sums = np.empty((2, len(points))), np.zeros((len(start), len(by_axis) + 1))
+        inertia = _iterate(by_axis, row_weights, steps, least_shift, centres, labels, scratch, sums)
         if inertia >= 0:
             return Fit(labels, centres, inertia)
     return _by_scikit_learn(points, start, steps, tolerance, weights)
@@ -53,7 +54,9 @@ def seeded_centres(
         np.cumsum(row_weights)[:-1], rng.random_sample() * row_weights.sum(), "right"
     )
     draws = rng.random_sample((k - 1, 2 + int(np.log(k))))
-    _choose_centres(by_axis, row_weights, draws, chosen, np.empty((3, len(points))))
+    _choose_centres(
+        by_axis.T.copy(), by_axis, row_weights, draws, chosen, np.empty((3, len(points)))
+    )
     return np.asarray(points[chosen])
 
 
@@ -82,14 +85,13 @@ def _iterate(
     nearest, squares, width, shift = scratch[0], scratch[1], len(by_axis), np.inf
     for step in range(steps + 1):
         for cluster in range(len(centres)):
-            _squares_to(by_axis, centres[cluster], squares)
+            _squares_to(by_axis, centres, cluster, squares)
             for row in range(len(labels)):
                 is_nearer = (cluster == 0) | (squares[row] < nearest[row])
                 nearest[row] = squares[row] if is_nearer else nearest[row]
                 labels[row] = cluster if is_nearer else labels[row]
         if step == steps or shift <= least_shift:
             break
-        sums[:] = 0.0
         for row in range(len(labels)):
             own = np.uint64(labels[row])
             for axis in range(width):
@@ -102,7 +104,8 @@ def _iterate(
             for axis in range(width):
                 mean = sums[cluster, axis] / sums[cluster, width]
                 shift += (mean - centres[cluster, axis]) * (mean - centres[cluster, axis])
-                centres[cluster, axis] = mean
+                centres[cluster, axis], sums[cluster, axis] = mean, 0.0
+            sums[cluster, width] = 0.0
     inertia = 0.0
     for row in range(len(labels)):
         inertia += weights[row] * nearest[row]
@@ -111,11 +114,11 @@ def _iterate(
 
 @kernel
 def _choose_centres(
-    by_axis: Floats, weights: Floats, draws: Floats, chosen: Ints, scratch: Floats
+    points: Floats, by_axis: Floats, weights: Floats, draws: Floats, chosen: Ints, scratch: Floats
 ) -> None:
     nearest, squares, passed = scratch[0], scratch[1], scratch[2]
     for place in range(len(draws)):
-        _squares_to(by_axis, by_axis[:, chosen[place]], squares)
+        _squares_to(by_axis, points, chosen[place], squares)
         total = 0.0
         for row in range(len(weights)):
             nearest[row] = (
@@ -125,10 +128,10 @@ def _choose_centres(
             passed[row] = total
         least = np.inf
         for trial in range(draws.shape[1]):
-            candidate = 0
+            candidate = np.int64(0)  # a literal would be compiled for a second time
             for row in range(len(weights) - 1):
                 candidate += passed[row] < draws[place, trial] * total
-            _squares_to(by_axis, by_axis[:, candidate], squares)
+            _squares_to(by_axis, points, candidate, squares)
             left = 0.0
             for row in range(len(weights)):
                 left += weights[row] * (
@@ -139,10 +142,10 @@ def _choose_centres(
 
 
 @inlined
-def _squares_to(by_axis: Floats, point: Floats, squares: Floats) -> None:
+def _squares_to(by_axis: Floats, points: Floats, which: int | np.int64, squares: Floats) -> None:
     for row in range(len(squares)):
         squares[row] = 0.0
     for axis in range(len(by_axis)):
-        centre = point[axis]
+        centre = points[which, axis]
         for row in range(len(squares)):
             squares[row] += (by_axis[axis, row] - centre) * (by_axis[axis, row] - centre)

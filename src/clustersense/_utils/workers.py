@@ -22,6 +22,7 @@ class Workers:
 
     n_jobs: int | None = None
     progress: bool = False
+    has_small_fits: bool = False  # threads would only queue for the interpreter lock
 
     def __post_init__(self) -> None:
         if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
@@ -51,12 +52,16 @@ class Workers:
     ) -> list[Outcome]:
         """Run through joblib: for model fits, which may go to whichever back end is active."""
         from joblib import Parallel, delayed
-        from joblib.parallel import get_active_backend
+        from joblib.parallel import ThreadingBackend, get_active_backend
 
         # "multiprocessing" can neither stream outcomes nor pickle closures, so threads stand in.
         active, _ = get_active_backend(prefer="threads")
         backend = None if active.supports_return_generator else "threading"
-        parallel = Parallel(self.n_jobs or -1, backend, prefer="threads", return_as="generator")
+        is_alone = (
+            self.has_small_fits and self.n_jobs is None and isinstance(active, ThreadingBackend)
+        )
+        n_jobs = 1 if is_alone else self.n_jobs or -1
+        parallel = Parallel(n_jobs, backend, prefer="threads", return_as="generator")
         with fitting():
             outcomes = parallel(delayed(_quietly)(work, task) for task in tasks)
             return list(self.track(outcomes, len(tasks), title))

@@ -112,9 +112,11 @@ class Curves:
                 bic[k], aic[k] = criteria
         return {"bic": bic, "aic": aic}
 
-    def _rows_to_refit(self) -> Ints:
+    def _rows_to_refit(self) -> Ints | slice:
         """The methods that refit many times all use the same few of the sweep's rows."""
         n_rows = len(self.sweep.points)
+        if n_rows <= defaults.SWEEP_RESAMPLE_ROWS:
+            return slice(None)  # which copies nothing
         return np.sort(random_rows(n_rows, defaults.SWEEP_RESAMPLE_ROWS, self.seed))
 
     def _note_failures(self, outcomes: Sequence[Sequence[object]], what: str) -> None:

@@ -40,8 +40,12 @@ def own_style(*, for_page: bool = False) -> Iterator[None]:
         settings["font.family"] = list(
             dict.fromkeys([*stock["font.family"], *matplotlib.rcParams["font.family"]])
         )
-    with _SETTINGS, matplotlib.rc_context(settings):
-        yield
+    with _SETTINGS:
+        current = matplotlib.rcParams
+        with matplotlib.rc_context(
+            {name: own for name, own in settings.items() if own != current[name]}
+        ):
+            yield
 
 
 class NotebookFigure(Figure):

@@ -1,0 +1,68 @@
+"""How often a remote table is read."""
+
+from collections import Counter
+
+import dask.dataframe as dd
+import numpy as np
+import pytest
+
+import clustersense as cs
+from clustersense import _defaults as defaults
+from clustersense._data.passes import in_next_pass, sharing_passes
+from tests.support.customers import make_customers
+
+
+def test_a_weighted_report_with_its_banner_reads_each_partition_five_times(monkeypatch, tmp_path):
+    monkeypatch.setattr(defaults, "REMOTE_SAMPLE_ROWS", 600)
+    table = make_customers(3000).assign(
+        weight=1 + np.arange(3000) % 3, known=lambda t: t.recency > 50
+    )
+    reads = tmp_path / "reads"
+
+    def read(start):
+        with reads.open("a") as log:
+            print(start, file=log)
+        return table[start : start + 1000]
+
+    report = cs.report(
+        dd.from_map(read, [0, 1000, 2000], meta=table[:0]),
+        "segment",
+        weights="weight",
+        outcomes=["churned"],
+        reference="known",
+        features=["recency", "frequency", "spend", "region"],
+    )
+    report.save(tmp_path / "report.xlsx")
+    assert Counter(reads.read_text().split())["2000"] <= 5
+
+
+@pytest.fixture
+def passes():
+    return []
+
+
+@pytest.fixture
+def total(passes):
+    def make_pass(statistic, merge):
+        passes.append(statistic)
+        return merge(statistic(2), statistic(3))
+
+    return lambda statistic: in_next_pass(make_pass, statistic, lambda a, b: a + b)
+
+
+def test_steps_within_steps_share_their_passes(total, passes):
+    def variance():
+        mean = total(float) / 2
+        return total(lambda value: (value - mean) ** 2) / 2
+
+    def both():
+        return sharing_passes([lambda: total(lambda value: value**2), lambda: "no pass"])
+
+    assert sharing_passes([variance, both, list]) == [0.25, [13, "no pass"], []]
+    assert len(passes) == 2
+
+
+def test_a_step_that_fails_leaves_no_other_waiting(total):
+    for failing in (lambda: 1 / 0, lambda: total(lambda value: value / 0)):
+        with pytest.raises(ZeroDivisionError):
+            sharing_passes([lambda: total(float) + total(float), failing])
