@@ -35,3 +35,9 @@ def test_a_command_shows_progress_in_a_terminal(
 def test_a_function_shows_it_when_asked(file, capsys, progress):
     cs.evaluate(file, "segment", progress=progress)
     assert ("Working" in capsys.readouterr().err) == progress
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["--version"], ["report", "--help"]])
+def test_help_is_no_work(run, file, monkeypatch, arguments):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert run(*arguments)[::2] == (0, "")

@@ -87,3 +87,13 @@ def test_a_very_wide_table_keeps_its_distances_in_few_coordinates():
     narrow = in_own_span(points)
     assert narrow.shape[1] < 40
     np.testing.assert_allclose(pdist(narrow), pdist(points), rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_ties_between_centres_are_settled_as_scikit_learn_does(seed):
+    ratings = np.random.default_rng(seed).integers(1, 6, (300, 3)) / 0.7
+    start = seeded_centres(ratings, 4, np.random.RandomState(seed))
+    assert (
+        lloyd(ratings, start).labels.tolist()
+        == KMeans(4, init=start, n_init=1).fit_predict(ratings).tolist()
+    )

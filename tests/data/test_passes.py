@@ -1,5 +1,6 @@
 """How often a remote table is read."""
 
+import threading
 from collections import Counter
 
 import dask.dataframe as dd
@@ -66,3 +67,16 @@ def test_a_step_that_fails_leaves_no_other_waiting(total):
     for failing in (lambda: 1 / 0, lambda: total(lambda value: value / 0)):
         with pytest.raises(ZeroDivisionError):
             sharing_passes([lambda: total(float) + total(float), failing])
+
+
+def test_after_ctrl_c_no_step_goes_on_and_no_pass_is_made(total, passes):
+    def interrupt(value):
+        raise KeyboardInterrupt
+
+    before = set(threading.enumerate())
+    with pytest.raises(KeyboardInterrupt):
+        sharing_passes([lambda: total(interrupt), lambda: total(float) + total(float)])
+    for thread in set(threading.enumerate()) - before:
+        thread.join(10)
+        assert not thread.is_alive()
+    assert len(passes) == 1

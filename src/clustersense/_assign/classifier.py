@@ -36,9 +36,8 @@ class Classifier:
         order = np.argsort(self.clusters, kind="stable")
         present, starts = np.unique(self.clusters[order], return_index=True)
         by_unit = (points @ self.weights[order].T).T + self.offsets[order, None]
-        scores = np.full(
-            (k, points.shape[0]), -np.inf
-        )  # on its side, as rows of a few scores are slow
+        # On its side, as rows of a few scores are slow.
+        scores = np.full((k, points.shape[0]), -np.inf)
         scores[present] = (
             by_unit if len(present) == len(order) else np.maximum.reduceat(by_unit, starts)
         )

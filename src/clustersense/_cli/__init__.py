@@ -52,8 +52,10 @@ def _run(arguments: Sequence[str] | None, until_output: ExitStack) -> int:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         scheduler = getattr(bound.kwargs.get("common"), "scheduler", bound.kwargs.get("scheduler"))
         asked = getattr(bound.kwargs.get("common"), "progress", None)
+        is_work = command not in (app.help_print, app.version_print)
+        is_shown = is_work and asked is not False and sys.stderr.isatty()
         with until_output:
-            until_output.enter_context(working(is_shown=sys.stderr.isatty() and asked is not False))
+            until_output.enter_context(working(is_shown=is_shown))
             with announcing_waits(), on_cluster(scheduler):
                 command(*bound.args, **bound.kwargs)
     except InputError as error:

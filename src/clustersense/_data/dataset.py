@@ -131,7 +131,7 @@ class Dataset:
 
     def shuffled_positions(self, size: int, seed: int | None = None) -> Ints:
         """At most `size` random rows. The order of rows and columns, and their units, change nothing."""
-        return shuffle_by_content(self.by_content, self.seed if seed is None else seed)[:size]
+        return shuffle_by_content(self.by_content, self.seed if seed is None else seed, size)
 
     @property
     def is_weighted(self) -> bool:

@@ -80,9 +80,9 @@ def _marks(block: Floats) -> Floats:
     return np.asarray(places * (places + (1 + np.pi * places.mean(axis=1, keepdims=True))))
 
 
-def shuffle_by_content(by_content: Ints, seed: int) -> Ints:
+def shuffle_by_content(by_content: Ints, seed: int, size: int | None = None) -> Ints:
     """Row numbers in a random order that does not depend on the order in which the rows came."""
-    return by_content[random_rows(len(by_content), len(by_content), seed)]
+    return by_content[random_rows(len(by_content), len(by_content), seed)[:size]]
 
 
 def thinned(weights: Floats, seed: int) -> Flags:

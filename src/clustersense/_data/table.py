@@ -61,7 +61,15 @@ class Column(NamedTuple):
         return np.asarray(self.values < 0 if self.has_levels else np.isnan(self.values))
 
     def take(self, rows: RowIndex) -> "Column":
-        return Column(self.name, self.kind, self.values[rows], *self[3:])
+        return Column(
+            self.name,
+            self.kind,
+            self.values[rows],
+            self.levels,
+            self.term,
+            self.zone,
+            self.is_clock,
+        )
 
 
 def in_blocks(columns: Sequence[Column], n_rows: int) -> Iterator[tuple[slice, Floats]]:
@@ -71,12 +79,8 @@ def in_blocks(columns: Sequence[Column], n_rows: int) -> Iterator[tuple[slice, F
         if len(own) == 1:
             yield block, own[0].numbers()[None]
         else:
-            yield (
-                block,
-                np.array(
-                    [one.numbers() if one.has_levels else one.values for one in own], np.float64
-                ),
-            )
+            numbers = [one.numbers() if one.has_levels else one.values for one in own]
+            yield block, np.array(numbers, np.float64)
 
 
 @dataclass(frozen=True)

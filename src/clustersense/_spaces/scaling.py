@@ -95,7 +95,7 @@ def _transformed(
 
 def _pivots(scales: Sequence[NumberScale], columns: Sequence[Column]) -> Floats:
     """The mean of some rows of each column or, if they are all gaps, of every row."""
-    step = max(1, len(columns[0].values) // 1000)
+    step = max(1, len(columns[0].values) // 100)
     spread_out = columns if step == 1 else [own.take(slice(None, None, step)) for own in columns]
     pivots = np.empty(len(columns))
     for block, values in _transformed(scales, spread_out):

@@ -34,9 +34,7 @@ class Divergence(NamedTuple):
 
     jsd: Floats
     error: Floats  # standard error
-    log_chance: (
-        Floats  # ln P(the sides differ this much under shuffled labels); 0 if it is far from small
-    )
+    log_chance: Floats  # ln P(such a difference under shuffled labels); 0 if far from small
 
 
 def divergence(
@@ -53,14 +51,10 @@ def divergence(
 
     def score(block: Block) -> None:
         ins, outs = (side[block.bins].astype(np.float64) for side in (inside, outside))
-        grouped, known = (
-            np.empty((2, np.diff(block.starts).max())),
-            np.empty((2, _REMEMBERED_ROWS, 2)),
-        )
-        own, outcomes = (
-            Divergence(*(part[block.features] for part in result)),
-            np.empty((2, _MAX_OUTCOMES)),
-        )
+        grouped = np.empty((2, np.diff(block.starts).max()))
+        known = np.empty((2, _REMEMBERED_ROWS, 2))
+        outcomes = np.empty((2, _MAX_OUTCOMES))
+        own = Divergence(*(part[block.features] for part in result))
         mergeable = bins.mergeable[block.features]
         _score_features(ins, outs, block.starts, mergeable, least_z, grouped, known, outcomes, *own)
 

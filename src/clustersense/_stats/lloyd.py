@@ -14,6 +14,7 @@ from clustersense._utils.jit import inlined, kernel
 
 # With more of both, scikit-learn's matrix products gain more than its checks cost.
 _DIRECT_COLUMNS, _DIRECT_CELLS = 32, 100_000
+_TIE = 1e-10  # squared distances that differ by a smaller share are equal
 
 
 class Fit(NamedTuple):
@@ -68,7 +69,10 @@ def _by_axis(points: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
 def _by_scikit_learn(
     points: Floats, start: Floats, steps: int, tolerance: float, weights: Floats | None
 ) -> Fit:
-    """It also finds a new place for a cluster that has lost its rows."""
+    """It also finds a new place for a cluster that has lost its rows, and settles ties.
+
+    Ratings and categories tie often, and then which centre wins decides the clusters.
+    """
     from sklearn.cluster import KMeans
 
     model = KMeans(len(start), init=start, n_init=1, max_iter=steps, tol=tolerance, random_state=0)
@@ -81,15 +85,19 @@ def _iterate(
     by_axis: Floats, weights: Floats, steps: int, least_shift: float,
     centres: Floats, labels: Ints, scratch: Floats, sums: Floats,
 ) -> float:  # fmt: skip
-    """The inertia, or −1 if a cluster has lost its rows. The last column of `sums` holds the weights."""
+    """The inertia, or −1 at a tie or an empty cluster. The last column of `sums` holds the weights."""
     nearest, squares, width, shift = scratch[0], scratch[1], len(by_axis), np.inf
     for step in range(steps + 1):
+        n_ties = 0
         for cluster in range(len(centres)):
             _squares_to(by_axis, centres, cluster, squares)
             for row in range(len(labels)):
+                n_ties += (cluster > 0) & (abs(squares[row] - nearest[row]) <= _TIE * nearest[row])
                 is_nearer = (cluster == 0) | (squares[row] < nearest[row])
                 nearest[row] = squares[row] if is_nearer else nearest[row]
                 labels[row] = cluster if is_nearer else labels[row]
+        if n_ties:
+            return -1.0
         if step == steps or shift <= least_shift:
             break
         for row in range(len(labels)):

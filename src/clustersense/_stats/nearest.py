@@ -87,21 +87,13 @@ def _search(
             for place in range(_LEAF_ROWS):
                 to_leaf[place] = 0.0
             for axis in range(0, points.shape[1], _AXES_AT_ONCE):
-                a, b, c, d = (
-                    points[row, axis],
-                    points[row, axis + 1],
-                    points[row, axis + 2],
-                    points[row, axis + 3],
-                )
+                a, b = points[row, axis], points[row, axis + 1]
+                c, d = points[row, axis + 2], points[row, axis + 3]
                 for place in range(_LEAF_ROWS):
-                    p, q = (
-                        coordinates[leaf, axis, place] - a,
-                        coordinates[leaf, axis + 1, place] - b,
-                    )
-                    r, s = (
-                        coordinates[leaf, axis + 2, place] - c,
-                        coordinates[leaf, axis + 3, place] - d,
-                    )
+                    p = coordinates[leaf, axis, place] - a
+                    q = coordinates[leaf, axis + 1, place] - b
+                    r = coordinates[leaf, axis + 2, place] - c
+                    s = coordinates[leaf, axis + 3, place] - d
                     to_leaf[place] += p * p + q * q + r * r + s * s
             n_nearer = 0
             for place in range(_LEAF_ROWS):
@@ -110,10 +102,8 @@ def _search(
                 if to_leaf[place] < worst:
                     at = last
                     while at > 0 and squares[row, at - 1] > to_leaf[place]:
-                        squares[row, at], neighbours[row, at] = (
-                            squares[row, at - 1],
-                            neighbours[row, at - 1],
-                        )
+                        squares[row, at] = squares[row, at - 1]
+                        neighbours[row, at] = neighbours[row, at - 1]
                         at -= 1
                     squares[row, at], neighbours[row, at] = to_leaf[place], positions[leaf, place]
                     worst = squares[row, last]

@@ -21,27 +21,36 @@ class _Display:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._bars: Progress | None = None
+        self._n_steps = 0
 
     @property
     def is_on(self) -> bool:
         return self._bars is not None
 
     @contextmanager
-    def step(self, title: str, total: int | None) -> Iterator[tuple["Progress", "TaskID"]]:
+    def step(
+        self, title: str, total: int | None, *, takes_prints: bool = False
+    ) -> Iterator[tuple["Progress", "TaskID"]]:
         with self._lock:
-            bars = self._bars = self._bars or _started()
+            bars = self._bars = self._bars or _new_bars(takes_prints)
+            self._n_steps += 1
+        task = None
+        try:  # nothing is drawn before this, so that Ctrl-C always clears up
             task = bars.add_task(title, total=total)
-        try:
+            bars.start()
+            bars.console.show_cursor()  # or a killed process would leave it hidden
             yield bars, task
         finally:
             with self._lock:
-                if len(bars.tasks) == 1:
-                    bars.stop()
+                self._n_steps -= 1
+                if not self._n_steps:
                     self._bars = None
-                bars.remove_task(task)
+                    bars.stop()
+                elif task is not None:
+                    bars.remove_task(task)
 
 
-def _started() -> "Progress":
+def _new_bars(takes_prints: bool) -> "Progress":
     from rich import progress
     from rich.console import Console
 
@@ -50,23 +59,25 @@ def _started() -> "Progress":
         progress.BarColumn(),
         progress.TimeElapsedColumn(),
     )
-    bars = progress.Progress(
-        *columns, console=Console(file=sys.stderr), transient=True, redirect_stdout=False
+    console = Console(file=sys.stderr)
+    return progress.Progress(
+        *columns, console=console, transient=True, redirect_stdout=takes_prints
     )
-    bars.start()
-    return bars
 
 
 _display = _Display()
 
 
 @contextmanager
-def working(*, is_shown: bool) -> Iterator[None]:
-    """Above any bars: one that only moves, and the time so far. So no step, however long, looks stuck."""
+def working(*, is_shown: bool, takes_prints: bool = False) -> Iterator[None]:
+    """Above any bars: one that only moves, and the time so far. So no step, however long, looks stuck.
+
+    With `takes_prints`, what is printed meanwhile appears above the bars.
+    """
     if not is_shown or _display.is_on:
         yield
         return
-    with _display.step("Working", None):
+    with _display.step("Working", None, takes_prints=takes_prints):
         yield
 
 
@@ -75,7 +86,10 @@ def shows_progress(verb: Callable[Arguments, Returned]) -> Callable[Arguments, R
 
     @wraps(verb)
     def shown(*arguments: Arguments.args, **options: Arguments.kwargs) -> Returned:
-        with working(is_shown=options.get("progress") is True):
+        is_shown = options.get("progress") is True
+        with working(
+            is_shown=is_shown, takes_prints=is_shown and bool(sys.stdout) and sys.stdout.isatty()
+        ):
             return verb(*arguments, **options)
 
     return shown

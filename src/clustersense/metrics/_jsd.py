@@ -153,9 +153,8 @@ class Profile:
 
     def sides(self, cluster: int, other: int | None = None) -> tuple[Array, Array]:
         """The counts in a cluster, and those in another or, by default, in all other rows."""
-        return self.side(cluster), self.side(cluster, inside=False) if other is None else self.side(
-            other
-        )
+        rest = self.side(cluster, inside=False) if other is None else self.side(other)
+        return self.side(cluster), rest
 
     def between(
         self, cluster: int, other: int | None = None, workers: Workers = ONE_CORE
@@ -184,9 +183,8 @@ class Profile:
             return Divergence(*np.zeros((3, 1, len(self.bins.features))))
 
         clusters = range(len(self.sizes))
-        if len(self.bins.blocks) > len(
-            clusters
-        ):  # then the cores share the features, which takes less memory
+        if len(self.bins.blocks) > len(clusters):
+            # The cores share the features, which takes less memory.
             rows = [self.between(cluster, None, self.workers) for cluster in clusters]
         else:
             rows = list(self.workers.map(self.between, clusters))

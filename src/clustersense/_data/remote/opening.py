@@ -50,9 +50,7 @@ class _Visit(NamedTuple):
     """All that one visit to a partition tells, so that none of it needs a pass of its own."""
 
     draw: _Draw | None
-    distinct: (
-        dict[str, pa.Table] | None
-    )  # of the columns that have few values; None if it has no rows
+    distinct: dict[str, pa.Table] | None  # of the columns with few values; None without rows
     weight_summary: WeightSummary | None
     cluster_weights: Floats | None
 
@@ -258,9 +256,8 @@ def _stored_rows(source: Source, rows: Ints) -> Any:
 def _few_distinct(source: Source) -> dict[str, pa.Table]:
     found, most = {}, defaults.FEW_REMOTE_LEVELS
     for name in source.names if source.table else ():
-        with suppress(
-            pa.ArrowException, InputError
-        ):  # such as lists; it is an error only if they are used
+        # Cells such as lists are an error only if they are used.
+        with suppress(pa.ArrowException, InputError):
             cells = source.plain(name)
             if (
                 len(cells[: 2 * most].unique()) <= most
