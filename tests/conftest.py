@@ -1,3 +1,5 @@
+import gc
+
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -5,6 +7,8 @@ import xlsxwriter
 from scipy import sparse
 
 from clustersense._cli import main
+
+gc.set_threshold(100_000)  # as the command does, since searching for garbage takes much of a run
 
 
 def _arrow(table, _):

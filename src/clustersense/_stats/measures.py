@@ -22,6 +22,7 @@ _TUNED = {
 }  # fmt: skip
 _DIRECT_COLUMNS = 24  # above this a matrix product is faster than differences
 _BLOCK_ROWS = 512
+_BLOCK_CELLS = 1 << 20  # so a very wide table has fewer rows in a block
 _TRUST = 1e-4  # a squared distance below this share of |x|² + |y|² has lost too many digits
 
 
@@ -155,10 +156,11 @@ def _fold_products(kind: int, tile: Points, others: Points, codes: Ints, totals:
     trust = 0.02 if tile.dtype == np.float32 else _TRUST
     centred_tile, tile_norms = np.empty_like(tile), np.empty(len(tile))
     tiles.centre_rows(tile, centre, centred_tile, tile_norms)
-    centred = np.empty((_BLOCK_ROWS, tile.shape[1]), tile.dtype)
-    norms = np.empty(_BLOCK_ROWS)
-    products = aligned((_BLOCK_ROWS, len(tile)), dtype=tile.dtype)
-    for block in spans(len(others), _BLOCK_ROWS):
+    block_rows = min(_BLOCK_ROWS, max(32, _BLOCK_CELLS // tile.shape[1]))
+    centred = np.empty((block_rows, tile.shape[1]), tile.dtype)
+    norms = np.empty(block_rows)
+    products = aligned((block_rows, len(tile)), dtype=tile.dtype)
+    for block in spans(len(others), block_rows):
         rows, count = others[block], block.stop - block.start
         tiles.centre_rows(rows, centre, centred, norms)
         np.matmul(centred[:count], centred_tile.T, out=products[:count])
