@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # its parts load on first use, and so never on a Dask worker
 
 from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset
@@ -150,8 +150,8 @@ def _share(hits: int, size: int, all_hits: int, n: int) -> Outcome:
     share = hits / size if size else np.nan
     others = (all_hits - hits) / (n - size) if size < n else np.nan
     # Fisher's exact test, doubling the smaller tail.
-    lower_tail = stats.hypergeom.cdf(hits, n, all_hits, size)
-    upper_tail = stats.hypergeom.sf(hits - 1, n, all_hits, size)
+    lower_tail = scipy.stats.hypergeom.cdf(hits, n, all_hits, size)
+    upper_tail = scipy.stats.hypergeom.sf(hits - 1, n, all_hits, size)
     return Outcome(
         kind="share",
         value=share,
@@ -201,7 +201,7 @@ def _weighted_means(dataset: Dataset, feature: FeatureBins) -> list[Outcome]:
         dataset, lambda rows: rows.column(feature.name).numbers(), pivot_of(feature.edges)
     )
     with np.errstate(all="ignore"):  # a side may have no values
-        margins = stats.t.ppf(0.975, inside.effective_rows - 1) * errors
+        margins = scipy.stats.t.ppf(0.975, inside.effective_rows - 1) * errors
         pooled = (inside.variance * inside.weight + outside.variance * outside.weight) / (
             inside + outside
         ).weight
@@ -262,7 +262,7 @@ def _means(dataset: Dataset, feature: FeatureBins, n_groups: int) -> list[Outcom
         sizes, means = sides[:, 0], sides[:, 1] / sides[:, 0]
         squares = (sides[:, 2] - sizes * means**2).clip(0)
         errors = np.sqrt(squares[0] / (sizes[0] - 1) / sizes[0])
-        margins = stats.t.ppf(0.975, sizes[0] - 1) * errors
+        margins = scipy.stats.t.ppf(0.975, sizes[0] - 1) * errors
         totals = sums[1] + pivot * sums[0]
         of_total = totals[:-1] / totals.sum()
         effects = (means[0] - means[1]) / np.sqrt(squares.sum(axis=0) / (sizes.sum(axis=0) - 2))

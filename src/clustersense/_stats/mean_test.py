@@ -7,7 +7,7 @@ so where a small cluster is merely more spread out. A difference must pass both.
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import optimize, stats
+import scipy  # its parts load on first use, and so never on a Dask worker
 from scipy.special import expit, logit
 
 from clustersense._utils.arrays import Floats
@@ -44,7 +44,7 @@ def welch_test(sizes: Floats, means: Floats, squares: Floats) -> Floats:
     with np.errstate(all="ignore"):  # a side may have one row, or one value
         deviations = np.sqrt(squares / (sizes - 1))
         inside, outside = zip(means, deviations, sizes, strict=True)
-        p_values = stats.ttest_ind_from_stats(*inside, *outside, equal_var=False).pvalue
+        p_values = scipy.stats.ttest_ind_from_stats(*inside, *outside, equal_var=False).pvalue
     return np.asarray(np.nan_to_num(p_values, nan=1))
 
 
@@ -63,7 +63,7 @@ def permutation_test(population: Population, size: int, total: float) -> float:
     total = min(total, largest) - np.diff(values).min() / 2
     standard_error = np.sqrt(size * (n - size) / (n - 1))
     if total < _NEAR_THE_MEAN * standard_error:
-        return float(min(1, 2 * stats.norm.sf(total / standard_error)))
+        return float(min(1, 2 * scipy.stats.norm.sf(total / standard_error)))
     return min(1.0, 2 * _upper_tail(Population(values, counts), size, total))
 
 
@@ -83,12 +83,12 @@ def _upper_tail(population: Population, size: int, total: float) -> float:
         odds = logit(share) + tilt @ design
         return np.asarray(design * counts * expit(odds) * expit(-odds) @ design.T)
 
-    saddle = optimize.minimize(
+    saddle = scipy.optimize.minimize(
         objective, np.zeros(2), jac=True, hess=curvature, method="trust-exact"
     )
     root = np.sqrt(-2 * saddle.fun)
     information = np.linalg.det(curvature(saddle.x)) / (size * (1 - share))
     with np.errstate(all="ignore"):  # at the very edge, the information vanishes
         wald = saddle.x[1] * np.sqrt(information)
-        tail = stats.norm.sf(root + np.log(wald / root) / root)
+        tail = scipy.stats.norm.sf(root + np.log(wald / root) / root)
     return float(np.fmin(tail, np.exp(saddle.fun)))  # Chernoff's bound always holds

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import stats
+import scipy  # its parts load on first use, and so never on a Dask worker
 
 from clustersense._utils.arrays import Floats, Ints, for_kernel, read_only
 from clustersense._utils.jit import kernel
@@ -103,7 +103,7 @@ class Means:
         is_exact = np.isinf(score) & (
             np.minimum(*freedoms) >= 1
         )  # each side has one value, its own
-        return np.where(is_exact, 0, np.nan_to_num(2 * stats.t.sf(score, freedom), nan=1))
+        return np.where(is_exact, 0, np.nan_to_num(2 * scipy.stats.t.sf(score, freedom), nan=1))
 
     def pooled_test(self, other: Self) -> Floats:
         """Two-sided, against the spread that shuffling the rows between the two sides would give."""
@@ -112,7 +112,7 @@ class Means:
             per_row = both._residual_squares / (both.rows - 1)
             error = np.sqrt(per_row * (self.rows / self.weight**2 + other.rows / other.weight**2))
             score = np.abs(self._offset - other._offset) / error
-        return np.asarray(np.nan_to_num(2 * stats.norm.sf(score), nan=1))
+        return np.asarray(np.nan_to_num(2 * scipy.stats.norm.sf(score), nan=1))
 
 
 @kernel

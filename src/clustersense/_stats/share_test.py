@@ -1,7 +1,7 @@
 """Is a share higher in one group of rows than in another? Fisher's exact test, with weights."""
 
 import numpy as np
-from scipy import stats
+import scipy  # its parts load on first use, and so never on a Dask worker
 
 from clustersense._utils.arrays import Floats
 
@@ -28,7 +28,7 @@ def share_test(first: Floats, second: Floats) -> Floats:
             size * (n - size) * all_hits * all_misses / n**3
         )
     p_values, asked = np.ones(len(n)), score > _HOPELESS_SCORE
-    p_values[asked] = 2 * stats.hypergeom.sf(
+    p_values[asked] = 2 * scipy.stats.hypergeom.sf(
         hits[asked] - 1, n[asked], all_hits[asked], size[asked]
     )
     return p_values.clip(0, 1)

@@ -1,21 +1,22 @@
-"""A folder of Parquet files, as one delayed table per row group."""
+"""A folder of Parquet files, as one partition per row group."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import dask
 import pyarrow as pa
 import pyarrow.dataset as arrow_dataset
 import pyarrow.parquet as pq
 from dask.utils import natural_sort_key
 from pyarrow.fs import LocalFileSystem
 
+from clustersense._data.remote.parts import Unread
 from clustersense._io.parquet import read_parquet
 from clustersense._utils.errors import InputError
 
 
-def row_groups(folder: Path) -> list[Any]:
+def row_groups(folder: Path) -> list[Unread]:
     """In Dask's order. Folder names such as segment=A give a column, as Spark and Dask write them."""
     try:
         # Arrow leaves out what starts with "." or "_", such as Spark's unfinished files.
@@ -34,9 +35,8 @@ def row_groups(folder: Path) -> list[Any]:
         ) from None
     if not sum(sizes):
         raise InputError("The data has no rows.")
-    read = dask.delayed(_read_group, traverse=False)
     return [
-        read(path, group, names, own)
+        Unread(partial(_read_group, path, group, names, own))
         for path, size, own in zip(paths, sizes, keys, strict=True)
         for group in range(size)
     ]

@@ -18,6 +18,7 @@ from clustersense._data.checks import check_length
 from clustersense._data.labelings import align, pandas_index
 from clustersense._data.remote import as_folder, is_dask, is_remote
 from clustersense._data.remote.folders import row_groups
+from clustersense._data.remote.parts import Parts
 from clustersense._utils.errors import InputError
 
 
@@ -29,7 +30,7 @@ def partition_alike(inputs: Mapping[str, Any]) -> dict[str, Sequence[Any]]:
     apart = {name: given for name, given in inputs.items() if name not in parts}
     if not apart:
         return parts
-    lengths = dask.compute(*map(dask.delayed(len), parts[first]))
+    lengths = Parts({first: parts[first]}).each(lambda part: len(part[first]))
     return parts | {
         name: _cut(data, parts[first], lengths, given, name) for name, given in apart.items()
     }

@@ -14,6 +14,16 @@ Outcome = TypeVar("Outcome")
 Part = Mapping[str, Any]  # one partition of each input, by the argument's name
 
 
+class Unread:
+    """A partition that is read by the very task that works on it.
+
+    As tasks of their own, reads run ahead of the work, and fill a worker's memory.
+    """
+
+    def __init__(self, read: Callable[[], Any]) -> None:
+        self.read = read
+
+
 @dataclass(frozen=True)
 class Parts:
     delayed: Mapping[str, Sequence[Any]]
@@ -59,7 +69,9 @@ class _Opaque:
         self.work = work
 
 
-def _call(shared: _Opaque, *arguments: Any) -> Any:
-    outcome = shared.work(*arguments)
+def _call(shared: _Opaque, given: Part, *arguments: Any) -> Any:
+    part = {name: own.read() if isinstance(own, Unread) else own for name, own in given.items()}
+    outcome = shared.work(part, *arguments)
+    del part
     pa.default_memory_pool().release_unused()  # Arrow hoards, and Dask pauses a worker that looks full
     return outcome
