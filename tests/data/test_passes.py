@@ -1,15 +1,19 @@
 """How often a remote table is read."""
 
+import gc
 import threading
 from collections import Counter
 
+import dask
 import dask.dataframe as dd
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import clustersense as cs
 from clustersense import _defaults as defaults
 from clustersense._data.passes import in_next_pass, sharing_passes
+from clustersense._data.remote import folders
 from tests.support.customers import make_customers
 
 
@@ -35,6 +39,26 @@ def test_a_weighted_report_with_its_banner_reads_each_partition_five_times(monke
     )
     report.save(tmp_path / "report.xlsx")
     assert Counter(reads.read_text().split())["2000"] <= 5
+
+
+def test_a_partition_is_let_go_without_waiting_for_the_garbage_collector(monkeypatch, tmp_path):
+    monkeypatch.setattr(defaults, "REMOTE_SAMPLE_ROWS", 200)
+    table = make_customers(20_000)
+    table.to_parquet(tmp_path / "all.parquet", row_group_size=2000)
+    read_parquet, held = folders.read_parquet, []
+
+    def read(*arguments):
+        held.append(pa.total_allocated_bytes())
+        return read_parquet(*arguments)
+
+    monkeypatch.setattr(folders, "read_parquet", read)
+    gc.disable()
+    try:
+        with dask.config.set(scheduler="synchronous"):
+            cs.explain(tmp_path, "segment")
+    finally:
+        gc.enable()
+    assert max(held) - held[0] < pa.table(table).nbytes / 2
 
 
 @pytest.fixture

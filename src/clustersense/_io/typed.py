@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -27,7 +28,8 @@ class TypedTable:
         self.raw = raw
         self.file = file
         self._positions = {name: position for position, name in enumerate(raw.header)}
-        self._conventions = Conventions(file, raw.origin, self._text_columns)
+        # Not a method: that cycle would keep each partition until the garbage collector ran.
+        self._conventions = Conventions(file, raw.origin, partial(_text_columns, raw, file))
         self._typed: dict[str, Typed] = {}
 
     @property
@@ -88,10 +90,12 @@ class TypedTable:
         is_exact = self._positions[name] in self.raw.exact
         return TextColumn(name, text, self.raw.locate, self.file.missing, is_exact)
 
-    def _text_columns(self) -> Iterator[TextColumn]:
-        for name in self.raw.header:
-            if is_text(self.stored(name)):
-                yield self._text_column(name, self.plain(name))
+
+def _text_columns(raw: RawTable, file: DataFile) -> Iterator[TextColumn]:
+    table = TypedTable(raw, file)
+    for name in raw.header:
+        if is_text(table.stored(name)):
+            yield table._text_column(name, table.plain(name))
 
 
 def _suits(cells: pa.ChunkedArray, kind: str) -> bool:

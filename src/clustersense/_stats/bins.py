@@ -298,15 +298,15 @@ def count_bins(table: Table, codes: Ints, k: int, bins: Bins, workers: Workers =
     return counts
 
 
-def weigh_bins(table: Table, codes: Ints, k: int, bins: Bins, weights: Floats) -> Floats:
-    """As `count_bins`, but the sums of the rows' weights."""
-    sums = np.zeros((k + 1, bins.starts[-1]))
+def weigh_bins(table: Table, codes: Ints, k: int, bins: Bins, *weights: Floats) -> Floats:
+    """As `count_bins`, but the sums of the rows' weights: one such table for each set of them."""
+    sums = np.zeros((len(weights), k + 1, bins.starts[-1]))
     groups = np.where(codes < 0, k, codes).astype(np.int64, copy=False)
     for at, feature in enumerate(bins.features):
         cells = groups * feature.size + feature.locate(table[feature.name])
-        sums[:, bins.span(at)] = np.bincount(cells, weights, (k + 1) * feature.size).reshape(
-            k + 1, -1
-        )
+        for own_sums, own in zip(sums, weights, strict=True):
+            by_cell = np.bincount(cells, own, (k + 1) * feature.size)
+            own_sums[:, bins.span(at)] = by_cell.reshape(k + 1, -1)
     return sums
 
 

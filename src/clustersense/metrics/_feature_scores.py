@@ -94,7 +94,7 @@ def _weighted_profile(dataset: Dataset, weights: SampleWeight, equal_width: int 
     bins = fit_bins_to_repeats(rows.table, repeats)
     if equal_width is not None:
         bins = with_equal_widths(bins, equal_width)
-    counts = weigh_bins(rows.table, dataset.rows.codes, dataset.partition.k, bins, repeats)
+    (counts,) = weigh_bins(rows.table, dataset.rows.codes, dataset.partition.k, bins, repeats)
     return Profile(bins, counts.astype(np.int64), test=False)
 
 

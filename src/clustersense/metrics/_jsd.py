@@ -231,9 +231,10 @@ def equal_width_bins(adaptive: Bins, count: int, k: int) -> Bins:
 def _tallies(
     rows: Rows, table: Table, k: int, bins: Bins, workers: Workers = ONE_CORE
 ) -> list[Array]:
-    weights = () if rows.weights is None else (rows.weights, rows.weights**2)
-    sums = (weigh_bins(table, rows.codes, k, bins, own) for own in weights)
-    return [count_bins(table, rows.codes, k, bins, workers), *sums]
+    counts = count_bins(table, rows.codes, k, bins, workers)
+    if rows.weights is None:
+        return [counts]
+    return [counts, *weigh_bins(table, rows.codes, k, bins, rows.weights, rows.weights**2)]
 
 
 @dataclass(frozen=True)
