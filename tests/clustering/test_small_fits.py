@@ -81,6 +81,13 @@ def test_the_nearest_points_are_those_of_a_full_search(n_known, width, offset):
     assert all(len(set(row)) == 5 for row in neighbours.tolist())
 
 
+def test_of_equally_near_points_the_earlier_are_taken():
+    known, points = np.split(np.random.default_rng(0).integers(4, size=(900, 5)) * 1.0, [700])
+    _, neighbours = Leaves.of(known).nearest(points, 5)
+    expected = np.argsort(cdist(points, known, "sqeuclidean"), kind="stable")[:, :5]
+    assert neighbours.tolist() == expected.tolist()
+
+
 def test_a_very_wide_table_keeps_its_distances_in_few_coordinates():
     points = overlapping(3000, 40) + 1e4
     points[1] = points[0]

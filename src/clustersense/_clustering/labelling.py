@@ -26,8 +26,10 @@ def label_rows(
     nearest = _search_among(sample, min(voters, sample.shape[0]))
 
     def vote(block: slice) -> list[Ints]:
-        distances, neighbours = nearest(dataset.space.points(dataset.rows.take(block)))
-        return [_winners(codes[neighbours], distances) for codes in clusterings]
+        points = dataset.space.points(dataset.rows.take(block))
+        with fitting():
+            distances, neighbours = nearest(points)
+        return [_winners(codes.take(neighbours), distances) for codes in clusterings]
 
     by_block = dataset.workers.map(vote, spans(len(dataset.rows), _BLOCK_ROWS), "Labelling rows")
     return [np.concatenate(parts) for parts in zip(*by_block, strict=True)]
@@ -39,13 +41,7 @@ def _search_among(sample: Points, count: int) -> Callable[[Points], tuple[Floats
     # Centring keeps the digits of points far from the origin, but would fill a sparse matrix.
     centre = 0 if sparse.issparse(sample) else sample.mean(axis=0)
     search = NearestNeighbors(n_neighbors=count).fit(sample - centre)
-
-    def nearest(points: Points) -> tuple[Floats, Ints]:
-        with fitting():
-            distances, neighbours = search.kneighbors(points - centre)
-        return distances, neighbours
-
-    return nearest
+    return lambda points: search.kneighbors(points - centre)
 
 
 def extend(dataset: Dataset, positions: Ints, clusterings: Sequence[Ints]) -> list[Ints]:

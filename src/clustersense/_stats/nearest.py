@@ -1,7 +1,8 @@
 """The few nearest of some thousand known points, for each of millions of rows.
 
 It is a k-d tree of one level (Bentley 1975). The leaves are large enough to be measured with vector
-instructions, which in ten dimensions is many times faster than walking a deep tree.
+instructions, which in ten dimensions is many times faster than walking a deep tree. Their boxes
+lie along the principal axes, where they are tightest; distances are taken in the points' own.
 """
 
 from dataclasses import dataclass
@@ -10,37 +11,44 @@ from typing import Self
 import numpy as np
 
 from clustersense._utils.arrays import Floats, Ints
-from clustersense._utils.jit import kernel
+from clustersense._utils.jit import inlined, kernel
 
 MOST_COLUMNS = 64  # above this, matrix products are faster
 _LEAF_ROWS = 64
 _AXES_AT_ONCE = 4
+_BOX_AXES = 8
+_SLACK = 1e-13  # of the points' extent: more than rounding can move a turned point
 
 
 @dataclass(frozen=True)
 class Leaves:
     positions: Ints  # leaf × place: of the known points
     coordinates: Floats  # leaf × axis × place, with infinity where the last leaf is not full
-    lows: Floats  # axis × leaf: the corners of each leaf's box
+    centre: Floats
+    axes: Floats  # column × principal axis
+    lows: Floats  # principal axis × leaf: the corners of each leaf's box
     highs: Floats
 
     @classmethod
     def of(cls, known: Floats) -> Self:
-        order = np.concatenate(_split(known, np.arange(len(known))))
+        centre = known.mean(axis=0, dtype=np.float64)
+        axes = np.linalg.svd(known - centre, full_matrices=False).Vh[:_BOX_AXES].T
+        turned = (known - centre) @ axes
+        order = np.concatenate(_split(turned, np.arange(len(known))))
         positions = np.pad(order, (0, -len(order) % _LEAF_ROWS), "edge").reshape(-1, _LEAF_ROWS)
         coordinates = np.ascontiguousarray(_padded(known)[positions].mT)
-        lows, highs = coordinates.min(axis=2).T.copy(), coordinates.max(axis=2).T.copy()
         coordinates[-1, :, (len(order) - 1) % _LEAF_ROWS + 1 :] = np.inf
-        return cls(positions, coordinates, lows, highs)
+        by_leaf, slack = turned[positions].T, _SLACK * np.abs(turned).max()
+        lows, highs = by_leaf.min(axis=1) - slack, by_leaf.max(axis=1) + slack
+        return cls(positions, coordinates, centre, axes, lows.copy(), highs.copy())
 
     def nearest(self, points: Floats, count: int) -> tuple[Floats, Ints]:
-        """Row × neighbour, nearest first: the distances and the positions."""
+        """Row × neighbour, nearest first: the distances and the positions. Ties go by position."""
         squares = np.full((len(points), count), np.inf)
         neighbours = np.zeros((len(points), count), np.int64)
-        points = _padded(points)
-        _search(
-            points, self.positions, self.coordinates, self.lows, self.highs, squares, neighbours
-        )
+        turned = (points - self.centre) @ self.axes
+        leaves = self.positions, self.coordinates, self.lows, self.highs
+        _search(_padded(points), turned, *leaves, squares, neighbours)
         return np.sqrt(squares), neighbours
 
 
@@ -61,7 +69,7 @@ def _split(known: Floats, rows: Ints) -> list[Ints]:
 
 @kernel
 def _search(
-    points: Floats, positions: Ints, coordinates: Floats, lows: Floats, highs: Floats,
+    points: Floats, turned: Floats, positions: Ints, coordinates: Floats, lows: Floats, highs: Floats,
     squares: Floats, neighbours: Ints,
 ) -> None:  # fmt: skip
     n_leaves, last = len(positions), squares.shape[1] - 1
@@ -69,8 +77,8 @@ def _search(
     for row in range(len(points)):
         for leaf in range(n_leaves):
             bounds[leaf] = 0.0
-        for axis in range(points.shape[1]):
-            value = points[row, axis]
+        for axis in range(turned.shape[1]):
+            value = turned[row, axis]
             for leaf in range(n_leaves):
                 below, above = lows[axis, leaf] - value, value - highs[axis, leaf]
                 outside = below if below > above else above
@@ -82,7 +90,7 @@ def _search(
         worst = np.inf
         for turn in range(n_leaves):
             leaf = max(0, first if turn == 0 else turn - (turn <= first))
-            if bounds[leaf] >= worst:
+            if bounds[leaf] > worst:
                 continue
             for place in range(_LEAF_ROWS):
                 to_leaf[place] = 0.0
@@ -97,13 +105,19 @@ def _search(
                     to_leaf[place] += p * p + q * q + r * r + s * s
             n_nearer = 0
             for place in range(_LEAF_ROWS):
-                n_nearer += to_leaf[place] < worst
+                n_nearer += to_leaf[place] <= worst
             for place in range(_LEAF_ROWS if n_nearer else 0):
-                if to_leaf[place] < worst:
-                    at = last
-                    while at > 0 and squares[row, at - 1] > to_leaf[place]:
-                        squares[row, at] = squares[row, at - 1]
-                        neighbours[row, at] = neighbours[row, at - 1]
-                        at -= 1
-                    squares[row, at], neighbours[row, at] = to_leaf[place], positions[leaf, place]
+                if to_leaf[place] <= worst:
+                    _insert(to_leaf[place], positions[leaf, place], row, squares, neighbours)
                     worst = squares[row, last]
+
+
+@inlined
+def _insert(square: float, position: int, row: int, squares: Floats, neighbours: Ints) -> None:
+    for at in range(squares.shape[1] - 1, -1, -1):
+        held, holder = squares[row, at], neighbours[row, at]
+        if held < square or (held == square and holder <= position):
+            break
+        if at + 1 < squares.shape[1]:
+            squares[row, at + 1], neighbours[row, at + 1] = held, holder
+        squares[row, at], neighbours[row, at] = square, position
