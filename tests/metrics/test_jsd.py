@@ -116,3 +116,13 @@ def test_noise_is_outside_every_cluster():
     noisy, plain = cs.explain(POINTS, LABELS - 1), cs.explain(POINTS, LABELS)
     assert list(noisy.jsd) == [0, 1, 2]
     assert np.array_equal(table(noisy), table(plain)[1:])
+
+
+@pytest.mark.parametrize("n_rows", [127, 128, 256, 32_767, 32_768])
+def test_a_bin_may_hold_all_of_a_cluster_that_holds_nearly_all_rows(n_rows):
+    is_rare = np.arange(n_rows) < 20
+    flags = pd.DataFrame({"flag": is_rare, "almost": np.arange(n_rows) < 15})
+    explanation = cs.explain(flags.assign(same=np.arange(n_rows) == 0), is_rare)
+    expected = corrected(np.array([15, 5]), np.array([0, n_rows - 20]))
+    assert explanation.jsd[False]["almost"] == pytest.approx(expected, abs=1e-9)
+    assert f"({n_rows - 20:,} rows" in explanation.sentences[False]

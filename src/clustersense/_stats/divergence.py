@@ -285,16 +285,19 @@ def _log_tail_of_fixed_groups(
     those fall, which makes any few rows look special.
     """
     present, best = n_in + n_out - inside[0] - outside[0], 0.0
+    angles, passed = np.zeros(len(inside)), 0.0
+    for position in range(1, len(inside)):
+        rows = inside[position] + outside[position]
+        if rows > 0:  # groups are narrow in the tails, like the fine bins
+            angles[position] = math.acos(1 - (2 * passed + rows) / present)
+            passed += rows
     for resolution in _RESOLUTIONS:
-        ins, outs, passed = np.zeros(resolution + 1), np.zeros(resolution + 1), 0.0
+        ins, outs = np.zeros(resolution + 1), np.zeros(resolution + 1)
         ins[resolution], outs[resolution] = inside[0], outside[0]
         for position in range(1, len(inside)):
-            rows = inside[position] + outside[position]
-            if rows > 0:  # narrow in the tails, like the fine bins
-                group = int(resolution * math.acos(1 - (2 * passed + rows) / present) / math.pi)
-                ins[group] += inside[position]
-                outs[group] += outside[position]
-                passed += rows
+            group = int(resolution * angles[position] / math.pi)
+            ins[group] += inside[position]
+            outs[group] += outside[position]
         log_tail = _log_tail(ins, outs, n_in, n_out, least_z, known, outcomes)
         best = min(best, log_tail + math.log(len(_RESOLUTIONS)))
         if best < _CERTAIN:

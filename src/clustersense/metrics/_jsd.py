@@ -104,6 +104,8 @@ class Profile:
         counts, *weighted = dataset.chunks.total(
             lambda rows: _tallies(rows, table_of(rows), k, bins, workers), add_each
         )
+        # The narrowest integers that hold every row: on a wide table these counts fill most of memory.
+        counts = counts.astype(np.min_scalar_type(-1 - dataset.partition.n_rows), copy=False)
         return cls(bins, counts, test, dataset.workers, np.array(weighted) if weighted else None)
 
     @classmethod
@@ -114,7 +116,7 @@ class Profile:
 
     @cached_property
     def totals(self) -> Ints:
-        return np.asarray(self.counts.sum(axis=0, dtype=self.counts.dtype))
+        return np.asarray(self.counts.sum(axis=0, dtype=np.promote_types(self.counts.dtype, "i4")))
 
     @cached_property
     def sizes(self) -> Ints:
@@ -141,8 +143,8 @@ class Profile:
     def side(self, cluster: int, bins: slice = slice(None), *, inside: bool = True) -> Array:
         """The counts in a cluster, or outside it. With weights, they add up to its effective rows."""
         if self.weighted is None:
-            own = self.counts[cluster, bins]
-            return own if inside else self.totals[bins] - own
+            own, totals = self.counts[cluster, bins], self.totals[bins]
+            return own.astype(totals.dtype, copy=False) if inside else totals - own
         weight, squares = self._weighted_side(cluster, self.bins.span(0), inside).sum(axis=1)
         return np.asarray(self._weighted_side(cluster, bins, inside)[0] * (weight / (squares or 1)))
 
