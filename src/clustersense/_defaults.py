@@ -248,6 +248,7 @@ LONGEST_CLUSTER_NAME = 44  # characters. Taste: it fits a table's cell
 # Taste: a sentence gives a rule only if no single feature is strong, and the rule clearly is.
 COMBINATION_BELOW_JSD = 0.25
 COMBINATION_LEAST_QUALITY = 0.75  # of both precision and coverage
+COMBINATION_LEAST_GAIN = 2  # the rule's JSD, over the best feature's
 COMBINATION_MOST_CLUSTERS = 60  # Taste: each may take a rule search, and `explain` must be quick
 
 # --- Explaining: near-duplicate features ---

@@ -62,6 +62,17 @@ def test_cuts_of_one_column_get_short_names_that_differ_without_their_labels(k):
     assert all(len(name) < 30 and "(" not in name for name in names)
 
 
+def test_clusters_that_nothing_tells_apart_name_each_other():
+    labels = np.repeat([0, 1, 2, 3], [100, 100, 100, 900])
+    names = cs.explain({"plan": np.where(labels < 3, "gold", "basic")}, labels).names
+    assert [names[at].partition(" (")[2] for at in range(4)] == [
+        "much like Cluster 1)",
+        "much like Cluster 2)",
+        "much like Cluster 0)",
+        "",
+    ]
+
+
 def test_names_are_distinct_and_can_be_replaced():
     names = explain(names={"B": "Loyal"}).names
     assert (names["B"], len(set(names.values()))) == ("Loyal", 3)

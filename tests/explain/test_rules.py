@@ -50,6 +50,15 @@ def test_an_xor_cluster_is_a_combination():
     assert set(result.rules[True].features) == {"a", "b"}
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rule_that_does_little_better_than_one_feature_is_no_combination(seed):
+    rng = np.random.default_rng(seed)
+    is_high = rng.random(6000) < 0.5
+    table = pd.DataFrame(rng.normal(1.2 * is_high[:, None], size=(6000, 2)), columns=["a", "b"])
+    for sentence in cs.explain(table, is_high).sentences.values():
+        assert "is distinct because of" in sentence
+
+
 def test_random_labels_get_no_informative_rule():
     rules = cs.explain(AWKWARD, np.arange(N) % 3).rules
     assert not any(rule.is_informative for rule in rules.values())

@@ -5,6 +5,8 @@ from __future__ import annotations  # so that help() shows the names of types, n
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from clustersense import _defaults as defaults
 from clustersense._data.dataset import Dataset, no_usable_feature
 from clustersense._data.labelings import require_labels
@@ -19,6 +21,7 @@ from clustersense._explain.reasons import ByFeature, FeatureComparison, give_rea
 from clustersense._explain.result import Explanation
 from clustersense._explain.rules.rule import Rule
 from clustersense._explain.sentences import cluster_sentence
+from clustersense._explain.sides import binary_jsd
 from clustersense._explain.tallies import Tallies
 from clustersense._load import load_anywhere
 from clustersense._results import pitfalls
@@ -191,7 +194,7 @@ def explain_dataset(dataset: Dataset, scoring: Scoring, *, quote_rows: bool) -> 
     positions = profile.bins.positions
     given = partition.naming.given
     suggested = suggest_names(
-        [given.get(label, label) for label in labels],
+        [partition.naming(label) for label in labels],
         differences,
         lambda one, other: findings.contrast(one, other).differences,
     )
@@ -260,7 +263,6 @@ def _describe(dataset: Dataset, scoring: Scoring) -> tuple[Findings, list[tuple[
 def _sentence(findings: Findings, cluster: int, differences: Sequence[Difference]) -> str:
     partition = findings.sample.whole
     top_jsd = findings.comparisons[cluster].divergence.jsd.max()
-    is_faint = top_jsd < defaults.COMBINATION_BELOW_JSD
     return cluster_sentence(
         partition.naming(partition.labels[cluster]),
         int(partition.sizes[cluster]),
@@ -268,15 +270,27 @@ def _sentence(findings: Findings, cluster: int, differences: Sequence[Difference
         None if partition.weights is None else float(partition.shares[cluster]),
         differences,
         top_jsd,
-        _combination(findings, cluster) if is_faint else None,
+        _combination(findings, cluster, top_jsd),
     )
 
 
-def _combination(findings: Findings, cluster: int) -> Rule | None:
-    """The cluster's rule, if several features together set it well apart."""
+def _combination(findings: Findings, cluster: int, top_jsd: float) -> Rule | None:
+    """The cluster's rule, if several features together set it apart far better than any one."""
+    if top_jsd >= defaults.COMBINATION_BELOW_JSD:
+        return None
     if not 1 < len(findings.comparisons) <= defaults.COMBINATION_MOST_CLUSTERS:
         return None
     rule = findings.rule(cluster)
     quality = min(rule.precision_interval[0], rule.coverage)
     is_good = rule.is_informative and quality >= defaults.COMBINATION_LEAST_QUALITY
-    return rule if is_good and len(rule.features) > 1 else None
+    if not is_good or len(rule.features) == 1:
+        return None
+    rule_jsd = _jsd_of(rule, float(findings.sample.whole.shares[cluster]))
+    return rule if rule_jsd >= defaults.COMBINATION_LEAST_GAIN * top_jsd else None
+
+
+def _jsd_of(rule: Rule, cluster_share: float) -> float:
+    """That of a flag for the rows that it matches."""
+    wrongly_matched = cluster_share * rule.coverage * (1 / rule.precision - 1)
+    share_outside = min(1.0, wrongly_matched / (1 - cluster_share))
+    return float(binary_jsd(np.array([rule.coverage, share_outside])))

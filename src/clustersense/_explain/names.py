@@ -3,10 +3,10 @@
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import TypeAlias
 
 from clustersense import _defaults as defaults
-from clustersense._data.labels import Label
 from clustersense._explain.differences import Difference
 
 Tags: TypeAlias = tuple[str, ...]
@@ -16,7 +16,7 @@ _COMPARATIVES = {"high": "higher", "low": "lower", "early": "earlier", "late": "
 
 
 def suggest_names(
-    labels: Sequence[Label],
+    labels: Sequence[str],
     differences: Sequence[Sequence[Difference]],
     contrast: Contrasting,
 ) -> list[str]:
@@ -36,18 +36,20 @@ def suggest_names(
 
 def _with_labels_where_alike(
     names: Sequence[str],
-    labels: Sequence[Label],
+    labels: Sequence[str],
     differences: Sequence[Sequence[Difference]],
     contrast: Contrasting,
 ) -> list[str]:
     distinct = list(names)
     for twins in _grouped(name.split(", ") for name in names).values():
-        for at in twins if len(twins) > 1 else ():
-            twin = twins[at == twins[0]]
-            remark = ""
+        if len(twins) == 1:
+            continue
+        # Each points to the next, so no two remarks are the same.
+        for at, twin in pairwise([*twins, twins[0]]):
+            remark = labels[at]
             if differences[at]:
-                remark = f": {'unlike' if contrast(at, twin) else 'much like'} {labels[twin]}"
-            distinct[at] = f"{names[at]} ({labels[at]}{remark})"
+                remark = f"{'unlike' if contrast(at, twin) else 'much like'} {labels[twin]}"
+            distinct[at] = f"{names[at]} ({remark})"
     return distinct
 
 

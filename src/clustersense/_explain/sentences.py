@@ -34,7 +34,7 @@ def cluster_sentence(
     caveat = _caveat(min(size, n_rows - size))
     if combination:
         return (
-            f"{subject} is set apart by a combination of features rather than by any one: "
+            f"{subject} is set apart best by a combination of features: "
             f"{combination.words}. That finds {words.percent(combination.coverage)} of it, "
             f"and is right {words.percent(combination.precision)} of the time.{caveat}"
         )
