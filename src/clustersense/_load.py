@@ -14,7 +14,7 @@ from clustersense._data.annotated import DEFAULT_SPACE
 from clustersense._data.checks import as_points, check_length, whole_number
 from clustersense._data.counts import holds_counts
 from clustersense._data.dataset import Dataset, no_usable_feature
-from clustersense._data.label_files import join_labels
+from clustersense._data.label_files import is_surely_file, join_labels
 from clustersense._data.labelings import (
     align,
     check_clusters,
@@ -104,6 +104,11 @@ def load_anywhere(
         raise InputError(Option("text"), " needs a table in memory. Pass a sample of this one.")
     if options.get("layer") is not None:
         raise InputError(Option("layer"), " is for an AnnData or an .h5ad file.")
+    if is_surely_file(labels) or is_surely_file(reference):
+        raise InputError(
+            "A file of labels needs a table in memory. "
+            "Make them a column of the folder or the Dask table."
+        )
     from clustersense._data.remote.opening import open_remote
 
     space = _opened_if_a_file(options.get("space", "auto"))

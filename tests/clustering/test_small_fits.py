@@ -76,14 +76,15 @@ def test_the_nearest_points_are_those_of_a_full_search(n_known, width, offset):
     points[:3] = known[:3]
     distances, neighbours = Leaves.of(known).nearest(points, 5)
     every = cdist(points, known)
-    np.testing.assert_allclose(distances, np.sort(every)[:, :5], rtol=1e-12)
-    np.testing.assert_allclose(np.take_along_axis(every, neighbours, 1), distances, rtol=1e-12)
+    np.testing.assert_allclose(distances, np.sort(every)[:, :5], rtol=1e-10)
+    np.testing.assert_allclose(np.take_along_axis(every, neighbours, 1), distances, rtol=1e-10)
     assert all(len(set(row)) == 5 for row in neighbours.tolist())
 
 
-def test_of_equally_near_points_the_earlier_are_taken():
+@pytest.mark.parametrize("unit", [1, 0.37])
+def test_of_equally_near_points_the_earlier_are_taken(unit):
     known, points = np.split(np.random.default_rng(0).integers(4, size=(900, 5)) * 1.0, [700])
-    _, neighbours = Leaves.of(known).nearest(points, 5)
+    _, neighbours = Leaves.of(unit * known).nearest(unit * points, 5)
     expected = np.argsort(cdist(points, known, "sqeuclidean"), kind="stable")[:, :5]
     assert neighbours.tolist() == expected.tolist()
 

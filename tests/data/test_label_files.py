@@ -110,3 +110,11 @@ def test_the_file_of_labels_is_never_overwritten(table, tmp_path):
         cs.explain(tmp_path / "data.csv", tmp_path / "labels.csv").save_profile(
             tmp_path / "labels.csv"
         )
+
+
+@pytest.mark.parametrize("given", [str, lambda path: path, cs.LabelFile])
+def test_a_file_of_labels_beside_a_folder_is_refused_by_name(table, tmp_path, given):
+    table.drop(columns="segment").to_parquet(tmp_path / "part.parquet")
+    table[["segment"]].to_csv(tmp_path / "labels.csv", index=False)
+    with pytest.raises(cs.InputError, match="A file of labels needs a table in memory"):
+        cs.evaluate(tmp_path, given(tmp_path / "labels.csv"))

@@ -39,7 +39,10 @@ def contradictions(report, page):
     )
     n_cuts = sum(len(group) for group in report.groups if len(group) > 1)
     has_reason = any(report.explanation.differences.values())
-    names = [re.sub(r" \([^():]*\)$", "", name) for name in report.explanation.names.values()]
+    names = [
+        re.sub(r" \((?!much like |unlike )[^()]*\)$", "", name)
+        for name in report.explanation.names.values()
+    ]
     names = [name for name in names if name != "No clear profile"]
     leaning = re.search(r"k = (\d+) (?:has|gets) the most", page)
     found = {

@@ -1,6 +1,7 @@
 """Row order, column order, label names and the container do not change an answer."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -112,6 +113,15 @@ def test_column_order_changes_nothing():
     assert first.explanation.rules == second.explanation.rules
     assert dict(first.evaluation.scores) == same(second.evaluation.scores)
     assert dict(first.trust.structure.tests) == same(second.trust.structure.tests)
+
+
+def test_a_large_survey_gives_the_same_segments_in_any_order_and_unit():
+    rng = np.random.default_rng(1)
+    groups = rng.integers(3, size=20_000)
+    answers = rng.normal(rng.uniform(1.5, 4.5, (3, 6))[groups], 0.9).round().clip(1, 5)
+    table, order = pd.DataFrame(answers).add_prefix("q"), rng.permutation(len(groups))
+    other = 3.7 * shuffled(table, order)[table.columns[::-1]]
+    assert (cs.segment(table).labels[order] == cs.segment(other).labels).all()
 
 
 def test_the_order_of_an_arrays_columns_changes_nothing():

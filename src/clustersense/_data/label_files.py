@@ -91,6 +91,13 @@ def names_file(source: Source, labels: Any) -> bool:
     return labels not in source.known_names and (exists or labels.lower().endswith(_SUFFIXES))
 
 
+def is_surely_file(labels: Any) -> bool:
+    """For when the table's columns are not yet known."""
+    if isinstance(labels, str):
+        return labels.lower().endswith(_SUFFIXES) and os.path.isfile(labels)  # noqa: PTH113
+    return isinstance(labels, os.PathLike | DataFile | LabelFile)
+
+
 def _open(file: DataFile, n_rows: int) -> Source:
     """In a lone column a name looks like a label, so the count of lines helps to tell."""
     if file.header_line is not None:

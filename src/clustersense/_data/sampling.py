@@ -40,19 +40,25 @@ def order_by_content(keys: Sequence[Array]) -> Ints:
 def content_order(blocks: Iterable[Floats], matrix: Points | None, n_rows: int) -> Ints:
     """The rows sorted by a number that tells unequal ones apart. Neither the order of the columns, nor
     their names or units, change it. Each block is column × row, and `matrix` holds any further columns."""
-    key = np.zeros(n_rows)
+    key, tie_breaker = np.zeros((2, n_rows))
     if sparse.issparse(matrix):
         assert matrix is not None
         _add_sparse_marks(matrix.indptr, matrix.indices, matrix.data, matrix.shape[1], key)
     elif matrix is not None:
         blocks = chain(blocks, (matrix[:, own].T for own in column_blocks(*matrix.shape)))
     for block in blocks:
-        key += _marks(np.asarray(block, dtype=np.float64)).sum(axis=0)
+        places = _places(np.asarray(block, dtype=np.float64))
+        means = places.mean(axis=1, keepdims=True)
+        # Each column has its own curve, so that two columns' values cannot be swapped.
+        key += (places * (places + (1 + np.pi * means))).sum(axis=0)
+        # The means of ratings are in whole ratios, so different answers can add up to one key.
+        tie_breaker += np.einsum("c,cr->r", np.sin(100 * means[:, 0]), places)
     key = key.round(9)
     order = np.argsort(key)  # several times faster than a stable sort, so ties are put right after
     is_tied = key[order[1:]] == key[order[:-1]]
     tied = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
-    order[tied] = order[tied][np.lexsort((order[tied], key[order[tied]]))]
+    rows = order[tied]
+    order[tied] = rows[np.lexsort((rows, tie_breaker[rows].round(9), key[rows]))]
     return order
 
 
@@ -71,13 +77,13 @@ def _add_sparse_marks(starts: Ints, columns: Ints, values: Floats, width: int, k
                 key[row] += mark if value >= 0 else -1.3 * mark
 
 
-def _marks(block: Floats) -> Floats:
-    """Each column's own curve through its values, so that two columns' values cannot be swapped."""
+def _places(block: Floats) -> Floats:
+    """Each value within its column's range, from 0 to 1. A gap lies outside it."""
     low, high = (end.reduce(block, axis=1, keepdims=True) for end in (np.fmin, np.fmax))
     with np.errstate(all="ignore"):
         places = (block - low) / (high - low)
     places[np.isnan(places)] = -0.37
-    return np.asarray(places * (places + (1 + np.pi * places.mean(axis=1, keepdims=True))))
+    return np.asarray(places)
 
 
 def shuffle_by_content(by_content: Ints, seed: int, size: int | None = None) -> Ints:

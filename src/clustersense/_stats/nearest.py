@@ -17,6 +17,7 @@ MOST_COLUMNS = 64  # above this, matrix products are faster
 _LEAF_ROWS = 64
 _AXES_AT_ONCE = 4
 _BOX_AXES = 8
+_DROPPED_BITS = 20  # of a squared distance, so that equal ones tie whatever rounding did to them
 _SLACK = 1e-13  # of the points' extent: more than rounding can move a turned point
 
 
@@ -74,6 +75,7 @@ def _search(
 ) -> None:  # fmt: skip
     n_leaves, last = len(positions), squares.shape[1] - 1
     bounds, to_leaf = np.empty(n_leaves), np.empty(_LEAF_ROWS)
+    bits = to_leaf.view(np.int64)
     for row in range(len(points)):
         for leaf in range(n_leaves):
             bounds[leaf] = 0.0
@@ -90,7 +92,7 @@ def _search(
         worst = np.inf
         for turn in range(n_leaves):
             leaf = max(0, first if turn == 0 else turn - (turn <= first))
-            if bounds[leaf] > worst:
+            if bounds[leaf] > worst * (1 + 1e-9):
                 continue
             for place in range(_LEAF_ROWS):
                 to_leaf[place] = 0.0
@@ -103,6 +105,8 @@ def _search(
                     r = coordinates[leaf, axis + 2, place] - c
                     s = coordinates[leaf, axis + 3, place] - d
                     to_leaf[place] += p * p + q * q + r * r + s * s
+            for place in range(_LEAF_ROWS):
+                bits[place] = (bits[place] + (1 << _DROPPED_BITS - 1)) & -(1 << _DROPPED_BITS)
             n_nearer = 0
             for place in range(_LEAF_ROWS):
                 n_nearer += to_leaf[place] <= worst
