@@ -280,6 +280,8 @@ def _combination(findings: Findings, cluster: int, top_jsd: float) -> Rule | Non
         return None
     if not 1 < len(findings.comparisons) <= defaults.COMBINATION_MOST_CLUSTERS:
         return None
+    if findings.most_precision_shown(cluster) < defaults.COMBINATION_LEAST_QUALITY:
+        return None  # too few rows to be worth a search
     rule = findings.rule(cluster)
     quality = min(rule.precision_interval[0], rule.coverage)
     is_good = rule.is_informative and quality >= defaults.COMBINATION_LEAST_QUALITY

@@ -17,6 +17,7 @@ from clustersense._explain.rules.rule import Rule, find_rule, held_out_rows
 from clustersense._explain.tallies import Tallies
 from clustersense._sql.storage import Storage
 from clustersense._stats.divergence import Divergence
+from clustersense._stats.inference import wilson
 from clustersense._utils.arrays import Flags, Ints
 from clustersense.metrics._jsd import Profile
 
@@ -71,6 +72,11 @@ class Findings:
     @cached_property
     def _held_out(self) -> Flags:
         return held_out_rows(self.sample)
+
+    def most_precision_shown(self, cluster: int) -> float:
+        """The lower end of a perfect rule's interval, on the cluster's held-out rows."""
+        n_held_out = int((self._held_out & (self.sample.dataset.rows.codes == cluster)).sum())
+        return wilson(n_held_out, n_held_out)[0]
 
     def rule(self, cluster: int) -> Rule:
         if cluster not in self._rules:
