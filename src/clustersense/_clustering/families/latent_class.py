@@ -5,6 +5,8 @@ A column of levels is multinomial, any other is Gaussian, and a gap is left out 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -110,12 +112,19 @@ class Model:
         totals = odds.sum(axis=1, keepdims=True)
         return odds / totals, (highest + np.log(totals))[:, 0] @ self.counts
 
+    @cached_property
+    def _kinds_of_term(self) -> list[slice]:
+        borders = len(self.level_columns) + self.n_numbers * np.arange(4)
+        return [slice(*ends) for ends in pairwise([0, *borders.tolist(), None])]
+
+    @cached_property
+    def _same_column(self) -> Floats:
+        return np.asarray(self.level_columns[:, None] == self.level_columns, dtype=float)
+
     def _coefficients(self, sums: Floats) -> Floats:
         """Each class's log-density, as weights on the terms."""
-        borders = len(self.level_columns) + self.n_numbers * np.arange(4)
-        marks, there, first, second, sizes = np.split(sums, borders, axis=1)
-        same_column = self.level_columns[:, None] == self.level_columns
-        chances = (marks + _TINY) / ((marks + _TINY) @ same_column)
+        marks, there, first, second, sizes = (sums[:, own] for own in self._kinds_of_term)
+        chances = (marks + _TINY) / ((marks + _TINY) @ self._same_column)
         means = first / (there + _TINY)
         # Without a floor, a class would shrink onto a pile of equal values.
         variances = np.maximum(
