@@ -5,11 +5,15 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import clustersense as cs
 from tests.support.customers import make_customers
 from tests.support.tables import blobs
+
+# scikit-learn 1.6 refuses this import without the variable, once AnnData brings array-api-compat.
+with pytest.MonkeyPatch.context() as patch:
+    patch.setenv("SCIPY_ARRAY_API", "1")
+    from sklearn.utils.estimator_checks import parametrize_with_checks
 
 
 @parametrize_with_checks([cs.Segmenter()])
