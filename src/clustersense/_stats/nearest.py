@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from clustersense._spaces.axes import Axes
 from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.jit import inlined, kernel
 
@@ -25,29 +26,27 @@ _SLACK = 1e-13  # of the points' extent: more than rounding can move a turned po
 class Leaves:
     positions: Ints  # leaf × place: of the known points
     coordinates: Floats  # leaf × axis × place, with infinity where the last leaf is not full
-    centre: Floats
-    axes: Floats  # column × principal axis
+    axes: Axes
     lows: Floats  # principal axis × leaf: the corners of each leaf's box
     highs: Floats
 
     @classmethod
     def of(cls, known: Floats) -> Self:
-        centre = known.mean(axis=0, dtype=np.float64)
-        axes = np.linalg.svd(known - centre, full_matrices=False).Vh[:_BOX_AXES].T
-        turned = (known - centre) @ axes
+        axes = Axes.of(known, _BOX_AXES)
+        turned = axes.project(known)
         order = np.concatenate(_split(turned, np.arange(len(known))))
         positions = np.pad(order, (0, -len(order) % _LEAF_ROWS), "edge").reshape(-1, _LEAF_ROWS)
         coordinates = np.ascontiguousarray(_padded(known)[positions].mT)
         coordinates[-1, :, (len(order) - 1) % _LEAF_ROWS + 1 :] = np.inf
         by_leaf, slack = turned[positions].T, _SLACK * np.abs(turned).max()
         lows, highs = by_leaf.min(axis=1) - slack, by_leaf.max(axis=1) + slack
-        return cls(positions, coordinates, centre, axes, lows.copy(), highs.copy())
+        return cls(positions, coordinates, axes, lows.copy(), highs.copy())
 
     def nearest(self, points: Floats, count: int) -> tuple[Floats, Ints]:
         """Row × neighbour, nearest first: the distances and the positions. Ties go by position."""
         squares = np.full((len(points), count), np.inf)
         neighbours = np.zeros((len(points), count), np.int64)
-        turned = (points - self.centre) @ self.axes
+        turned = self.axes.project(points)
         leaves = self.positions, self.coordinates, self.lows, self.highs
         _search(_padded(points), turned, *leaves, squares, neighbours)
         return np.sqrt(squares), neighbours
