@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from clustersense._clustering.features import Features
-from clustersense._clustering.ranking import Network
+from clustersense._clustering.network import Features, Network
 from clustersense._utils.arrays import Floats, Ints
 
 # From outputs, targets and the first row of each problem, to the loss's slope at each output.
@@ -51,8 +50,12 @@ def fit_network(
     copies: int,
     steps: int,
     decay: float,
+    weights: Sequence[float] | None = None,
 ) -> Network:
-    """The average of several copies, which is itself one wider network."""
+    """Return the average of several copies, which is itself one wider network.
+
+    Each problem is drawn in proportion to its weight.
+    """
     names = tuple(problems[0][0])
     inputs = np.vstack([np.column_stack([own[name] for name in names]) for own, _ in problems])
     blank = Network(names, inputs.mean(axis=0), inputs.std(axis=0) + 1e-3, np.empty(0), np.empty(0))
@@ -61,8 +64,9 @@ def fit_network(
         with_bias = np.column_stack([blank.standardise(features), np.ones(len(targets))])
         scaled.append((with_bias.astype(np.float32), targets))
 
+    chances = None if weights is None else np.divide(weights, np.sum(weights))
     rngs = [np.random.default_rng(seed * copies + copy) for copy in range(copies)]
-    fits = [_adam(scaled, slope, units, steps, decay, rng) for rng in rngs]
+    fits = [_adam(scaled, chances, slope, units, steps, decay, rng) for rng in rngs]
     hiddens, outputs = zip(*fits, strict=True)
     bias = sum(output[-1] for output in outputs)
     averaged = np.append([output[:-1] for output in outputs], bias) / copies
@@ -71,6 +75,7 @@ def fit_network(
 
 def _adam(
     problems: Sequence[tuple[Floats, Floats]],
+    chances: Floats | None,
     slope: Slope,
     units: int,
     steps: int,
@@ -82,8 +87,9 @@ def _adam(
     weights = [rng.normal(size=(width, units)) / np.sqrt(width), rng.normal(size=units + 1) * 0.1]
     means = [np.zeros_like(layer) for layer in weights]
     squares = [np.zeros_like(layer) for layer in weights]
-    for step in range(1, steps + 1):
-        batch = [problems[at] for at in rng.integers(len(problems), size=_PROBLEMS_PER_STEP)]
+    draws = rng.choice(len(problems), (steps, _PROBLEMS_PER_STEP), p=chances)
+    for step, drawn in enumerate(draws, 1):
+        batch = [problems[at] for at in drawn]
         shown = (rng.random((1, width)) > _DROPOUT).astype(np.float32)
         rate = _RATE * min(1, step / _WARM_UP_STEPS) * (1 - step / steps)
         for at, gradient in enumerate(_gradients(batch, shown, slope, *weights)):

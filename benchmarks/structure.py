@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 
 import clustersense as cs
 from benchmarks import tables
-from benchmarks.problems import artefacts
+from benchmarks.problems import artefacts, clouds
 from benchmarks.timing import print_table
 
 TRIALS = int(sys.argv[1]) if __name__ == "__main__" and sys.argv[1:] else 200
@@ -17,6 +17,19 @@ TRIALS = int(sys.argv[1]) if __name__ == "__main__" and sys.argv[1:] else 200
 
 def finds_structure(make: Callable[[int], object], seed: int) -> bool:
     return cs.check_structure(make(seed), n_jobs=1).found
+
+
+MISLEADING = {
+    "a curved cloud": clouds.curved,
+    "a tilted box": clouds.tilted_box,
+    "shares from one Dirichlet(0.3)": lambda rng, n, width: rng.dirichlet([0.3] * (width + 1), n),
+    "shares from one Dirichlet(0.15 to 1)": clouds.shares,
+}
+
+
+def misleading(kind: str, seed: int) -> object:
+    rng = np.random.default_rng([seed, 9])  # a stream that the model never saw
+    return MISLEADING[kind](rng, int(rng.choice([150, 400, 1000])), int(rng.integers(2, 9)))
 
 
 def blobs(seed: int) -> object:
@@ -37,6 +50,7 @@ def trials(trial: Callable[[int], object]) -> list:
 def detection() -> Iterator[tuple[str, str]]:
     makers = {f"none: {kind}": partial(tables.structureless, kind) for kind in tables.STRUCTURELESS}
     makers |= {f"none: {kind}": partial(artefacts.one_cloud, kind) for kind in artefacts.KINDS}
+    makers |= {f"none: {kind}": partial(misleading, kind) for kind in MISLEADING}
     makers |= {
         "2 to 10 separated blobs": blobs,
         "two, in one column of five": tables.one_column_split,

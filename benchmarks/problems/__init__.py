@@ -1,4 +1,4 @@
-"""A seeded generator of clustering problems. `segment` is designed and fitted on these alone."""
+"""Seeded clustering problems whose truth is known."""
 
 from typing import Any, NamedTuple
 
@@ -50,6 +50,28 @@ def structureless(seed: int) -> Problem:
     family = str(rng.choice(list(clouds.KINDS)))
     data = clouds.KINDS[family](rng, _size(rng) // 2 + 20, clouds.width(rng))
     return Problem(family, data, np.zeros(len(data), dtype=int))
+
+
+def lone_column(seed: int) -> Problem:
+    """Return groups that differ in a single column, beside unrelated ones or none."""
+    rng = np.random.default_rng([seed, 8])
+    n, k = int(80 * 20 ** rng.random()), int(rng.choice([2, 2, 3, 4]))
+    truth = rng.choice(k, n, p=rng.dirichlet(np.full(k, 5.0)))
+    values = rng.normal(size=(n, int(rng.integers(1, 8))))
+    values[:, 0] += truth * rng.uniform(3.5, 8)
+    return Problem("lone column", values / values.std(axis=0), truth)
+
+
+def misleading(seed: int) -> Problem:
+    """Return one of the single clouds that most easily pass for groups."""
+    rng = np.random.default_rng([seed, 6])
+    family = str(rng.choice(["curved", "tilted box", "shares", "traits"], p=[0.4, 0.2, 0.2, 0.2]))
+    n, width = int(150 * 15 ** rng.random()), int(2 * 6 ** rng.random())
+    make, width = (
+        (surveys.traits, 3 * width) if family == "traits" else (clouds.KINDS[family], width)
+    )
+    data = make(rng, n, width)
+    return Problem(family, data, np.zeros(n, dtype=int))
 
 
 def _size(rng: np.random.Generator) -> int:

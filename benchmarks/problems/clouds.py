@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from benchmarks import tables
 from benchmarks.problems import shapes
@@ -71,6 +72,35 @@ def _bent(rng: Rng, n: int, columns: int) -> Floats:
     )
 
 
+def curved(rng: Rng, n: int, columns: int) -> Floats:
+    """Return one cloud along a strongly bent curve or sheet, or formulas of a few columns."""
+    shape = (n, 1 if rng.random() < 0.65 else 2)
+    hidden = rng.normal(size=shape) if rng.random() < 0.5 else rng.uniform(-1.7, 1.7, shape)
+    first, last = hidden[:, 0], hidden[:, -1]
+    pace = rng.uniform(0.6, 1.6)
+    bends = [first**2, first * last, last**3, np.sin(pace * first), np.cos(pace * last)]
+    bends += [np.exp(pace * first / 2), np.abs(last)]
+    chosen = rng.choice(len(bends), max(1, columns - shape[1]), replace=columns > len(bends))
+    values = stats.zscore(np.column_stack([hidden, *(bends[bend] for bend in chosen)]))
+    if rng.random() < 0.4:
+        values = values @ rotation(rng, values.shape[1])
+    return values + rng.normal(size=values.shape) * log_uniform(rng, 0.06, 0.5)
+
+
+def tilted_box(rng: Rng, n: int, columns: int) -> Floats:
+    """Return rows spread evenly through a box whose sides do not follow the columns."""
+    sides = min(columns, int(rng.integers(2, 7)))
+    box = rng.uniform(-1, 1, (n, sides)) * np.exp(rng.normal(size=sides) * rng.uniform(0, 0.9))
+    if rng.random() < 0.6:
+        return box @ rotation(rng, sides)
+    return box @ rng.normal(size=(sides, columns)) + 0.03 * rng.normal(size=(n, columns))
+
+
+def shares(rng: Rng, n: int, columns: int) -> Floats:
+    """Return shares from one Dirichlet distribution, which crowd into its corners."""
+    return rng.dirichlet(np.full(min(columns + 1, 14), log_uniform(rng, 0.15, 1)), n)
+
+
 KINDS = {
     **tables.STRUCTURELESS,
     "stretched Gaussian": lambda rng, n, d: (
@@ -80,6 +110,9 @@ KINDS = {
     "long tails": _long_tailed,
     "derived columns": _derived,
     "bent": _bent,
+    "curved": curved,
+    "tilted box": tilted_box,
+    "shares": shares,
     "one patch": lambda rng, n, _: (
         shapes.shape(rng, n, rng.choice(["disc", "box", "wedge", "line"])) @ rotation(rng, 2)
     ),

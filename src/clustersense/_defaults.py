@@ -1,7 +1,7 @@
-"""Every default, budget, threshold and limit, each with where it comes from.
+"""Public defaults, limits, and the budgets and thresholds that are not beside their code.
 
 A source is a paper, a benchmark in `benchmarks/`, or taste: a choice that no measurement settles.
-Constants that are part of a method's definition or of a compiled kernel stay beside that code.
+The thresholds that judge a clustering are in `_validate/policy.py`.
 """
 
 
@@ -393,7 +393,7 @@ LEIDEN_NEIGHBOURS = 15  # as scanpy
 LEIDEN_LOG_RESOLUTIONS = (-8.0, 6.0)  # powers of 2. Taste: from one community to hundreds
 LEIDEN_BISECTIONS = 9  # taste: the resolution is then known within 2%
 
-# --- The pool of candidates. The ranking is fitted to it: refit after changing any of these ---
+# --- The pool of candidates. The model is fitted to it: refit after changing any of these ---
 
 POOL_MOST_CLUSTERS = 64  # taste: 3,000 rows then still give each cluster about 50
 POOL_ROWS_PER_CLUSTER = 8  # limits k in a small table. Taste: fewer rows show no border
@@ -423,17 +423,9 @@ POOL_PEAK_SMOOTHINGS = (10, 30)  # neighbours that give a row's density. Taste: 
 POOL_PEAK_DROPS = 4  # further k, where the peaks' strength drops most. Taste: a few guesses
 POOL_HDBSCAN_MOST_CLUSTERS = (100, 25)  # taste: half and twice its usual least size
 
-# --- Borders and the ranking ---
-
-CLEAR_DIP = 0.25  # a valley's density over its lower peak's. Taste: a plot shows it as a gap
-CLEAR_WAIST = 0.12  # links across a border over those across a cluster. Taste: the same
-FINALISTS = 3  # candidates that the test of structure looks at. Taste: one alone can be luck
-EXPONENTIAL_TAIL_PARTS = 20  # the top 1/20 of null scores is extrapolated. Taste: 45 of 900
-
-# --- The smoothed sample. The ranking is fitted to it: refit after changing any of these ---
+# --- The smoothed sample. The model is fitted to it: refit after changing any of these ---
 
 SMOOTHED_ROWS = 3000  # taste: the whole pool is fitted in seconds
-SMOOTHED_ROWS_PER_CLUSTER = 20  # of a given rare one. Taste: enough to show its border
 SMOOTHED_MOST_AXES = 20  # taste: in more, neighbours say little about density
 SMOOTHED_LEAST_AXES = 3  # allowed however few the rows. Taste: room for a shape
 SMOOTHED_ROWS_PER_AXIS = 8  # taste: with fewer, any split looks clean
@@ -476,33 +468,13 @@ VALLEY_SIMULATIONS = 150  # of a flat column. Taste: they need only give a mean 
 # --- Projections, and refitting a user's labels ---
 
 PROJECTED_ROWS = 1500  # taste: more points only hide each other
-REFIT_ROWS = 5000  # taste: as many as Ward's method takes
 SLOW_REFIT_ROWS = 2000  # for a family that starts afresh. Taste: a report must take seconds
 REFIT_KMEANS_STEPS = 5  # from the user's labels. Taste: if k-means made them, they do not move
 REFIT_MIXTURE_STEPS = 15  # taste: the same, but EM settles more slowly
-REFIT_LEAST_ARI = 0.75  # for a family to stand in for the user's. Taste: plainly the same clusters
-REFIT_GOOD_ARI = 0.95  # no further family is tried. Taste: only rows at the borders differ
-REFIT_ARI_MARGIN = 0.03  # by which a later family must win. Taste: less is sampling noise
 
 # --- Testing for natural groups ---
 
-STRUCTURE_LEVEL = 0.05  # the convention. benchmarks/structure counts the false alarms
-# How that level is divided between the tests. Taste: the borders test sees the most kinds of group.
-STRUCTURE_LEVEL_SHARES = {"valley": 0.2, "borders": 0.7, "tightness": 0.1}
-DECISIVE_P_VALUE = 1e-3  # below it, later tests are skipped. Taste: none could change the answer
 VALLEY_TEST_AXES = 3  # main axes searched for a valley. Taste: each further one costs power
-TIGHTNESS_ROWS = 1000  # taste: every reference table is clustered at every k
-TIGHTNESS_COLUMNS = 60  # a wider table is tested on its main axes. Taste: the copula stays cheap
-TIGHTNESS_AXES = 3  # that each table is clustered on. On benchmarks/problems, 20 find fewer groups
-TIGHTNESS_KS = (2, 3, 5, 8)  # taste: a few values that span the usual range
-TIGHTNESS_ROWS_PER_CLUSTER = 4  # taste: with fewer, inertia is mostly noise
-TIGHTNESS_LEAST_REFERENCES = 3  # taste: the fewest that give a usable standard deviation
-TIGHTNESS_LEVEL_SHARE = 0.5  # from this share of columns of levels, ties are kept. Taste
-TIGHTNESS_LEAST_ITEMS = 4  # taste: fewer columns of levels cannot tell classes from a trait
-# In the log of the variance between clusters over that within. Taste: no table is exactly a copula.
-TIGHTNESS_MARGIN = 0.03
-TIGHTNESS_BORDERS_P_VALUE = 0.1  # that backs it up. Boxes in benchmarks/problems seldom reach it
-TIGHTNESS_MARGIN_ALONE = 0.1  # with no such backing. Taste: more would miss groups that touch
 
 # --- Choosing k ---
 
@@ -521,60 +493,14 @@ STABILITY_SEED_REFITS = 10  # at most, on the same rows. Taste: only their mean 
 STABILITY_RESAMPLES_PER_SEED = 4  # taste: other seeds add at most a quarter to the work
 REFIT_RESTARTS = 3  # taste: enough that a poor start is not taken for instability
 REFIT_RESTART_ROWS = 500  # larger tables get no restarts. Taste: there they cost too much
-JACCARD_DISSOLVED = 0.5  # at or below it, a cluster has dissolved. Hennig (2007)
-JACCARD_STABLE = 0.75  # above it, a cluster is recovered. Hennig (2007)
-JACCARD_HIGHLY_STABLE = 0.85  # as R's clusterboot advises
 
-# --- The verdict ---
+# --- One column in disguise ---
 
-VERDICT_SHUFFLES = 30  # taste: enough for a mean and a standard deviation
-VERDICT_SHUFFLE_ROWS = 2000  # taste: any real clustering beats shuffled labels on so many
-VERDICT_SHUFFLE_DEVIATIONS = 5  # to beat shuffled labels. Taste: random ones must never pass
-VERDICT_VALLEY_DIP = 0.8  # density at a border over that of its lower peak. Taste: a visible dip
-VERDICT_VALLEY_SCORE = 1.5  # that dip's depth in standard errors. Taste: groups are known by then
-VERDICT_VALLEY_PROBABILITY = 0.3  # taste: below it, a third cluster has taken the valley's rows
-VERDICT_BORDER_PROBABILITY = 0.8  # by the ranking model, of a real border. Taste: four to one
-
-LOPSIDED_SHARE = 0.9  # one cluster this large makes a labeling of little use. Taste
-OVERLAPPING_SILHOUETTE = 0.25  # below this Kaufman and Rousseeuw see no substantial structure
-MERGES_SHOWN = 8  # taste: `report.groups` has them all
-
-# --- Segments that come back ---
-
-HALVED_ROWS = 6000  # taste: halves of 3,000, as many as the search itself sees
-HALVINGS = 4  # taste: the mean ARI is then good to about 0.05
-COMES_BACK_ARI = 0.6  # between two halves' segments. Taste: about four rows in five agree
-HOPELESS_ARI = 0.3  # taste: after one halving this low, three more would hardly reach the above
-DESCRIBED_BY_CENTRES = 0.9  # the share of rows that the nearest centre must get right. Taste
 ONE_COLUMN_ERRORS = 0.05  # of the rows outside the largest cluster, for one column to decide. Taste
 ONE_COLUMN_EXPLAINED = 0.1  # of the other columns' variance, below which it is in disguise. Taste
-SETTLED_ROWS_SHARE = 0.03  # the saved model may change so many labels, to agree on all. Taste
-TYPICAL_LOG_ODDS = 4.0  # the confidence, 98%, of a row that is typical of its segment. Taste
-
-# --- Cuts through a continuum ---
-
-CUT_KS = range(3, 9)  # taste: two is one contrast, and more than eight is too many to act on
-CUT_LEAST_SHARE = 0.05  # taste: a smaller cut is not worth a plan of its own
-CUT_REPRODUCIBILITY_MARGIN = 0.05  # as much as its own sampling error, so as good as the best
-CUT_ROWS = 20_000  # taste: centres are then within about 2% of a standard deviation
-CUT_START_ROWS = 4000  # benchmarks/reproducibility measures what these three give between seeds
-CUT_STARTS = 24
-CUT_FINALISTS = 4
-CUT_REFIT_RESTARTS = (
-    5  # for a half or a resample. Taste: a third of the time, for much the same fit
-)
-NATURAL_REPRODUCIBILITY_MARGIN = (
-    0.1  # by which doubtful groups may trail cuts. Taste: twice the above
-)
-SURE_BORDERS = 0.7  # their mean chance of being real, for a given k to follow them. Taste
 
 # --- Finding natural segments ---
 
-RUNNERS_UP = 3  # taste: as many alternatives as a reader compares
-SAME_CLUSTERING_ARI = 0.9  # taste: a candidate this like a better one adds nothing
-STRONG_EVIDENCE_P_VALUE = 0.01  # of the structure test. Taste: the stricter convention
-STRONG_EVIDENCE_BORDER = 0.85  # that the weakest border is real. Taste: about six to one
-MODERATE_EVIDENCE_BORDER = 0.6  # taste: clearly better than even
 LEAST_ROWS_TO_CLUSTER = 4  # two clusters of two rows
 LABELLING_NEIGHBOURS = 5  # vote on the label of a row outside the sample. As scikit-learn's k-NN
 
@@ -585,29 +511,13 @@ TUNE_SIZE_MARGIN = 3  # standard errors. Taste: min_size then holds in the whole
 
 # --- Ranking the user's candidates ---
 
-# Merits are fitted so that 1 stands for about 0.05 of ARI. Taste: a row in no cluster is a wrong one.
-RANK_NOISE_CHARGE = 20
-RANK_TIED_MERIT = 0.5  # taste: well within the ranking's own error
-RANK_TIMES_CHANCE = 20  # of the variance that shuffled labels explain. Taste: it needs no test
 LINEAGE_SOLUTIONS = 6  # taste: rows of a tree that fit a screen
 LINEAGE_MOST_CLUSTERS = 40  # taste: boxes that fit across a page
 LINEAGE_ADDITIONS = 2  # taste: as many as one sentence can carry
-MERGED_NAMES_SHOWN = 4  # in a merged cluster's suggested label. Taste
-
-# --- The report's checks. They take less effort than the verbs, so that a report takes seconds ---
-
-REPORT_LEAST_TOP_K = 10  # taste: the sweep over k goes at least this far
-REPORT_KS_BEYOND = 1.35  # and to this many times the labels' own k. Taste
-REPORT_FULL_SWEEP_K = 14  # taste: every k up to here
-REPORT_K_STEP = 1.25  # from there on, each k is this many times the last. Taste
-REPORT_SWEEP_ROWS = 2000  # taste: a tenth of choose_k's
-REPORT_GAP_REFERENCES = 6  # taste: the gap is one vote of seven
-REPORT_SWEEP_RESAMPLES = 6  # taste: so is stability
-REPORT_STABILITY_RESAMPLES = 20  # taste: enough to tell stable from dissolving
-REPORT_MOST_CLUSTERS = 64  # with more, k and stability are not checked. Taste: too slow
 
 # --- Saved segments ---
 
+TYPICAL_LOG_ODDS = 4.0  # the confidence, 98%, of a row that is typical of its segment. Taste
 PROTOTYPE_COUNTS = (1, 6, 40)  # per cluster, tried in turn. Taste: round, bent and winding shapes
 PROTOTYPE_LEAST_ROWS = 5  # taste: so that no prototype gives away a single row
 PROTOTYPE_MOST_NUMBERS = 500_000  # in all the prototypes. Taste: a file of about 10 MB

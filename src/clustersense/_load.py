@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack, cast
 
 import numpy as np
 from scipy import sparse
@@ -24,6 +24,7 @@ from clustersense._data.labelings import (
 )
 from clustersense._data.labels import Label, Partition
 from clustersense._data.merging import Merge
+from clustersense._data.provenance import Provenance, is_auto, provenance_of
 from clustersense._data.remote import is_remote
 from clustersense._data.roles import check_roles, read_features, read_outcomes, select_columns
 from clustersense._data.rows import Rows
@@ -71,7 +72,10 @@ def load(
 ) -> Dataset:
     """Check everything once. Without labels, all rows form one cluster."""
     merge = _merge(labels, options)
-    source = open_source(data, names=options.get("feature_names"), layer=options.get("layer"))
+    provenance = provenance_of(labels)
+    source = open_table(data, provenance, options.get("feature_names"), options.get("layer"))
+    if provenance:
+        options = cast(Options, provenance.filling_in(options, source))
     source = with_index_of(source, labels)
     joins = [join_labels(source, given) for given in (labels, reference)]
     labels, reference = (join.labels for join in joins)
@@ -87,7 +91,7 @@ def load(
         codes, partition = read_labels(source, labels, noise, "labels", merge)
         check_clusters(partition)
         dataset = dataset.with_partition(codes, partition).named(options.get("names"))
-        dataset = replace(dataset, labels_given=True)
+        dataset = as_labels_were_made(dataset, provenance)
     if reference is not None:
         codes, partition = read_labels(source, reference, noise, "reference")
         dataset = replace(dataset, rows=replace(dataset.rows, reference=codes), reference=partition)
@@ -109,6 +113,8 @@ def load_anywhere(
             "A file of labels needs a table in memory. "
             "Make them a column of the folder or the Dask table."
         )
+    if provenance_of(labels) or provenance_of(reference):
+        raise InputError("A result as labels needs the table in memory that it was made from.")
     from clustersense._data.remote.opening import open_remote
 
     space = _opened_if_a_file(options.get("space", "auto"))
@@ -129,8 +135,29 @@ def load_anywhere(
     aside = _set_aside(remote.source, labels, reference, [], options)
     aside = columns_holding(remote.source, remote.sampled_weights) | aside
     sample = _read_table(remote.source, aside, options)
-    dataset = replace(remote.extend(sample), labels_given=labels is not None)
-    return dataset if labels is None else dataset.named(options.get("names"))
+    dataset = remote.extend(sample)
+    if labels is None:
+        return dataset
+    return as_labels_were_made(dataset, None).named(options.get("names"))
+
+
+def open_table(
+    data: Any, provenance: Provenance | None, feature_names: Any, layer: str | None
+) -> Source:
+    """Return the opened table, by default under the names and layer that a result knew."""
+    if provenance:
+        feature_names = provenance.feature_names if feature_names is None else feature_names
+        layer = layer or provenance.layer
+    return open_source(data, names=feature_names, layer=layer)
+
+
+def as_labels_were_made(dataset: Dataset, provenance: Provenance | None) -> Dataset:
+    """Return the dataset with the features and space that made its labels, as far as is known."""
+    if provenance is None:
+        return replace(dataset, features_assumed=dataset.features is None)
+    notices = (*dataset.notices, *provenance.check_columns(dataset))
+    dataset = replace(dataset, offered=provenance.offered, notices=notices)
+    return to_search(dataset) if provenance.was_searched else dataset
 
 
 def _merge(labels: Any, options: Options) -> Merge:
@@ -142,10 +169,10 @@ def _merge(labels: Any, options: Options) -> Merge:
     return merge
 
 
-def to_search(dataset: Dataset, space: Any) -> Dataset:
-    """The dataset in which to look for segments. For a table, "auto" then means the prepared space."""
-    if isinstance(space, str) and space == "auto" and dataset.space_kind is STANDARD:
-        dataset = replace(dataset, space_kind=PREPARED)
+def to_search(dataset: Dataset) -> Dataset:
+    """Return the dataset in which to look for groups: for a table, by default, in the prepared space."""
+    if dataset.space_is_default and dataset.space_kind is STANDARD:
+        dataset = replace(dataset, space_kind=PREPARED).knowing(dataset, "by_content")
     return dataset.for_search()
 
 
@@ -209,7 +236,8 @@ def _read_table(source: Source, aside: Mapping[str, str], options: Options) -> D
         seed=seed,
         workers=replace(workers, has_small_fits=source.n_rows < defaults.THREADED_FIT_ROWS),
         notices=(*source.notices, *reading.notices),
-        labels_given=False,
+        given_roles=options.get("roles") or {},
+        space_is_default=is_auto(options.get("space", "auto")),
         space_key=obsm_key(options.get("space", "auto"), source),
     )
     if not in_space and embedding is None:

@@ -2,13 +2,20 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from clustersense import _defaults as defaults
-from clustersense._clustering.borders import find_borders, fit_gaussians
+from clustersense._clustering.borders import measure_borders, cluster_moments
 from clustersense._stats.neighbours import Graph
 
 
 def borders_of(points, codes):
-    return find_borders(points, Graph.of(points), codes, fit_gaussians(points, codes))
+    return measure_borders(points, Graph.of(points), codes, cluster_moments(points, codes))
+
+
+def crossing_of(borders):
+    return np.exp(borders.features["log_crossing"][0]) - 0.01
+
+
+def saddle_of(borders):
+    return np.sinh(borders.features["saddle"][0]) / 3
 
 
 def two_gaussians(distance, n=3000):
@@ -20,7 +27,7 @@ def two_gaussians(distance, n=3000):
 
 def test_gaussians_hold_each_cluster_s_moments(blobs):
     points, truth = blobs
-    clusters = fit_gaussians(points, truth)
+    clusters = cluster_moments(points, truth)
     for cluster, size in enumerate([70, 50, 30]):
         own = points[truth == cluster]
         assert clusters.sizes[cluster] == size
@@ -35,21 +42,21 @@ def test_the_dip_between_two_gaussians_is_that_of_their_density(distance):
     line = np.linspace(0, distance, 101)
     density = norm.pdf(line, 0, blurred) + norm.pdf(line, distance, blurred)
     assert borders.dip[0] == pytest.approx(density[50] / density.max(), abs=0.04)
-    assert borders.spacing[0] == pytest.approx(distance, rel=0.03)
-    assert borders.dip_score[0] > 3
+    assert np.exp(borders.features["log_spacing"][0]) == pytest.approx(distance, rel=0.03)
+    assert np.expm1(borders.features["log_dip_score"][0]) > 3
 
 
-def test_a_gap_is_clear_and_a_cut_through_one_group_is_not():
+def test_a_gap_is_gap_and_a_cut_through_one_group_is_not():
     gap = borders_of(*two_gaussians(12, n=500))
-    assert gap.is_clear.all()
-    assert gap.crossing[0] == 0
-    assert gap.saddle[0] > 1
+    assert gap.is_gap.all()
+    assert crossing_of(gap) == pytest.approx(0)
+    assert saddle_of(gap) > 1
 
     points, _ = two_gaussians(0, n=500)
     cut = borders_of(points, (points[:, 0] > 0).astype(int))
-    assert not cut.is_clear.any()
+    assert not cut.is_gap.any()
     assert cut.dip[0] > 0.9
-    assert cut.saddle[0] < 0  # the border runs through the densest part
+    assert saddle_of(cut) < 0  # the border runs through the densest part
 
 
 def test_nested_rings_are_clear_by_their_waist_alone():
@@ -58,9 +65,9 @@ def test_nested_rings_are_clear_by_their_waist_alone():
     angles = rng.uniform(0, 2 * np.pi, 1200)
     radii = 1 + codes + rng.normal(0, 0.05, 1200)
     borders = borders_of(radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]), codes)
-    assert borders.dip[0] > defaults.CLEAR_DIP
+    assert borders.dip[0] > 0.25
     assert borders.waist[0] < 0.05
-    assert borders.is_clear.all()
+    assert borders.is_gap.all()
 
 
 def test_crossing_and_saddle_follow_their_definitions():
@@ -71,8 +78,8 @@ def test_crossing_and_saddle_follow_their_definitions():
     densest = max(min(graph.density[a], graph.density[b]) for a, b in crossing)
     sparser = min(graph.density[codes == cluster].mean() for cluster in (0, 1))
     borders = borders_of(points, codes)
-    assert borders.crossing[0] == pytest.approx(len(crossing) / codes.sum())
-    assert borders.saddle[0] == pytest.approx(sparser - densest)
+    assert crossing_of(borders) == pytest.approx(len(crossing) / codes.sum())
+    assert saddle_of(borders) == pytest.approx(sparser - densest)
 
 
 def test_only_neighbours_share_a_border():

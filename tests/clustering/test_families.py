@@ -13,7 +13,7 @@ from clustersense._clustering.families.base import Algorithm
 from clustersense._clustering.families.kmeans import log_inertia, promising_ks
 from clustersense._clustering.search import GroupSearch
 from clustersense._load import load
-from clustersense._validate.reproducing import best_family
+from clustersense._validate.surrogate import best_family
 
 
 def birch(points, seed, restarts):
@@ -54,8 +54,8 @@ def test_a_new_family_works_by_name_and_in_the_pool(add_family, blobs):
     add_family("birch_tree", Algorithm(birch))
     assert len(cs.stability(points, "Birch tree", k=3, resamples=3).sizes) == 3
     assert cs.tune(points, "birch_tree", k=[2, 3, 4]).best.name == "birch_tree, k = 3"
-    winner = GroupSearch(load(points)).ranking().proposals[0]
-    assert winner.methods[-1] == "birch_tree"
+    candidates = GroupSearch.of(load(points)).candidates()
+    assert "birch_tree" in {candidate.recipe.clusterer.name for candidate in candidates}
     assert adjusted_rand_score(truth, cs.segment(points).labels) == 1
 
 
@@ -63,8 +63,8 @@ def test_a_new_family_that_finds_its_own_k_is_fitted_once(add_family, blobs):
     points, _ = blobs
     halves = Algorithm(lambda points, seed, restarts: lambda k: np.arange(len(points)) % 2)
     add_family("halves", halves, takes_k=False)
-    proposals = GroupSearch(load(points)).candidates().proposals
-    assert [p.methods for p in proposals if "halves" in p.methods] == [("halves",)]
+    names = [candidate.name for candidate in GroupSearch.of(load(points)).candidates()]
+    assert [name for name in names if "halves" in name] == ["halves, k = 2"]
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -73,12 +73,12 @@ def test_a_new_family_is_refitted_if_it_made_the_labels(add_family, blobs):
     dataset = load(points, stripes(points, 0, 0)(3))
     assert best_family(dataset).ari < 0.5
     add_family("stripes", Algorithm(stripes))
-    clusterer, ari, _ = best_family(dataset)
-    assert (clusterer.name, ari) == ("stripes", 1)
+    recipe, ari, _ = best_family(dataset)
+    assert (recipe.name, ari) == ("stripes", 1)
 
 
 def test_of_families_that_all_reproduce_the_labels_the_simplest_is_refitted(blobs):
-    assert best_family(load(*blobs)).clusterer.name == "k-means"
+    assert best_family(load(*blobs)).recipe.name == "k-means"
 
 
 @pytest.mark.parametrize("command", ["tune", "stability"])

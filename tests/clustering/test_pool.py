@@ -49,13 +49,12 @@ def test_groups_that_every_method_finds_are_proposed_once(blobs):
     points, truth = blobs
     proposals, failures = propose(points)
     (right,) = [p for p in proposals if np.array_equal(p.codes, truth)]
-    assert set(right.methods) == {job.method for job in pool_jobs() if not job.takes_table}
-    assert right.methods[0] == "Gaussian mixture"
+    assert right.name == "Gaussian mixture, k = 3"
     assert not failures
 
 
 def test_every_proposal_has_large_clusters_largest_first(blobs):
-    for proposal in propose(blobs[0], least_rows=12).proposals:
+    for proposal in propose(blobs[0], least_rows=12).candidates:
         sizes = np.bincount(proposal.codes).tolist()
         assert len(sizes) == proposal.k > 1
         assert sizes == sorted(sizes, reverse=True)
@@ -63,13 +62,13 @@ def test_every_proposal_has_large_clusters_largest_first(blobs):
 
 
 def test_a_wanted_k_is_tried_beyond_a_family_s_own_range(blobs):
-    proposals = propose(blobs[0], least_rows=1, wanted=[25]).proposals
-    assert [p.k for p in proposals if "Ward" in p.methods] == [25]
+    proposals = propose(blobs[0], least_rows=1, wanted=[25]).candidates
+    assert [p.k for p in proposals if p.name.startswith("Ward")] == [25]
 
 
 def test_threads_change_nothing(blobs):
-    alone, together = (propose(blobs[0], n_jobs=n).proposals for n in (1, 3))
-    assert [p.methods for p in alone] == [p.methods for p in together]
+    alone, together = (propose(blobs[0], n_jobs=n).candidates for n in (1, 3))
+    assert [p.name for p in alone] == [p.name for p in together]
     assert np.array_equal([p.codes for p in alone], [p.codes for p in together])
 
 
@@ -77,7 +76,7 @@ def test_noise_and_small_clusters_join_their_nearest_rows(only):
     points = np.array([0, 1, 2, 3, 4, 20, 21, 22, 23, 24], dtype=float)[:, None]
     labels = np.array([7, 7, 7, -1, 7, 2, 2, 4, 4, 4])
     only(Job("given", lambda pool: {None: lambda: labels}))
-    (proposal,) = propose(points, least_rows=3).proposals
+    (proposal,) = propose(points, least_rows=3).candidates
     assert proposal.codes.tolist() == [0] * 5 + [1] * 5
 
 
@@ -110,7 +109,7 @@ def test_k_means_compares_its_other_ks_when_one_fails(monkeypatch, blobs):
     monkeypatch.setattr(kmeans, "lloyd", fails_at_15)
     proposals, failures = propose(blobs[0], least_rows=1)
     assert [(failure.method, failure.k) for failure in failures] == [("k-means", 15)]
-    assert {14, 16} <= {p.k for p in proposals if "k-means" in p.methods}
+    assert {14, 16} <= {p.k for p in proposals if p.name.startswith("k-means")}
 
 
 def test_all_failures_make_one_notice():

@@ -27,17 +27,20 @@ TABLES = [
 ]
 
 
-def contradictions(report, page):
-    """Each is read from the page's words and the result's figures, not from the verdict's own record."""
+def contradictions(report, reader, page):
+    """Each is read from the result's fields, so that no rewording can switch it off.
+
+    `reader` is the part of the page that comes before the analyst's.
+    """
     trust, search = report.trust, report.origin.search if report.origin else None
-    meaning, sizes = trust.verdict.meaning, np.array(list(report.evaluation.sizes.values()))
-    overlaps = np.array(list(trust.stability.jaccard.values()) if trust.stability else [])
-    overlaps = overlaps[~np.isnan(overlaps)]
-    is_separated, is_natural = (
-        report.verdict == "separated",
-        report.verdict in ("separated", "overlapping"),
-    )
-    n_cuts = sum(len(group) for group in report.groups if len(group) > 1)
+    verdict, sizes = trust.verdict, np.array(list(report.evaluation.sizes.values()))
+    overlaps = dict(trust.stability.jaccard) if trust.stability else {}
+    natural = {label for label, standing in report.standings.items() if standing.is_natural}
+    firm = {label for label, standing in report.standings.items() if standing.firmness == "firm"}
+    doubtful = {label for label, overlap in overlaps.items() if overlap <= 0.75}
+    joined = {label for group in report.groups if len(group) > 1 for label in group}
+    halves_differ = trust.reproducibility.value < 0.6
+    is_natural = report.verdict in ("separated", "overlapping")
     has_reason = any(report.explanation.differences.values())
     names = [
         re.sub(r" \((?!much like |unlike )[^()]*\)$", "", name)
@@ -46,27 +49,37 @@ def contradictions(report, page):
     names = [name for name in names if name != "No clear profile"]
     leaning = re.search(r"k = (\d+) (?:has|gets) the most", page)
     found = {
-        "separated, but a cluster does not come back": is_separated and (overlaps <= 0.75).any(),
-        "separated, on weak evidence": is_separated
-        and search
-        and search.evidence in ("weak", "none"),
-        "separated, but the scores read overlapping": is_separated
+        "a natural group that is doubtful": natural & doubtful,
+        "a natural group that is a cut": natural & joined,
+        "natural groups, on weak evidence": natural and verdict.strength in ("weak", "none"),
+        "natural groups, that two halves disagree on": natural and halves_differ,
+        "natural groups, in a table with none": natural and not trust.structure.found,
+        "natural groups, but not most": is_natural != (2 * len(natural) > len(sizes)),
+        "separated, but not all are natural": report.verdict == "separated"
+        and len(natural) < len(sizes),
+        "the reader is told of natural groups": not natural and "natural group" in reader,
+        "the search and the report differ": search
+        and (search.verdict, search.evidence, search.groups, dict(search.standings))
+        != (report.verdict, verdict.strength, report.groups, dict(report.standings)),
+        "advice to merge its own segments": search
+        and (report.merge or "merge" in " ".join(verdict.evidence)),
+        "two answers on being found again": firm & doubtful or (firm and halves_differ),
+        "two measures for the reader": re.search("halves|overlap\\)", reader),
+        "a guess at its own columns": search
+        and (report.evaluation.suggested_features or report.basis.features_assumed),
+        "one cloud, with groups": trust.structure.found
+        and len(report.groups) == 1
+        and any(standing.separation == "cut" for standing in report.standings.values()),
+        "one crowd, with groups": trust.structure.found and "one crowd" in reader,
+        "two lists of columns": trust.structure.features != report.features,
+        "separated, but the scores read overlapping": report.verdict == "separated"
         and "overlapping" in report.evaluation.reading("silhouette")
         and "The silhouette is low" not in page,
-        "natural groups, but most are cuts": is_natural and 2 * n_cuts > len(sizes),
-        "natural groups, but most dissolve": is_natural
-        and 2 * (overlaps <= 0.5).sum() > len(overlaps),
-        "natural groups, found as cuts": is_natural and search and search.evidence == "none",
-        "natural groups, in a table with none": is_natural and not trust.structure.found,
-        "one cloud, with natural groups": re.search("one (cloud|crowd)", page)
-        and "table has natural groups" in page,
-        "two lists of columns": len(set(re.findall(r"Distances use \d+ columns? \(.*?\),", page)))
-        > 1,
         "a distance that was not used": "Gower" in page,
-        "useful, with no reason or one large cluster": ("useful" in meaning or "differ," in meaning)
+        "useful, with no reason or one large cluster": "useful" in verdict.meaning
         and (not has_reason or sizes.max() >= 0.9 * sizes.sum()),
         "advice from the edge": leaning and int(leaning[1]) == max(trust.choice.curves["inertia"]),
-        "its own segments not assessed": search and "not assessed" in page,
+        "its own segments not assessed": search and trust.stability is None,
         "two clusters with one description": len(set(names)) < len(names),
     }
     return [what for what, is_there in found.items() if is_there]
@@ -77,5 +90,6 @@ def contradictions(report, page):
 def test_one_report_tells_one_story(package, name, labels, labelled, tmp_path):
     report = cs.report(real_table(package, name), labels if labelled else None, n_jobs=1)
     page = report.save(tmp_path / "report.md").read_text()
-    assert report.trust.verdict.meaning.split(",")[0] in page
-    assert contradictions(report, page) == []
+    reader, analyst = page.split("For the analyst")
+    assert report.trust.verdict.meaning[:20] in reader
+    assert contradictions(report, reader, reader + analyst) == []

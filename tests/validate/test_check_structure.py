@@ -3,10 +3,9 @@ import pytest
 from scipy import stats
 
 import clustersense as cs
-from benchmarks import tables
+from benchmarks import structure, tables
 from clustersense._spaces.smoothing import normal_scores
 from clustersense._spaces.valleys import valley_chance
-from clustersense._validate.check_structure import _tightness_test
 from clustersense._validate.copula import Copula
 from clustersense._validate.tightness import Tightness
 
@@ -50,11 +49,23 @@ def test_references_keep_each_column_and_the_correlation_behind_ties():
     assert np.corrcoef(reference.T)[0, 1] == pytest.approx(np.corrcoef(smoothed.T)[0, 1], abs=0.05)
 
 
-@pytest.mark.parametrize(
-    ("lead", "borders", "counts"),
-    [(0.02, 0.05, False), (0.08, 0.05, True), (0.08, 0.5, False), (0.3, 0.5, True)],
-)
-def test_a_narrow_lead_in_tightness_counts_only_beside_borders(lead, borders, counts):
+@pytest.mark.parametrize(("lead", "counts"), [(0.02, False), (0.08, True)])
+def test_a_lead_in_tightness_counts_only_beyond_a_margin(lead, counts):
     references = np.random.default_rng(0).normal(0, 0.005, (19, 1))
-    test = _tightness_test(Tightness(np.array([lead]), references, ()), borders)
-    assert (test.adjusted_p_value <= 0.05) == counts
+    p_value, _ = Tightness(np.array([lead]), references, ()).chance()
+    assert (p_value <= 0.005) == counts
+
+
+@pytest.mark.parametrize("kind", structure.MISLEADING)
+def test_curves_boxes_and_shares_seldom_pass_for_groups(kind):
+    found = [
+        cs.check_structure(structure.misleading(kind, seed)).found for seed in range(1000, 1006)
+    ]
+    assert sum(found) <= 1
+
+
+def test_a_valley_counts_only_as_far_as_it_is_deep():
+    rng = np.random.default_rng(0)
+    shallow, deep = (rng.normal(size=4000) + apart * (np.arange(4000) % 2) for apart in (3.4, 8))
+    assert max(valley_chance(shallow), valley_chance(deep, depth=3)) < 0.001
+    assert valley_chance(shallow, depth=3) > 0.5

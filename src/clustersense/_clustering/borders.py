@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustersense import _defaults as defaults
+from clustersense._clustering.network import Features
 from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Flags, Floats, Ints
 from clustersense._utils.jit import kernel
 
-# These define features of the ranking, which must be refitted if they change.
+# These define inputs of the model, which must be refitted if they change.
 _PARTNERS = 3  # the most-linked neighbours with which a cluster has a border
 # Along the line from one centre (0) to the other (1), rows are counted in cells, then smoothed.
 _CELLS = 56
@@ -20,6 +20,11 @@ _MIDDLES = _FIRST + _CELL * (np.arange(_CELLS) + 0.5)
 _SMOOTHING = np.exp(-(((_MIDDLES[:, None] - _STOPS) / 0.11) ** 2) / 2)  # cell × stop
 
 
+# What a plot shows as a gap. A deep valley suits compact clusters, and a narrow waist any shape.
+_GAP_DIP = 0.25
+_GAP_WAIST = 0.12
+
+
 @dataclass(frozen=True)
 class Borders:
     """One entry per pair of neighbouring clusters."""
@@ -28,65 +33,111 @@ class Borders:
     second: Ints
     dip: Floats
     """The density in the valley between the two, over that of the lower peak: 1 is no valley."""
-    dip_score: Floats
-    """The depth of that valley, in standard errors."""
     waist: Floats
     """Neighbour links that cross the border, over those cut by halving the thinner cluster."""
-    crossing: Floats
-    """Links that cross the border, per row of the smaller cluster."""
-    saddle: Floats
-    """How much thinner the densest crossing is than the sparser cluster, as a log radius."""
-    spacing: Floats
-    """The distance between the centres, in the clusters' own standard deviations."""
+    features: Features
+    """The border network's inputs."""
 
     @property
-    def is_clear(self) -> Flags:
-        """A deep valley suits compact clusters, and a narrow waist suits any shape."""
-        return (self.dip <= defaults.CLEAR_DIP) | (self.waist <= defaults.CLEAR_WAIST)
+    def is_gap(self) -> Flags:
+        return (self.dip <= _GAP_DIP) | (self.waist <= _GAP_WAIST)
 
 
 @dataclass(frozen=True)
-class Gaussians:
-    """Each cluster as a Gaussian."""
+class ClusterMoments:
+    """Each cluster's size, mean and scatter."""
 
     sizes: Ints
     means: Floats
     scatters: Floats  # cluster × axis × axis: sums of products of deviations
 
 
-def fit_gaussians(points: Floats, codes: Ints) -> Gaussians:
+def cluster_moments(points: Floats, codes: Ints) -> ClusterMoments:
     """Codes run from 0 to k − 1, with none unused."""
     sizes = np.bincount(codes)
     k, width = len(sizes), points.shape[1]
     means = np.zeros((k, width))
     scatters = np.zeros((k, width, width))
     _add_moments(points, codes, sizes, means, scatters)
-    return Gaussians(sizes, means, scatters)
+    return ClusterMoments(sizes, means, scatters)
 
 
-def find_borders(points: Floats, graph: Graph, codes: Ints, clusters: Gaussians) -> Borders:
-    sizes = clusters.sizes
+def measure_borders(points: Floats, graph: Graph, codes: Ints, clusters: ClusterMoments) -> Borders:
     links, saddles, girths = _count_links(points, graph, codes, clusters)
     first, second = _neighbouring_pairs(links, clusters)
     counts, spacing = _count_between(points, codes, clusters, first, second)
     dip, dip_score = _valleys(counts @ _SMOOTHING)
-    typical = np.bincount(codes, graph.density) / sizes
+    sides = np.array([first, second])
+    sizes = clusters.sizes[sides]
+    densities = (np.bincount(codes, graph.density) / clusters.sizes)[sides]
+    waist = (links[first, second] + 1) / (girths[sides].min(axis=0) + 5)
+    # How much thinner the densest crossing is than the sparser cluster, as a log radius.
     # Clusters that no link joins get a saddle somewhat below every row.
-    saddle_density = np.maximum(saddles[first, second], graph.density.min() - 0.5)
-    return Borders(
-        first,
-        second,
-        dip,
-        dip_score,
-        waist=(links[first, second] + 1) / (np.minimum(girths[first], girths[second]) + 5),
-        crossing=links[first, second] / np.minimum(sizes[first], sizes[second]),
-        saddle=np.minimum(typical[first], typical[second]) - saddle_density,
-        spacing=spacing,
-    )
+    saddle = densities.min(axis=0) - np.maximum(saddles[first, second], graph.density.min() - 0.5)
+    low, median, high = graph.density_quantiles
+    of_every_border = {
+        "log_k": np.log(len(clusters.sizes)),
+        **shape_features(points, graph),
+        "density_lower_spread": min(median - low, 3),
+        "density_upper_spread": min(high - median, 3),
+    }
+    features = {
+        "dip": dip,
+        "log_dip": np.log(dip + 0.02),
+        "log_dip_score": np.log1p(dip_score),  # its depth in standard errors
+        "log_waist": np.log(waist + 0.02),
+        "log_crossing": np.log(links[first, second] / sizes.min(axis=0) + 0.01),
+        "saddle": np.arcsinh(3 * saddle),
+        "saddle_by_volume": np.arcsinh(2 * saddle * graph.dimension),
+        "log_spacing": np.log(spacing.clip(0.5, 30)),  # in the clusters' standard deviations
+        "log_smaller_size": np.log(sizes.min(axis=0)),
+        "log_larger_size": np.log(sizes.max(axis=0)),
+        "density_difference": np.abs(densities[0] - densities[1]).clip(0, 3),
+        "sparser_density": (densities.min(axis=0) - graph.density.mean()).clip(-3, 2),
+        "split_gain": np.arcsinh(3 * _split_gain(clusters, first, second)),
+        **{name: np.full(len(dip), value) for name, value in of_every_border.items()},
+    }
+    return Borders(first, second, dip, waist, features)
+
+
+def shape_features(points: Floats, graph: Graph) -> dict[str, float]:
+    """Return the size and the dimension of the sample, against which any measure is read."""
+    return {
+        "log_rows": np.log(len(points)),
+        "log_axes": np.log(points.shape[1]),
+        "log_local_dimension": np.log(graph.dimension),
+    }
+
+
+def shrunk_covariances(scatters: Floats, sizes: Ints) -> Floats:
+    """Return them drawn a little towards their average, so that a small cluster's is not singular."""
+    width = scatters.shape[1]
+    pooled = scatters.sum(axis=0) / sizes.sum()
+    prior = pooled + (1e-4 * np.trace(pooled) / width + 1e-9) * np.eye(width)
+    return np.asarray((scatters + width / 2 * prior) / (sizes + width / 2)[:, None, None])
+
+
+def _split_gain(clusters: ClusterMoments, a: Ints, b: Ints) -> Floats:
+    """Return, per row, how much better two Gaussians fit a pair of clusters than one does."""
+    n_both = clusters.sizes[a] + clusters.sizes[b]
+    share = clusters.sizes[a] / n_both
+    covariances = shrunk_covariances(clusters.scatters, clusters.sizes)
+
+    apart = clusters.means[a] - clusters.means[b]
+    weight = share[:, None, None]
+    between = weight * apart[:, :, None] * apart[:, None]
+    merged = weight * covariances[a] + (1 - weight) * (covariances[b] + between)
+
+    volumes = np.linalg.slogdet(covariances)[1]
+    gain = (np.linalg.slogdet(merged)[1] - share * volumes[a] - (1 - share) * volumes[b]) / 2
+    gain += share * np.log(share) + (1 - share) * np.log1p(-share)  # the cost of saying which
+    width = apart.shape[1]
+    by_chance = width * (width + 3) / 4 / n_both  # half the second Gaussian's parameters
+    return np.asarray(gain - by_chance)
 
 
 def _count_links(
-    points: Floats, graph: Graph, codes: Ints, clusters: Gaussians
+    points: Floats, graph: Graph, codes: Ints, clusters: ClusterMoments
 ) -> tuple[Floats, Floats, Floats]:
     """Per pair, its links and the density at the densest; per cluster, the links across its middle."""
     k = len(clusters.sizes)
@@ -98,14 +149,14 @@ def _count_links(
     return links, saddles, girths
 
 
-def _along_length(points: Floats, codes: Ints, clusters: Gaussians) -> Floats:
+def _along_length(points: Floats, codes: Ints, clusters: ClusterMoments) -> Floats:
     """Each row's place on its cluster's long axis, where the middle half is about −0.5 to 0.5."""
     variances, axes = np.linalg.eigh(clusters.scatters / clusters.sizes[:, None, None])
     long_axes = axes[:, :, -1] / (1.5 * np.sqrt(variances[:, -1:].clip(0)) + 1e-12)
     return np.asarray(np.einsum("ij,ij->i", points - clusters.means[codes], long_axes[codes]))
 
 
-def _neighbouring_pairs(links: Floats, clusters: Gaussians) -> tuple[Ints, Ints]:
+def _neighbouring_pairs(links: Floats, clusters: ClusterMoments) -> tuple[Ints, Ints]:
     """Each cluster with its most-linked neighbours, and with the nearest centre."""
     k = len(links)
     paired = np.zeros((k, k), dtype=bool)
@@ -119,7 +170,7 @@ def _neighbouring_pairs(links: Floats, clusters: Gaussians) -> tuple[Ints, Ints]
     return first, second
 
 
-def _discriminants(clusters: Gaussians, first: Ints, second: Ints) -> tuple[Floats, Floats]:
+def _discriminants(clusters: ClusterMoments, first: Ints, second: Ints) -> tuple[Floats, Floats]:
     """Per pair: Fisher's direction, with a ridge, and the squared Mahalanobis distance."""
     n_both = clusters.sizes[first] + clusters.sizes[second]
     width = clusters.means.shape[1]
@@ -132,7 +183,7 @@ def _discriminants(clusters: Gaussians, first: Ints, second: Ints) -> tuple[Floa
 
 
 def _count_between(
-    points: Floats, codes: Ints, clusters: Gaussians, first: Ints, second: Ints
+    points: Floats, codes: Ints, clusters: ClusterMoments, first: Ints, second: Ints
 ) -> tuple[Floats, Floats]:
     """Each pair's rows, counted in cells along its discriminant, and the spacing of its centres."""
     pairs = np.column_stack([first, second])

@@ -13,16 +13,17 @@ def renumbered(codes: Ints) -> Ints:
     return np.unique(codes, return_inverse=True)[1]
 
 
-def largest_first(codes: Ints) -> Ints:
+def largest_first(codes: Ints, sizes: Ints) -> Ints:
     """Numbered from the largest cluster down. Those of one size keep their order."""
-    by_size = np.argsort(-np.bincount(codes), kind="stable")
+    by_size = np.argsort(-sizes, kind="stable")
     return np.argsort(by_size).astype(np.int32)[codes]
 
 
 def canonical(codes: Array) -> Ints:
     """Largest first, and ties by their first row, so that equal partitions get equal codes."""
     _, first_rows, codes = np.unique(codes, return_index=True, return_inverse=True)
-    return largest_first(renumbered(first_rows)[codes]).astype(np.int64)
+    by_first_row = renumbered(first_rows)[codes]
+    return largest_first(by_first_row, np.bincount(by_first_row)).astype(np.int64)
 
 
 def ari(first: Ints, second: Ints) -> float:

@@ -1,205 +1,176 @@
-"""The ranking's features: of the table, of each border, and of each candidate.
+"""The model's inputs for a clustering: what it is like alone, and beside the rest of its pool.
 
 The networks are fitted to these very formulas. After changing one, refit them with
-`python -m benchmarks.fit_ranking`; tests/clustering/test_ranking.py fails until then.
+`python -m benchmarks.fit_model`; tests/clustering/test_model.py fails until then.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.cluster.hierarchy import DisjointSet
 from scipy.special import expit
 
-from clustersense._clustering.borders import Borders, Gaussians, find_borders, fit_gaussians
-from clustersense._clustering.codes import renumbered
-from clustersense._clustering.pool import Proposal
-from clustersense._stats.distances import shared_row_distances
-from clustersense._stats.measures import Measure
+from clustersense._clustering.borders import (
+    Borders,
+    ClusterMoments,
+    cluster_moments,
+    measure_borders,
+    shape_features,
+    shrunk_covariances,
+)
+from clustersense._clustering.codes import centroids, nearest_centre
+from clustersense._clustering.families.latent_class import Model, holds_levels
+from clustersense._clustering.network import Features, Network
+from clustersense._clustering.overlaps import Memberships
 from clustersense._stats.neighbours import Graph
-from clustersense._utils.arrays import Flags, Floats, Ints
-from clustersense._utils.jit import kernel
-from clustersense.metrics._internal import silhouettes
+from clustersense._utils.arrays import Array, Flags, Floats, Ints
+from clustersense._utils.caching import cached
 
-Features: TypeAlias = dict[str, Floats]  # by name: a value for each border, or for each candidate
-
-_COMPARED_ROWS = 700
+_FITTED_ROWS = 1000  # on which likelihoods are taken
 _LIKELIHOOD_AXES = 12
-
-
-class CandidateMeasures(NamedTuple):
-    """One candidate, looked at alone."""
-
-    sizes: Ints
-    borders: Borders
-    border_features: Features
-    fit: dict[str, float]
+_RECURRING_JACCARD = 0.8  # from here up, two candidates have found the same cluster
 
 
 @dataclass(frozen=True)
-class PoolMeasures:
-    """A whole pool, measured. Only the chances of its borders are still to come."""
+class Views:
+    """The sampled rows, in the three forms that a clustering is measured in."""
 
-    proposals: Sequence[Proposal]
-    candidates: Sequence[CandidateMeasures]
-    table: Mapping[str, float]
-    silhouettes: Floats
+    smoothed: Floats  # where shapes show, and flags and rounding do not
+    graph: Graph  # of the smoothed rows
+    points: Floats  # along the space's principal axes, at unit scale
+    answers: Floats  # column by column, as latent classes take them
 
-    def rivals(self, methods: Sequence[str]) -> Flags:
-        """The candidates that all are compared with: those that one of `methods` made.
+    @cached
+    def latent_classes(self) -> Model:
+        return Model.of(self.answers[:_FITTED_ROWS])
 
-        These are the methods that the model was fitted with. A newer family's candidates are then
-        ranked like the others, but change no feature of theirs.
-        """
-        is_rival = self._made_by(methods).any(axis=0)
-        return np.asarray(is_rival if is_rival.any() else ~is_rival)
+    @cached
+    def covariance(self) -> Floats:
+        return np.atleast_2d(np.cov(self.points.T, bias=True))
 
-    def candidate_features(self, odds: Sequence[Floats], methods: Sequence[str]) -> Features:
-        """Given the log-odds that each candidate's borders are real."""
-        rivals = self.rivals(methods)
-        trees = [merge_tree(*pair) for pair in zip(self.candidates, odds, strict=True)]
-        own = _by_name([_tree_features(tree) for tree in trees])
-        fit = _by_name([candidate.fit for candidate in self.candidates])
-        agreement, homes = compare_candidates(self.proposals)
+    @cached
+    def variances(self) -> Floats:
+        """Along the principal axes, largest first."""
+        return np.linalg.eigvalsh(self.covariance)[::-1].clip(1e-12)
+
+    @cached
+    def features(self) -> dict[str, float]:
         return {
-            **own,
-            **_missed_border_features(trees, homes, rivals),
-            "certainty_full": fit["certainty_full"],
-            "certainty_tied": fit["certainty_tied"],
-            "certainty_round": fit["certainty_round"],
-            "silhouette": self.silhouettes,
-            **_shortfall_features(fit, self.silhouettes, own, rivals),
-            **_agreement_features(agreement, self._made_by(methods), rivals),
-            **_repeated(self.table, len(trees)),
+            **shape_features(self.smoothed, self.graph),
+            "share_of_levels": holds_levels(self.answers).mean(),
+            "share_of_two_axes": self.variances[:2].sum() / self.variances.sum(),
         }
 
-    def _made_by(self, methods: Sequence[str]) -> Flags:
-        """Method × candidate."""
-        return np.array([[method in p.methods for p in self.proposals] for method in methods])
+
+# --- A clustering alone ---
 
 
-def measure_pool(points: Floats, graph: Graph, proposals: Sequence[Proposal]) -> PoolMeasures:
-    table = table_features(points, graph)
-    candidates = [measure_candidate(points, graph, table, p.codes) for p in proposals]
-    return PoolMeasures(proposals, candidates, table, sample_silhouettes(points, proposals))
+class Measured(NamedTuple):
+    codes: Ints
+    features: Mapping[str, float]
+    scores: Mapping[str, float]  # which mean something only beside those of its rivals
 
 
-def measure_candidate(
-    points: Floats, graph: Graph, table: Mapping[str, float], codes: Ints
-) -> CandidateMeasures:
-    clusters = fit_gaussians(points, codes)
-    borders = find_borders(points, graph, codes, clusters)
-    features = _border_features(graph, codes, clusters, borders)
-    features |= _repeated(table, len(borders.dip))
-    return CandidateMeasures(clusters.sizes, borders, features, _fit_measures(points, clusters))
+def measure(views: Views, codes: Ints, border_network: Network) -> Measured:
+    """Return the measures of a clustering that has no noise and no empty cluster."""
+    clusters = cluster_moments(views.smoothed, codes)
+    borders = measure_borders(views.smoothed, views.graph, codes, clusters)
+    shares, k = clusters.sizes / len(codes), len(clusters.sizes)
+    likelihoods, certainties = _as_gaussians(views.smoothed, clusters)
+    features = {
+        "log_k": np.log(k),
+        "has_two_clusters": float(k == 2),
+        "entropy": _entropy(shares),
+        "log_smallest_share": np.log(shares.min()),
+        "largest_share": shares.max(),
+        "neighbour_purity": np.mean(codes[views.graph.links] == codes[:, None]),
+        **certainties,
+        **_border_features(borders, border_network(borders.features), shares),
+        **_variance_features(views, codes, shares),
+        **views.features,
+    }
+    explained = features["explained"]
+    scores = {
+        **likelihoods,
+        "surplus": features["surplus"],
+        "real_entropy": features["real_entropy"],
+        "explained": explained,
+        "variance_ratio": np.log(explained / (1 - explained) / (k - 1)),
+        "class_gain": _as_latent_classes(views.latent_classes, codes[:_FITTED_ROWS]),
+    }
+    return Measured(codes, features, scores)
 
 
-def _repeated(values: Mapping[str, float], count: int) -> Features:
-    return {name: np.full(count, value) for name, value in values.items()}
+def _entropy(shares: Floats) -> float:
+    return -float(shares @ np.log(shares))
 
 
-def _by_name(rows: Sequence[Mapping[str, float]]) -> Features:
-    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
-
-
-# --- The table ---
-
-
-def table_features(points: Floats, graph: Graph) -> dict[str, float]:
-    low, median, high = np.quantile(graph.density, [0.05, 0.5, 0.95])
+def _border_features(borders: Borders, odds: Floats, shares: Floats) -> dict[str, float]:
+    tree = weakest_tree(borders.first, borders.second, odds)
+    chances = expit(odds[tree])
+    pairs_parted = shares[borders.first[tree]] * shares[borders.second[tree]]
+    averaged = ("log_waist", "saddle", "split_gain", "log_spacing")
     return {
-        "log_rows": np.log(len(points)),
-        "log_axes": np.log(points.shape[1]),
-        "log_local_dimension": np.log(graph.dimension),
-        "density_lower_spread": min(median - low, 3),
-        "density_upper_spread": min(high - median, 3),
+        "surplus": np.arcsinh((chances - 0.6).sum()),  # likely borders add to it, and others take
+        "real_entropy": _entropy(shares) * np.average(chances, weights=pairs_parted),
+        "weakest_odds": np.clip(odds.min(), -6, 6),
+        "mean_chance": chances.mean(),
+        # A bend in a cluster makes two Gaussians fit better than one, but it makes no valley.
+        "highest_dip": min(borders.dip.max(), 2),
+        "mean_dip": borders.dip.clip(0, 2).mean(),
+        "widest_waist": min(borders.waist.max(), 2),
+        **{f"mean_{name}": borders.features[name][tree].mean() for name in averaged},
     }
 
 
-# --- Each border. `Borders` says what its measures mean ---
+def weakest_tree(first: Ints, second: Ints, odds: Floats) -> list[int]:
+    """Return the borders at which clusters would merge, weakest first: a minimum spanning tree."""
+    pairs = list(zip(first.tolist(), second.tolist(), strict=True))
+    clusters = DisjointSet([cluster for pair in pairs for cluster in pair])
+    weakest_first = np.argsort(odds, kind="stable").tolist()
+    return [border for border in weakest_first if clusters.merge(*pairs[border])]
 
 
-def _border_features(graph: Graph, codes: Ints, clusters: Gaussians, borders: Borders) -> Features:
-    sides = np.array([borders.first, borders.second])
-    sizes = clusters.sizes[sides]
-    densities = (np.bincount(codes, graph.density) / clusters.sizes)[sides]
+def _variance_features(views: Views, codes: Ints, shares: Floats) -> dict[str, float]:
+    centres = centroids(views.points, codes)
+    between = (centres.T * shares) @ centres
+    variances = views.variances
+    longest_within = np.linalg.eigvalsh(views.covariance - between)[-1]
+    effective_axes = variances.sum() ** 2 / (variances**2).sum()
     return {
-        "dip": borders.dip,
-        "log_dip": np.log(borders.dip + 0.02),
-        "log_dip_score": np.log1p(borders.dip_score),
-        "log_waist": np.log(borders.waist + 0.02),
-        "log_crossing": np.log(borders.crossing + 0.01),
-        "saddle": np.arcsinh(3 * borders.saddle),
-        "saddle_by_volume": np.arcsinh(2 * borders.saddle * graph.dimension),
-        "log_spacing": np.log(borders.spacing.clip(0.5, 30)),
-        "log_smaller_size": np.log(sizes.min(axis=0)),
-        "log_larger_size": np.log(sizes.max(axis=0)),
-        "density_difference": np.abs(densities[0] - densities[1]).clip(0, 3),
-        "sparser_density": (densities.min(axis=0) - graph.density.mean()).clip(-3, 2),
-        "split_gain": np.arcsinh(3 * _split_gain(clusters, borders)),
-        "log_k": np.full(len(borders.dip), np.log(len(clusters.sizes))),
+        "explained": np.clip(np.trace(between) / variances.sum(), 1e-6, 1 - 1e-6),
+        "share_on_first_axis": between[0, 0] / (np.trace(between) + 1e-12),
+        "log_longest_axis_left": np.log(max(longest_within / variances[0], 0.02)),
+        "log_k_per_axis": np.log(len(shares) / (1 + effective_axes)),
+        "nearest_own_centre": np.mean(nearest_centre(views.points, centres) == codes),
     }
 
 
-def _covariances(scatters: Floats, sizes: Ints) -> Floats:
-    """Shrunk a little towards their average, so that a small cluster's is not singular."""
-    width = scatters.shape[1]
-    pooled = scatters.sum(axis=0) / sizes.sum()
-    prior = pooled + (1e-4 * np.trace(pooled) / width + 1e-9) * np.eye(width)
-    return np.asarray((scatters + width / 2 * prior) / (sizes + width / 2)[:, None, None])
-
-
-def _split_gain(clusters: Gaussians, borders: Borders) -> Floats:
-    """Per row, how much better two Gaussians fit a pair of clusters than one does."""
-    a, b = borders.first, borders.second
-    n_both = clusters.sizes[a] + clusters.sizes[b]
-    share = clusters.sizes[a] / n_both
-    covariances = _covariances(clusters.scatters, clusters.sizes)
-
-    apart = clusters.means[a] - clusters.means[b]
-    weight = share[:, None, None]
-    between = weight * apart[:, :, None] * apart[:, None]
-    merged = weight * covariances[a] + (1 - weight) * (covariances[b] + between)
-
-    volumes = np.linalg.slogdet(covariances)[1]
-    gain = (np.linalg.slogdet(merged)[1] - share * volumes[a] - (1 - share) * volumes[b]) / 2
-    gain += share * np.log(share) + (1 - share) * np.log1p(-share)  # the cost of saying which
-    width = apart.shape[1]
-    by_chance = width * (width + 3) / 4 / n_both  # half the second Gaussian's parameters
-    return np.asarray(gain - by_chance)
-
-
-# --- Each candidate, alone ---
-
-
-def _fit_measures(points: Floats, clusters: Gaussians) -> dict[str, float]:
-    """How well the clusters fit as a mixture of full, of tied and of round Gaussians."""
+def _as_gaussians(
+    points: Floats, clusters: ClusterMoments
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Return the penalised likelihoods, and the certainties, of a full and of a tied mixture."""
     n, k = len(points), len(clusters.sizes)
     width = min(points.shape[1], _LIKELIHOOD_AXES)
     shares = clusters.sizes / n
-    deviations = points[None, :_COMPARED_ROWS, :width] - clusters.means[:, None, :width]
-    full = _covariances(clusters.scatters[:, :width, :width], clusters.sizes)
-    tied = np.tensordot(shares, full, 1)[None]
+    deviations = points[None, :_FITTED_ROWS, :width] - clusters.means[:, None, :width]
+    full = shrunk_covariances(clusters.scatters[:, :width, :width], clusters.sizes)
     models = {  # the covariances, and the parameters of each cluster
         "full": (full, width * (width + 3) / 2),
-        "tied": (tied, width),
-        "round": (np.trace(tied[0]) / width * np.eye(width)[None], width),
+        "tied": (np.tensordot(shares, full, 1)[None], width),
     }
-    measures = {}
+    likelihoods, certainties = {}, {}
     for shape, (covariances, parameters) in models.items():
         likelihood, certainty = _mixture_fit(deviations, covariances, shares)
-        measures[f"likelihood_{shape}"] = likelihood - 2 * k * (parameters + 1) / n
-        measures[f"certainty_{shape}"] = certainty
-    # At unit scale the total variance is 1, so the rest of it lies between the clusters.
-    within = np.trace(clusters.scatters.sum(axis=0)) / n / points.shape[1] + 1e-9
-    between = max(1 - within, 1e-9)
-    measures["log_calinski_harabasz"] = np.log(between / within * max(n - k, 1) / (k - 1))
-    return measures
+        likelihoods[f"likelihood_{shape}"] = likelihood - 2 * k * (parameters + 1) / n
+        certainties[f"certainty_{shape}"] = certainty
+    return likelihoods, certainties
 
 
 def _mixture_fit(deviations: Floats, covariances: Floats, shares: Floats) -> tuple[float, float]:
-    """Per row: the log-likelihood, and the posterior chance of the likeliest cluster."""
+    """Return, per row, the log-likelihood, and the posterior chance of the likeliest cluster."""
     whitening = np.linalg.cholesky(np.linalg.inv(covariances))
     whitened = deviations @ whitening
     heights = np.log(shares) + np.log(np.diagonal(whitening, axis1=1, axis2=2)).sum(axis=1)
@@ -210,170 +181,85 @@ def _mixture_fit(deviations: Floats, covariances: Floats, shares: Floats) -> tup
     return float(np.mean(likeliest + np.log(total))), float(np.mean(1 / total))
 
 
-def sample_silhouettes(points: Floats, proposals: Sequence[Proposal]) -> Floats:
-    rows = slice(_COMPARED_ROWS)
-    partitions = [renumbered(proposal.codes[rows]) for proposal in proposals]
-    distances = shared_row_distances(points[rows], partitions, Measure())
-    return np.array([silhouettes(own).mean() for own in distances])
+def _as_latent_classes(model: Model, codes: Ints) -> float:
+    """Return the log-likelihood per row that latent classes with these members gain, by Akaike."""
+    _, likelihoods = model.step(model.posterior_of(codes))
+    parameters = model.n_parameters(int(codes.max()) + 1) - model.n_parameters(1)
+    return float((likelihoods[0] - model.likelihood_of_one_class - parameters) / len(codes))
 
 
-class MergeTree(NamedTuple):
-    """The borders at which a candidate's clusters would merge, weakest first, until one is left."""
-
-    first: Ints
-    second: Ints
-    odds: Floats
-    border_features: Features
-    shares: Floats  # of the rows, per cluster
-
-    @property
-    def stakes(self) -> Floats:
-        """Per border, the pairs of rows that it parts, relative to the pairs within clusters."""
-        shares = self.shares
-        return np.asarray(shares[self.first] * shares[self.second] / (shares @ shares))
+# --- A clustering beside its rivals ---
 
 
-def merge_tree(candidate: CandidateMeasures, odds: Floats) -> MergeTree:
-    borders, k = candidate.borders, len(candidate.sizes)
-    order = np.argsort(odds, kind="stable")
-    ranks = np.zeros((k, k))  # from 1, since SciPy reads 0 as no edge
-    ranks[borders.first[order], borders.second[order]] = np.arange(1, len(order) + 1)
-    kept = order[np.sort(minimum_spanning_tree(ranks).data).astype(int) - 1]
-    features = {name: values[kept] for name, values in candidate.border_features.items()}
-    shares = candidate.sizes / candidate.sizes.sum()
-    return MergeTree(borders.first[kept], borders.second[kept], odds[kept], features, shares)
+@dataclass(frozen=True)
+class Rivals:
+    """A measured pool. Other clusterings are set against it, and change nothing in it."""
+
+    ks: Ints
+    scores: Features
+    memberships: Memberships
+
+    @classmethod
+    def of(cls, pool: Sequence[Measured]) -> Self:
+        memberships = Memberships.of([measured.codes for measured in pool])
+        return cls(memberships.ks, _by_name([measured.scores for measured in pool]), memberships)
+
+    def features(self, clusterings: Sequence[Measured]) -> tuple[Features, Floats]:
+        """Return the networks' inputs, and each clustering's ARI with each rival."""
+        memberships = Memberships.of([measured.codes for measured in clusterings])
+        aris, jaccards = memberships.compare(self.memberships)
+        scores = _by_name([measured.scores for measured in clusterings])
+        features = {
+            **_by_name([measured.features for measured in clusterings]),
+            **self._shortfalls(scores, memberships.ks),
+            **self._agreement(memberships, aris, jaccards),
+        }
+        return features, aris
+
+    def _shortfalls(self, scores: Features, ks: Ints) -> Features:
+        """Return how far each is behind the best rival, overall or at its own k."""
+
+        def behind(name: str) -> Floats:
+            return np.asarray(self.scores[name].max() - scores[name]).clip(0)
+
+        def behind_at_k(name: str) -> Floats:
+            best = np.where(ks[:, None] == self.ks, self.scores[name], -np.inf).max(axis=1)
+            return np.asarray(best - scores[name]).clip(0)
+
+        best_gain = max(self.scores["class_gain"].max(), 0.05)
+        # Each factor spreads its score's shortfalls over the log scale.
+        factors = {
+            "likelihood_full": 30,
+            "likelihood_tied": 30,
+            "surplus": 2,
+            "real_entropy": 2,
+            "variance_ratio": 3,
+        }
+        return {
+            **{f"{name}_shortfall": np.log1p(by * behind(name)) for name, by in factors.items()},
+            "explained_shortfall_at_k": behind_at_k("explained"),
+            "share_of_class_gain": (scores["class_gain"] / best_gain).clip(-1, 1),
+            "class_gain_shortfall_at_k": np.log1p(10 * behind_at_k("class_gain") / best_gain),
+        }
+
+    def _agreement(self, memberships: Memberships, aris: Floats, jaccards: Floats) -> Features:
+        """Return how far the other rivals find the same clustering, or the same single clusters."""
+        is_other = aris < 1 - 1e-6
+        for_clusters = is_other[memberships.owners]
+        persistence = _mean_where(jaccards, for_clusters)
+        recurrence = np.sqrt(_mean_where(jaccards > _RECURRING_JACCARD, for_clusters))
+        return {
+            "agreement": _mean_where(aris, is_other),
+            "agreement_at_k": _mean_where(aris, is_other & (memberships.ks[:, None] == self.ks)),
+            "persistence": memberships.mean_over_rows(persistence),
+            "recurrence": memberships.mean_over_rows(recurrence),
+            "least_recurrence": np.minimum.reduceat(recurrence, memberships.starts),
+        }
 
 
-def _tree_features(tree: MergeTree) -> dict[str, float]:
-    shares, stakes, borders = tree.shares, tree.stakes, tree.border_features
-    chances = expit(tree.odds)
-    entropy = -float(shares @ np.log(shares))
-    return {
-        # Each border above the bar adds to the surplus, and each one below takes from it.
-        "surplus_over_35": np.arcsinh((chances - 0.35).sum()),
-        "surplus_over_60": np.arcsinh((chances - 0.6).sum()),
-        "surplus_over_85": np.arcsinh((chances - 0.85).sum()),
-        "real_entropy": entropy * np.average(chances, weights=stakes),
-        "weakest_odds": np.clip(tree.odds[0], -6, 6),
-        "strongest_odds": np.clip(tree.odds[-1], -6, 6),
-        "mean_chance": chances.mean(),
-        "falsely_parted": np.sqrt((1 - chances) @ stakes),
-        "log_k": np.log(len(shares)),
-        "has_two_clusters": float(len(shares) == 2),
-        "entropy": entropy,
-        "log_smallest_share": np.log(shares.min()),
-        "largest_share": shares.max(),
-        "weakest_dip": borders["dip"][0],
-        "weakest_log_waist": borders["log_waist"][0],
-        "weakest_saddle": borders["saddle"][0],
-        "weakest_log_spacing": borders["log_spacing"][0],
-        "mean_dip": borders["dip"].mean(),
-        "mean_log_dip_score": borders["log_dip_score"].mean(),
-        "mean_log_waist": borders["log_waist"].mean(),
-        "mean_saddle": borders["saddle"].mean(),
-        "mean_log_spacing": borders["log_spacing"].mean(),
-        "mean_split_gain": borders["split_gain"].mean(),
-    }
+def _mean_where(values: Array, is_counted: Flags) -> Floats:
+    return np.asarray((values * is_counted).sum(axis=1) / np.maximum(is_counted.sum(axis=1), 1))
 
 
-# --- Each candidate, against its rivals ---
-
-
-def _missed_border_features(trees: Sequence[MergeTree], homes: Ints, rivals: Flags) -> Features:
-    """The real borders that rivals have and a candidate lacks."""
-    by_rival = []
-    for rival in np.flatnonzero(rivals).tolist():
-        tree = trees[rival]
-        first_homes = homes[:, rival, tree.first]
-        second_homes = homes[:, rival, tree.second]
-        lacks = (first_homes == second_homes) & (first_homes >= 0)  # candidate × border
-        chances = expit(tree.odds)
-        net = lacks * (2 * chances - 1)  # to lack a false border is a merit
-        by_rival.append(
-            {
-                "missed_chance": (lacks * chances).max(axis=1),
-                "missed_count": np.log1p(net.sum(axis=1).clip(0)),
-                "missed_stakes": np.sqrt((net * tree.stakes).sum(axis=1).clip(0)),
-            }
-        )
-    missed = {name: np.array([own[name] for own in by_rival]) for name in by_rival[0]}
-    return {
-        **{f"{name}_max": values.max(axis=0) for name, values in missed.items()},
-        **{f"{name}_q90": np.quantile(values, 0.9, axis=0) for name, values in missed.items()},
-    }
-
-
-def _shortfall_features(
-    fit: Features, silhouette: Floats, own: Features, rivals: Flags
-) -> Features:
-    """How far a candidate is behind the best rival: on a log scale, and relative to the worst."""
-    scores = {  # each with the factor that spreads its shortfalls over the log scale
-        "likelihood_full": (fit["likelihood_full"], 30),
-        "likelihood_tied": (fit["likelihood_tied"], 30),
-        "likelihood_round": (fit["likelihood_round"], 30),
-        "log_calinski_harabasz": (fit["log_calinski_harabasz"], 30),
-        "silhouette": (silhouette, 30),
-        "surplus_over_35": (own["surplus_over_35"], 2),
-        "surplus_over_60": (own["surplus_over_60"], 2),
-        "surplus_over_85": (own["surplus_over_85"], 2),
-        "real_entropy": (own["real_entropy"], 2),
-    }
-    logs, relatives = {}, {}
-    for name, (score, factor) in scores.items():
-        shortfall = (score[rivals].max() - score).clip(0)  # one that is no rival may be ahead
-        logs[f"{name}_log_shortfall"] = np.log1p(factor * shortfall)
-        relatives[f"{name}_relative_shortfall"] = shortfall / (shortfall[rivals].max() + 0.02)
-    return logs | relatives
-
-
-def _agreement_features(agreement: Floats, made_by: Flags, rivals: Flags) -> Features:
-    """How near each method comes to a candidate, by ARI. The nearest is as a rule its own."""
-    by_method = [agreement[:, made].max(axis=1, initial=0) for made in made_by]
-    ascending = np.sort(by_method, axis=0)
-    return {
-        "ari_of_farthest_method": ascending[0],
-        "ari_of_third_farthest_method": ascending[2],
-        "ari_of_third_nearest_method": ascending[-3],
-        "ari_of_second_nearest_method": ascending[-2],
-        "mean_ari": agreement[:, rivals].mean(axis=1),
-    }
-
-
-def compare_candidates(proposals: Sequence[Proposal]) -> tuple[Floats, Ints]:
-    """The ARI of each pair, and `homes`.
-
-    `homes[a, b, c]` is the cluster of a that holds most of b's cluster c, or −1 if none does.
-    """
-    codes = np.array([proposal.codes[:_COMPARED_ROWS] for proposal in proposals])
-    ks = np.array([proposal.k for proposal in proposals])
-    count, most = len(codes), int(ks.max())
-    agreement = np.ones((count, count))
-    homes = np.full((count, count, most), -1)
-    _compare_all(codes, ks, np.zeros((most + 1, most + 1)), agreement, homes)
-    return agreement, homes
-
-
-@kernel
-def _compare_all(codes: Ints, ks: Ints, table: Floats, agreement: Floats, homes: Ints) -> None:
-    n = codes.shape[1]
-    for a in range(len(codes)):
-        for b in range(len(codes)):
-            for i in range(ks[a] + 1):
-                for j in range(ks[b] + 1):
-                    table[i, j] = 0
-            # Each row pairs with those already counted. The last row and column hold the totals.
-            both = in_a = in_b = 0.0
-            for row in range(n):
-                i, j = codes[a, row], codes[b, row]
-                both += table[i, j]
-                in_a += table[i, ks[b]]
-                in_b += table[ks[a], j]
-                table[i, j] += 1
-                table[i, ks[b]] += 1
-                table[ks[a], j] += 1
-            by_chance = in_a * in_b / (n * (n - 1) / 2)
-            agreement[a, b] = (both - by_chance) / ((in_a + in_b) / 2 - by_chance + 1e-9)
-            for i in range(ks[a]):
-                for j in range(ks[b]):
-                    if table[i, j] > 0.8 * table[ks[a], j]:
-                        homes[a, b, j] = i
+def _by_name(rows: Sequence[Mapping[str, float]]) -> Features:
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}

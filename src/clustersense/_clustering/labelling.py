@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 
 from clustersense import _defaults as defaults
+from clustersense._clustering.codes import nearest_centre
 from clustersense._data.dataset import Dataset
 from clustersense._stats.nearest import MOST_COLUMNS, Leaves
 from clustersense._utils.arrays import Floats, Ints, Points, spans
@@ -31,7 +32,21 @@ def label_rows(
             distances, neighbours = nearest(points)
         return [_winners(codes.take(neighbours), distances) for codes in clusterings]
 
-    by_block = dataset.workers.map(vote, spans(len(dataset.rows), _BLOCK_ROWS), "Labelling rows")
+    return _by_blocks(dataset, vote)
+
+
+def label_by_centres(dataset: Dataset, centres: Sequence[Floats]) -> list[Ints]:
+    """Return, for each set of centres, every row's nearest."""
+
+    def nearest(block: slice) -> list[Ints]:
+        points = dataset.space.points(dataset.rows.take(block))
+        return [nearest_centre(points, own).astype(np.int32) for own in centres]
+
+    return _by_blocks(dataset, nearest)
+
+
+def _by_blocks(dataset: Dataset, label: Callable[[slice], list[Ints]]) -> list[Ints]:
+    by_block = dataset.workers.map(label, spans(len(dataset.rows), _BLOCK_ROWS), "Labelling rows")
     return [np.concatenate(parts) for parts in zip(*by_block, strict=True)]
 
 
@@ -46,14 +61,21 @@ def _search_among(sample: Points, count: int) -> Callable[[Points], tuple[Floats
 
 def extend(dataset: Dataset, positions: Ints, clusterings: Sequence[Ints]) -> list[Ints]:
     """Clusterings of the rows at `positions`, for every row. Equal rows get one label."""
-    if len(positions) < len(dataset.rows):
-        return label_rows(dataset, dataset.space.points(dataset.rows.take(positions)), clusterings)
     points = dataset.space.points(dataset.rows.take(positions))
+    if len(positions) < len(dataset.rows):
+        labelings = label_rows(dataset, points, clusterings)
+    else:
+        labelings = [np.empty(len(positions), np.int32) for _ in clusterings]
+    if len(positions) < dataset.n_counted:
+        return labelings
+    # Every row that counts was clustered, and keeps its label.
     first_equal = np.arange(len(positions))
     if not sparse.issparse(points):
         _, firsts, which = np.unique(points, axis=0, return_index=True, return_inverse=True)
         first_equal = firsts[which.ravel()]
-    return [codes[first_equal][np.argsort(positions)].astype(np.int32) for codes in clusterings]
+    for labels, codes in zip(labelings, clusterings, strict=True):
+        labels[positions] = codes[first_equal]
+    return labelings
 
 
 def _vote_weights(distances: Floats) -> Floats:

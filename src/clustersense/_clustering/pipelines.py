@@ -22,11 +22,11 @@ from clustersense._utils.notices import Notice, Topic
 from clustersense._utils.threads import fitting
 
 
-def in_own_space(dataset: Dataset, clusterer: Clusterer, space: Any) -> tuple[Dataset, Clusterer]:
+def in_own_space(dataset: Dataset, clusterer: Clusterer) -> tuple[Dataset, Clusterer]:
     """The rows as the pipeline's last step sees them, and that step. A space that the user named stands."""
     is_pipeline = hasattr(clusterer.estimator, "steps")
     if (
-        not (is_pipeline and isinstance(space, str) and space == "auto")
+        not (is_pipeline and dataset.space_is_default)
         or dataset.remote
         or not dataset.space_kind.has_columns
     ):

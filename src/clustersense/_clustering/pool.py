@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from clustersense import _defaults as defaults
+from clustersense._clustering.candidate import Candidate, Recipe
 from clustersense._clustering.clusterers import Clusterer, Failure
 from clustersense._clustering.codes import canonical
 from clustersense._clustering.families import FAMILIES, Family
 from clustersense._clustering.families.base import Cut, Fits, Job, PoolInput, Prepare, fits_at
 from clustersense._clustering.families.latent_class import encode, holds_levels
+from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
 from clustersense._data.space import Space
 from clustersense._spaces.axes import main_axes
@@ -20,37 +22,24 @@ from clustersense._stats.neighbours import complete
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.threads import fitting
 from clustersense._utils.workers import Workers
 
 
-class Proposal(NamedTuple):
-    methods: tuple[str, ...]  # all that gave exactly these clusters
-    codes: Ints  # largest cluster first, and no noise
-    recipe: tuple[Job, int | None] | None = None  # the first job that gave them, and its k
-
-    @property
-    def k(self) -> int:
-        return int(self.codes.max()) + 1
-
-    @property
-    def name(self) -> str:
-        """No two of one pool have the same."""
-        assert self.recipe is not None
-        job, asked = self.recipe
-        details = [job.variant] * bool(job.variant) + [f"asked for {asked}"] * (
-            asked not in (None, self.k)
-        )
-        return f"{job.method}, k = {self.k}" + (f" ({'; '.join(details)})" if details else "")
-
-    @property
-    def clusterer(self) -> Clusterer:
-        """The very job that gave these clusters, to run again on other rows."""
-        assert self.recipe is not None
-        job, k = self.recipe
-        inputs = encode if job.takes_table else _pool_points
-        return Clusterer(
-            job.method, partial(_rerun, job, k), False, defaults.SMOOTHED_ROWS, encode=inputs
-        )
+def _as_recipe(job: Job, asked: int | None, k: int) -> Recipe:
+    """Return the very job that gave k clusters, under a name that no other of its pool has."""
+    details = [job.variant] if job.variant else []
+    if asked not in (None, k):
+        details.append(f"asked for {asked}")
+    name = f"{job.method}, k = {k}" + (f" ({'; '.join(details)})" if details else "")
+    clusterer = Clusterer(
+        job.method,
+        partial(_rerun, job, asked),
+        takes_k=False,
+        most_rows=defaults.SMOOTHED_ROWS,
+        encode=encode if job.takes_table else _pool_points,
+    )
+    return Recipe(name, clusterer)
 
 
 def _pool_points(space: Space, rows: Rows) -> Floats:
@@ -72,10 +61,10 @@ class FailedFit(NamedTuple):
         return self.method if self.k is None else f"{self.method}, k = {self.k}"
 
 
-class Candidates(NamedTuple):
-    """What a pool gave."""
+class Proposed(NamedTuple):
+    """What a pool gave. Its candidates have no noise, and their largest cluster first."""
 
-    proposals: Sequence[Proposal]
+    candidates: Sequence[Candidate]
     failures: Sequence[FailedFit] = ()
 
 
@@ -89,8 +78,19 @@ class Pool:
     """The values of k to try; by default, each family's own."""
     answers: Floats | None = None
     """The same rows' columns, for the families that take the table."""
+    positions: Ints | None = None
+    """Where the rows are in their dataset."""
 
-    def propose(self, workers: Workers) -> Candidates:
+    @classmethod
+    def of(
+        cls, dataset: Dataset, positions: Ints, least_rows: int, wanted: Sequence[int] | None = None
+    ) -> Self:
+        space, rows = dataset.space, dataset.rows.take(positions)
+        with fitting():
+            points, answers = _pool_points(space, rows), encode(space, rows)
+        return cls(points, dataset.random_state, least_rows, wanted, answers, positions)
+
+    def propose(self, workers: Workers) -> Proposed:
         """Every different clustering that the families find, in the order of their jobs."""
         jobs = pool_jobs()
         if (
@@ -100,14 +100,15 @@ class Pool:
             jobs = [job for job in jobs if not job.needs_measurements]
         run = partial(self._run, PoolInput(self.points, self.seed, self.wanted, self.answers))
         outcomes = workers.map_fits(run, jobs, "Trying clusterings")
-        found: dict[bytes, Proposal] = {}
+        found: dict[bytes, Candidate] = {}
         failures: list[FailedFit] = []
         for job, (clusterings, failed) in zip(jobs, outcomes, strict=True):
             failures += failed
-            for k, codes in clusterings.items():
-                earlier = found.get(codes.tobytes(), Proposal((), codes, (job, k)))
-                found[codes.tobytes()] = earlier._replace(methods=(*earlier.methods, job.method))
-        return Candidates([proposal for proposal in found.values() if proposal.k > 1], failures)
+            for asked, codes in clusterings.items():
+                recipe = _as_recipe(job, asked, int(codes.max()) + 1)
+                first = Candidate(recipe.name, codes, recipe, self.positions)
+                found.setdefault(codes.tobytes(), first)
+        return Proposed([candidate for candidate in found.values() if candidate.k > 1], failures)
 
     def _run(self, given: PoolInput, job: Job) -> tuple[dict[int | None, Ints], list[FailedFit]]:
         """On degenerate rows a library may raise anything. That costs only the fit that raised."""
@@ -135,11 +136,6 @@ class Pool:
 def pool_jobs() -> list[Job]:
     jobs = [job for family in FAMILIES.values() for job in _jobs_of(family)]
     return sorted(jobs, key=lambda job: job.turn)
-
-
-def pool_methods() -> tuple[str, ...]:
-    """The names that proposals can carry. A family may have several."""
-    return tuple(dict.fromkeys(job.method for job in pool_jobs()))
 
 
 def _jobs_of(family: Family) -> Sequence[Job]:

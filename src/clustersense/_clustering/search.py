@@ -1,111 +1,115 @@
 """One search for natural groups, which the structure check, the verdict and `segment` all share.
 
-The pool is run in two places. On the smoothed sample it is a test: do its best borders beat those
-of tables with no groups? On the rows as the space has them it gives the candidates for labels.
+A pool of clusterings is made from a sample of the rows, and judged on a smoothed copy of it.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.families.latent_class import encode
-from clustersense._clustering.pool import Candidates, Pool, Proposal
-from clustersense._clustering.ranking import RankedPool, choose, rank
+from clustersense._clustering.candidate import Candidate
+from clustersense._clustering.features import Views
+from clustersense._clustering.model import Belief, fitted_model
+from clustersense._clustering.pool import FailedFit, Pool, Proposed
 from clustersense._clustering.smoothed import SmoothedSample, smooth_sample
 from clustersense._data.dataset import Dataset
-from clustersense._spaces.axes import main_axes
+from clustersense._load import to_search
 from clustersense._spaces.maps import mapped_features
-from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.arrays import Ints
+from clustersense._utils.caching import cached
 from clustersense._utils.threads import fitting
 
 
-@dataclass
+@dataclass(frozen=True)
 class GroupSearch:
     """Each part is worked out when it is first needed."""
 
-    dataset: Dataset
-    # Not cached_property: on Python 3.11 its one lock would make all threads' searches queue.
-    _judged: Dataset | None = field(default=None, init=False)
-    _sample: SmoothedSample | None = field(default=None, init=False)
-    _pools: dict[object, Candidates] = field(default_factory=dict, init=False)
-    _rankings: dict[object, RankedPool] = field(default_factory=dict, init=False)
+    dataset: Dataset  # as the verb has it
+    searched: Dataset  # the same rows, in the space where groups are looked for
+    positions: Ints  # of the sampled rows
+    _pools: dict[tuple[tuple[int, ...], int], Proposed] = field(default_factory=dict, init=False)
+    _expected_aris: dict[bytes, float] = field(default_factory=dict, init=False)
 
-    @property
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        """Return the table's search, which its labels do not change."""
+        in_memory = dataset.subset(np.arange(len(dataset.rows))) if dataset.remote else dataset
+        searched = to_search(in_memory)
+        return cls(dataset, searched, searched.representative_positions(defaults.SMOOTHED_ROWS))
+
+    def on(self, positions: Ints) -> Self:
+        """Return a search of other rows."""
+        return replace(self, positions=positions)
+
+    @cached
     def judged(self) -> Dataset:
         """The rows where their borders are judged: in their own space, unless that is a map of another."""
-        if self._judged is None:
-            self._judged = mapped_features(self.dataset) or self.dataset
-        return self._judged
+        return mapped_features(self.searched) or self.searched
+
+    @cached
+    def sample(self) -> SmoothedSample:
+        with fitting():
+            return smooth_sample(self.judged, self.positions)
+
+    @cached
+    def pool(self) -> Pool:
+        return Pool.of(self.searched, self.sample.positions, defaults.SEGMENT_MIN_SIZE)
 
     @property
-    def sample(self) -> SmoothedSample:
-        if self._sample is None:
-            with fitting():
-                self._sample = smooth_sample(self.judged)
-        return self._sample
-
-    def smoothed_candidates(self) -> Candidates:
-        """The pool that the first three networks are fitted to."""
-        pool = Pool(self.sample.points, self.dataset.random_state, defaults.SEGMENT_MIN_SIZE)
-        return pool.propose(self.dataset.workers)
-
-    def border_test(self) -> RankedPool:
-        with fitting():
-            return rank(self.sample, self.smoothed_candidates())
-
-    def inputs(self) -> tuple[Floats, Floats]:
-        """The sampled rows as points, and as columns for the families that take the table."""
-        space, rows = self.dataset.space, self.dataset.rows.take(self.sample.positions)
-        return main_axes(space.points(rows)), encode(space, rows)
+    def failures(self) -> list[FailedFit]:
+        """The fits that have failed so far."""
+        return [failure for proposed in self._pools.values() for failure in proposed.failures]
 
     def candidates(
-        self, ks: Sequence[int] | None = None, least_rows: int = defaults.SEGMENT_MIN_SIZE
-    ) -> Candidates:
-        """A candidate is ranked against its rivals, so the usual pool joins the one for any wanted k."""
-        pools = [self._pool(None, least_rows)]
-        if beyond := _beyond_the_usual(ks):
-            pools.append(self._pool(beyond, least_rows))
-        distinct: dict[bytes, Proposal] = {}
-        for pool in pools:
-            for proposal in pool.proposals:
-                distinct.setdefault(proposal.codes.tobytes(), proposal)
-        return Candidates(list(distinct.values()), [fit for pool in pools for fit in pool.failures])
+        self, ks: Sequence[int] = (), least_rows: int = defaults.SEGMENT_MIN_SIZE
+    ) -> Sequence[Candidate]:
+        """Return the pool's candidates: at these k, or by default at each family's own."""
+        key = tuple(ks), least_rows
+        if key not in self._pools:
+            pool = replace(self.pool, wanted=ks or None, least_rows=least_rows)
+            self._pools[key] = pool.propose(self.dataset.workers)
+        return self._pools[key].candidates
 
-    def ranking(
-        self, ks: Sequence[int] | None = None, least_rows: int = defaults.SEGMENT_MIN_SIZE
-    ) -> RankedPool:
-        """The candidates for labels, best first."""
-        key = _beyond_the_usual(ks), least_rows
-        if key not in self._rankings:
-            with fitting():
-                self._rankings[key] = choose(
-                    self.sample, self.candidates(ks, least_rows), *self.inputs()
-                )
-        return self._rankings[key]
+    @property
+    def views(self) -> Views:
+        assert self.pool.answers is not None
+        return Views(self.sample.points, self.sample.graph, self.pool.points, self.pool.answers)
 
-    def judge(self, clusterings: Sequence[Ints]) -> dict[bytes, tuple[float, Floats]]:
-        """The merit and the border odds of tidy clusterings from elsewhere, by their bytes.
-
-        They are ranked among the pool, and as the work of no family, so that their maker cannot count.
-        """
-        if not clusterings:
-            return {}
-        guests = {codes.tobytes(): Proposal((), codes) for codes in clusterings}
+    @cached
+    def belief(self) -> Belief | None:
+        """What the fitted model makes of the usual pool; None if that is empty."""
+        if not self.candidates():
+            return None
+        clusterings = [candidate.codes for candidate in self.candidates()]
         with fitting():
-            candidates = Candidates([*self.candidates().proposals, *guests.values()])
-            ranked = choose(self.sample, candidates, *self.inputs())
-        judged = zip(ranked.proposals, ranked.merits.tolist(), ranked.border_odds, strict=True)
-        return {
-            one.codes.tobytes(): (merit, odds) for one, merit, odds in judged if not one.methods
-        }
+            return Belief.of(fitted_model(), self.views, clusterings)
 
-    def _pool(self, wanted: tuple[int, ...] | None, least_rows: int) -> Candidates:
-        if (wanted, least_rows) not in self._pools:
-            points, answers = self.inputs()
-            pool = Pool(points, self.dataset.random_state, least_rows, wanted, answers)
-            self._pools[wanted, least_rows] = pool.propose(self.dataset.workers)
-        return self._pools[wanted, least_rows]
+    def expected_ari(self, codes: Ints) -> float:
+        """Return the ARI with the true groups that is expected of a clustering of the sample.
 
+        Rows in no cluster, or in one too small to judge, are charged for as wrong.
+        """
+        if codes.tobytes() not in self._expected_aris:
+            least_rows = min(self.pool.least_rows, len(codes) // defaults.POOL_ROWS_PER_CLUSTER)
+            sizes = np.bincount(codes[codes >= 0])
+            kept = sizes[sizes >= least_rows].sum() / len(codes)
+            with fitting():
+                tidied = replace(self.pool, least_rows=least_rows).tidy(codes)
+                expected = self.belief.expected_ari(tidied) if self.belief and tidied.any() else 0
+            self._expected_aris[codes.tobytes()] = float(kept * expected)
+        return self._expected_aris[codes.tobytes()]
 
-def _beyond_the_usual(ks: Sequence[int] | None) -> tuple[int, ...]:
-    return tuple(k for k in ks or () if k > defaults.POOL_TIED_MIXTURE_MOST_K)
+    def ranked(
+        self, ks: Sequence[int] | None = None, least_rows: int = defaults.SEGMENT_MIN_SIZE
+    ) -> list[Candidate]:
+        """Return the candidates that have one of these k, by their expected ARI."""
+        if len(self.sample.positions) < defaults.LEAST_ROWS_TO_CLUSTER:
+            return []
+        candidates = list(self.candidates(least_rows=least_rows))
+        if unusual := [k for k in ks or () if k > defaults.POOL_TIED_MIXTURE_MOST_K]:
+            candidates += self.candidates(unusual, least_rows)
+        allowed = [candidate for candidate in candidates if ks is None or candidate.k in ks]
+        return sorted(allowed, key=lambda candidate: -self.expected_ari(candidate.codes))

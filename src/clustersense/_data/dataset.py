@@ -1,12 +1,13 @@
 """The Dataset: checked rows, their partition, and the space that they live in."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from clustersense import _defaults as defaults
 from clustersense._data.labels import Label, Partition, partition_rows
 from clustersense._data.passes import sharing_passes
 from clustersense._data.rows import Chunks, LocalChunks, Remote, Rows
@@ -54,7 +55,10 @@ class Dataset:
     seed: int
     workers: Workers
     notices: tuple[Notice, ...] = ()
-    labels_given: bool = True
+    features_assumed: bool = False  # labels came with no word on the columns that made them
+    offered: tuple[str, ...] | None = None  # the columns of the search whose result the labels are
+    given_roles: Mapping[str, str] = field(default_factory=dict)
+    space_is_default: bool = True
     space_key: str | None = None  # the space's name in an AnnData's obsm
     remote: Remote | None = None  # if set, `rows` is only a sample, with every cluster in it
     row_numbers: Ints | None = None  # where in the remote table those rows are
@@ -64,6 +68,11 @@ class Dataset:
     @property
     def has_all_rows(self) -> bool:
         return len(self.rows) == self.partition.n_rows
+
+    @property
+    def n_counted(self) -> int:
+        """The rows at hand, less any of weight 0."""
+        return int(np.count_nonzero(self.rows.counts))
 
     @property
     def random_state(self) -> int:
@@ -81,9 +90,9 @@ class Dataset:
     def seen(self) -> tuple[str, ...]:
         """The features that the clusterer saw, or is assumed to have seen."""
         table = self.rows.table
-        if self.features is None:
+        chosen = set(self.features or self.offered or ())
+        if not chosen:
             return table.names
-        chosen = set(self.features)
         return tuple(name for name in table.names if table.source_column(name) in chosen)
 
     @property
@@ -101,10 +110,11 @@ class Dataset:
 
     def sample_positions(self, size: int, *, clustered: bool = False) -> Ints:
         codes = self.rows.codes
-        if not clustered or codes.min() >= 0:
+        is_eligible = self.rows.counts & (codes >= 0) if clustered else self.rows.counts
+        if is_eligible.all():
             return stratified_rows(codes, size, self.seed)
-        members = np.flatnonzero(codes >= 0)
-        return members[stratified_rows(codes[members], size, self.seed)]
+        eligible = np.flatnonzero(is_eligible)
+        return eligible[stratified_rows(codes[eligible], size, self.seed)]
 
     def for_search(self) -> Self:
         """With the space in which segments are looked for, fitted once and kept from then on."""
@@ -121,13 +131,15 @@ class Dataset:
 
     @cached_property
     def by_content(self) -> Ints:
-        table = self.rows.table.select(self.seen if self.space_kind.has_columns else ())
+        """The positions of the rows that count, in an order that only their values decide."""
+        rows = self.rows.counted()
+        table = rows.table.select(self.seen if self.space_kind.has_columns else ())
         matrix = table.sparse and table.sparse.matrix
         if not self.space_kind.has_columns:
-            matrix = self.rows.embedding
-        return content_order(
-            (own for _, own in in_blocks(table.columns, table.n_rows)), matrix, table.n_rows
-        )
+            matrix = rows.embedding
+        blocks = (values for _, values in in_blocks(table.columns, table.n_rows))
+        order = content_order(blocks, matrix, table.n_rows)
+        return order if rows is self.rows else np.flatnonzero(self.rows.counts)[order]
 
     def shuffled_positions(self, size: int, seed: int | None = None) -> Ints:
         """At most `size` random rows. The order of rows and columns, and their units, change nothing."""
@@ -142,23 +154,39 @@ class Dataset:
         return next((name for name, role in self.roles.items() if role == "weights"), None)
 
     def representative_positions(self, size: int, seed: int | None = None) -> Ints:
-        """As `shuffled_positions`, for methods that take no weights: heavy rows are likelier to be drawn.
-
-        Not so for checks of given labels, which would lose the rows of an oversampled cluster.
-        """
-        if self.rows.weights is None or self.labels_given:
+        """Return shuffled positions for methods that take no weights: heavy rows are likelier."""
+        if self.rows.weights is None:
             return self.shuffled_positions(size, seed)
         positions = self.shuffled_positions(len(self.rows), seed)
-        return positions[
-            thinned(self.rows.weights[positions], self.seed if seed is None else seed)
-        ][:size]
+        is_kept = thinned(self.rows.weights[positions], self.seed if seed is None else seed)
+        return positions[is_kept][:size]
+
+    def with_rare_clusters(self, positions: Ints) -> Ints:
+        """Return `positions`, followed by further rows of each cluster that has too few there."""
+        codes = self.rows.codes
+        sampled = np.bincount(codes[positions] + 1, minlength=self.partition.k + 1)[1:]
+        available = np.bincount(codes[self.rows.counts] + 1, minlength=self.partition.k + 1)[1:]
+        lacking = np.minimum(available, defaults.LEAST_SAMPLED_PER_CLUSTER) - sampled
+        if lacking.max(initial=0) <= 0:
+            return positions
+        shuffled = self.shuffled_positions(len(codes))
+        others = shuffled[~np.isin(shuffled, positions)]
+        if self.rows.weights is not None:  # the heaviest stand for most of their cluster
+            others = others[np.argsort(-self.rows.weights[others], kind="stable")]
+        further = [
+            others[codes[others] == cluster][: lacking[cluster]]
+            for cluster in np.flatnonzero(lacking > 0)
+        ]
+        return np.concatenate([positions, *further])
 
     def positions_to_fit(self, size: int, *, clustered: bool = False) -> Ints:
-        """As `sample_positions`, for a clusterer. With weights, a light cluster may be missing."""
-        if not self.is_weighted or self.labels_given:
+        """Return about `size` sorted positions, drawn by weight, with every cluster among them."""
+        if not self.is_weighted:
             return self.sample_positions(size, clustered=clustered)
         positions = self.representative_positions(len(self.rows))
-        return np.sort(positions[self.rows.codes[positions] >= (0 if clustered else -1)][:size])
+        if clustered:
+            positions = positions[self.rows.codes[positions] >= 0]
+        return np.sort(self.with_rare_clusters(positions[:size]))
 
     def subset(self, positions: Ints) -> Self:
         """Some rows, which hold every cluster, as a dataset of their own."""
@@ -193,7 +221,8 @@ class Dataset:
 
     def with_partition(self, codes: Ints, partition: Partition) -> Self:
         rows = replace(self.rows, codes=codes)
-        return replace(self, rows=rows, partition=partition).weighed()
+        labelled = replace(self, rows=rows, partition=partition).weighed()
+        return labelled.knowing(self, "by_content").knowing(self, "space")
 
     def weighed(self, weights: Floats | None = None) -> Self:
         """With each cluster's weight in the partition. They are added up unless they are given."""
@@ -222,6 +251,7 @@ class Dataset:
             self,
             rows=replace(self.rows, embedding=None),
             features=features,
+            features_assumed=False,
             fitted_space=None,
             space_key=None,
         )

@@ -17,6 +17,7 @@ from clustersense._io.cells import is_text
 from clustersense._io.stored import as_text, decoded, sorted_levels
 from clustersense._utils.arrays import Array, Floats, Ints, read_only
 from clustersense._utils.errors import InputError
+from clustersense._utils.types import ServesAsLabels
 from clustersense._utils.words import UNNAMED, Naming
 
 Label: TypeAlias = Hashable
@@ -142,6 +143,8 @@ def strict_codes(values: Any, argument: str) -> tuple[Ints, int]:
 
 def encode(values: Any, argument: str) -> tuple[Ints, list[Label]]:
     """Each row's position among the distinct labels (−1 if missing), and those labels in order."""
+    if isinstance(values, ServesAsLabels):
+        values = values.provenance.labels
     codes, labels = _encode(_one_dimensional(values, argument), argument)
     order = own_order(values)
     if not order and not (labels and isinstance(labels[-1], str)):

@@ -9,7 +9,7 @@ from typing import Any, Protocol, Self, TypeVar
 import numpy as np
 
 from clustersense._data.table import Column, Table
-from clustersense._utils.arrays import Floats, Ints, Points, RowIndex, spans
+from clustersense._utils.arrays import Flags, Floats, Ints, Points, RowIndex, spans
 from clustersense._utils.workers import Workers
 
 CHUNK_ROWS = 32_768
@@ -66,6 +66,15 @@ class Rows:
     def weight_by_cluster(self, k: int) -> Floats:
         """The last entry is for the rows in no cluster."""
         return np.bincount(self.codes % (k + 1), self.weights, k + 1).astype(float)
+
+    @property
+    def counts(self) -> Flags:
+        """Whether each row counts. One of weight 0 gets a label, but has no say in anything."""
+        return np.ones(len(self), dtype=bool) if self.weights is None else self.weights > 0
+
+    def counted(self) -> Self:
+        """Return the rows that count."""
+        return self if self.weights is None else self.take(np.flatnonzero(self.counts))
 
     def clustered(self) -> Self:
         return (

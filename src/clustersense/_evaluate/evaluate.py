@@ -249,9 +249,14 @@ def measure(dataset: Dataset, metric: Metric, *, exact: bool) -> Measured:
 
 
 def evaluate_dataset(
-    dataset: Dataset, measured: Measured, profile: Profile | None, scoring: Scoring
+    dataset: Dataset,
+    measured: Measured,
+    profile: Profile | None,
+    scoring: Scoring,
+    *,
+    may_guess: bool = True,
 ) -> Evaluation:
-    """Every index, from the statistics."""
+    """Return every index. With `may_guess`, also look for fewer columns that give the labels."""
     geometry, moments = measured.geometry, measured.moments
 
     statistics = dict(geometry.statistics)
@@ -263,7 +268,7 @@ def evaluate_dataset(
 
     fewer = None
     may_be_diluted = scores.get("silhouette", 1) < defaults.FEWER_COLUMNS_SILHOUETTE
-    if may_be_diluted and dataset.labels_given and moments and profile:
+    if may_guess and may_be_diluted and dataset.features_assumed and moments and profile:
         fewer = find_fewer_columns(dataset, moments, profile)
 
     notices = _pitfalls(dataset, moments, statistics.get(BIN_PROFILE), scores)

@@ -49,8 +49,6 @@ class _Subset(NamedTuple):
 
 def find_fewer_columns(dataset: Dataset, moments: Moments, profile: Profile) -> FewerColumns | None:
     space = dataset.space
-    if dataset.features is not None:  # the user has said which they are
-        return None
     if len(space.columns) < 2 or dataset.partition.k > defaults.FEWER_COLUMNS_CLUSTERS:
         return None
     sample = dataset.sample(defaults.FEWER_COLUMNS_ROWS, clustered=True)

@@ -1,61 +1,46 @@
 """What `rank` compares: the user's labelings, their clusterers, or `segment`'s answer at each k."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import narwhals as nw
 import numpy as np
 
 from clustersense import _defaults as defaults
+from clustersense._clustering.candidate import Candidate, Recipe, on_every_row
 from clustersense._clustering.clusterers import is_family_name
-from clustersense._clustering.codes import canonical, largest_first
+from clustersense._clustering.codes import canonical
 from clustersense._clustering.families import named_families
 from clustersense._data.dataset import Dataset
 from clustersense._data.label_files import join_labels, names_file
 from clustersense._data.labelings import read_labels, with_index_of
-from clustersense._data.labels import Label, Partition, partition_rows
+from clustersense._data.labels import Label
+from clustersense._data.provenance import Provenance, provenance_of
 from clustersense._data.sources import Source
 from clustersense._results.result import Result
-from clustersense._segment.candidates import (
-    Entry,
-    Recipe,
-    Rejection,
-    fit_entries,
-    is_grid,
-    label_every_row,
-    read_recipes,
-)
-from clustersense._segment.finalists import Finalist, Finalists
-from clustersense._segment.screening import reproducibility_of
-from clustersense._segment.settling import settle
-from clustersense._utils.arrays import Ints
+from clustersense._segment.candidates import Rejection, fit_recipes, is_grid, read_recipes
 from clustersense._utils.errors import InputError, unknown_name
-
-
-@dataclass(frozen=True)
-class Contender:
-    """A labeling of every row."""
-
-    name: Hashable
-    codes: Ints
-    partition: Partition
-    reproducibility: float = np.nan  # known only if it can be refitted
-
-    @classmethod
-    def of(cls, name: Hashable, labels: Ints, reproducibility: float) -> Self:
-        return cls(name, *partition_rows(labels, -1), reproducibility)
 
 
 class Request(NamedTuple):
     """The `candidates` argument, read."""
 
-    labelings: list[Contender]
+    labelings: list[Candidate]
+    provenances: list[Provenance | None]  # for each labeling
     recipes: list[Recipe]
     refused: list[Rejection]  # clusterers that could not even be set up
     keys: dict[str, Hashable]  # from a recipe's name to the user's own key
     aside: dict[str, str]  # the table's columns that hold a labeling or join one, with their role
     files: list[Any]
+
+    @property
+    def shared_provenance(self) -> Provenance | None:
+        """The first labeling's, if all are results that were made in the same space."""
+        results = [provenance for provenance in self.provenances if provenance]
+        if not results or len(results) < len(self.labelings):
+            return None
+        return results[0] if all(map(results[0].has_same_space, results)) else None
 
 
 # --- Reading the argument ---
@@ -64,9 +49,12 @@ class Request(NamedTuple):
 def read_request(
     source: Source, candidates: Any, ks: Sequence[int] | None, noise: Label
 ) -> Request:
-    request = Request([], [], [], {}, {}, [])
+    request = Request([], [], [], [], {}, {}, [])
     for name, candidate in _by_name(source, candidates):
-        if isinstance(candidate, Result):
+        provenance = provenance_of(candidate)
+        if provenance:
+            candidate = provenance.labels
+        elif isinstance(candidate, Result):
             candidate = getattr(candidate, "labels", candidate)
         if not _is_a_labeling(source, candidate):
             _add_clusterer(request, name, candidate, ks)
@@ -76,7 +64,8 @@ def read_request(
         if name is None:
             name = _own_name(candidate, len(request.labelings))
         codes, partition = read_labels(source, labels, noise, f"candidate {name!r}")
-        request.labelings.append(Contender(name, codes, partition))
+        request.labelings.append(Candidate(name, codes, partition=partition))
+        request.provenances.append(provenance)
         if isinstance(labels, str | int):
             request.aside[source.name(labels)] = "labels"
         if key:
@@ -153,12 +142,12 @@ def _own_name(labels: Any, position: int) -> Hashable:
     return name if isinstance(name, str) and name else f"labels {position + 1}"
 
 
-def copied_columns(dataset: Dataset, labelings: Sequence[Contender]) -> list[str]:
+def copied_columns(dataset: Dataset, labelings: Sequence[Candidate]) -> list[str]:
     """The features that hold a labeling too. They would vouch for it."""
     first_rows = slice(defaults.COPY_CHECK_ROWS)
-    by_start: dict[bytes, list[Contender]] = {}
+    by_start: dict[bytes, list[Candidate]] = {}
     for one in labelings:
-        if one.partition.k > 1:
+        if one.k > 1:
             by_start.setdefault(canonical(one.codes[first_rows]).tobytes(), []).append(one)
     copies = []
     for column in dataset.rows.table.columns:
@@ -172,45 +161,20 @@ def copied_columns(dataset: Dataset, labelings: Sequence[Contender]) -> list[str
 # --- Fitting ---
 
 
-def fit_recipes(dataset: Dataset, request: Request, space: Any) -> Iterator[Contender | Rejection]:
+def make_candidates(dataset: Dataset, request: Request) -> list[Candidate | Rejection]:
+    """Return the labelings and the fitted clusterers, each with a label for every row."""
+    labelings = request.labelings
+    if request.shared_provenance:  # a recipe gives its labels again only in its own space
+        recipes = [provenance.recipe for provenance in request.provenances if provenance]
+        labelings = [
+            replace(one, recipe=recipe) for one, recipe in zip(labelings, recipes, strict=True)
+        ]
     positions = dataset.representative_positions(defaults.TUNE_ROWS)
-    fitted = fit_entries(dataset, positions, request.recipes, space)
-    entries = {at: entry for at, entry in enumerate(fitted) if isinstance(entry, Entry)}
-    labelings = label_every_row(dataset, positions, entries)
-    for at, entry in enumerate(fitted):
-        if isinstance(entry, Rejection):
-            yield entry
-        else:
-            agreement = reproducibility_of(dataset, entry, space, may_give_up=True)
-            yield Contender.of(request.keys.get(entry.name, entry.name), labelings[at], agreement)
-
-
-def weighed(dataset: Dataset, contender: Contender) -> Contender | Rejection:
-    try:
-        return replace(
-            contender,
-            partition=dataset.with_partition(contender.codes, contender.partition).partition,
-        )
-    except InputError as error:
-        return Rejection(str(contender.name), str(error), "failed")
-
-
-def name_for_k(k: int) -> str:
-    return f"k = {k}"
-
-
-def segment_at_each_k(
-    finalists: Finalists, ks: Sequence[int], chosen: Finalist | None
-) -> Iterator[Contender | Rejection]:
-    """`chosen` is `segment`'s answer among all these k."""
-    for k in ks:
-        best = [chosen] if chosen and chosen.k == k else finalists.within([k])
-        if not best:
-            yield Rejection(
-                name_for_k(k), "the rows are too few, or too alike", "could not be made"
-            )
-            continue
-        settled = settle(
-            finalists.search.dataset, largest_first(best[0].labels), finalists.least_rows
-        )
-        yield Contender.of(name_for_k(k), settled.labels, best[0].reproducibility)
+    outcomes = fit_recipes(dataset, positions, request.recipes)
+    fitted = on_every_row(dataset, [one for one in outcomes if isinstance(one, Candidate)])
+    return [
+        *labelings,
+        *(replace(one, name=request.keys.get(str(one.name), one.name)) for one in fitted),
+        *request.refused,
+        *(one for one in outcomes if isinstance(one, Rejection)),
+    ]

@@ -15,11 +15,11 @@ from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label
 from clustersense._evaluate.compare import match_clusters
 from clustersense._explain.explain import explain_dataset
-from clustersense._report.contenders import Contender
 from clustersense._results.result import NOT_IN_JSON
 from clustersense._stats.crosstab import CrossTable, cross_table
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints
+from clustersense._validate.assessment import Assessment
 from clustersense.metrics._jsd import Scoring
 
 
@@ -62,7 +62,7 @@ class Lineage:
     """What each solution changes in the one before."""
 
 
-def trace_lineage(dataset: Dataset, best_first: Sequence[Contender]) -> Lineage:
+def trace_lineage(dataset: Dataset, best_first: Sequence[Assessment]) -> Lineage:
     drawable = [one for one in best_first if one.partition.k <= defaults.LINEAGE_MOST_CLUSTERS]
     shown = drawable[: defaults.LINEAGE_SOLUTIONS]
     if not shown:
@@ -81,17 +81,17 @@ def trace_lineage(dataset: Dataset, best_first: Sequence[Contender]) -> Lineage:
     )
 
 
-def _shared_rows(first: Contender, second: Contender) -> CrossTable:
+def _shared_rows(first: Assessment, second: Assessment) -> CrossTable:
     return cross_table(first.codes, second.codes, (first.partition.k, second.partition.k))
 
 
-def _best_overlaps(own: Contender, other: Contender) -> Floats:
+def _best_overlaps(own: Assessment, other: Assessment) -> Floats:
     shared = _shared_rows(own, other).dense()
     either = own.partition.sizes[:, None] + other.partition.sizes - shared
     return np.asarray((shared / either).max(axis=1))
 
 
-def _solution(dataset: Dataset, own: Contender, shown: Sequence[Contender]) -> Solution:
+def _solution(dataset: Dataset, own: Assessment, shown: Sequence[Assessment]) -> Solution:
     partition = own.partition
     overlaps = np.min([_best_overlaps(own, other) for other in shown], axis=0).tolist()
     clusters = zip(
@@ -109,7 +109,7 @@ def _solution(dataset: Dataset, own: Contender, shown: Sequence[Contender]) -> S
     return Solution(own.name, tuple(nodes))
 
 
-def _descriptions(dataset: Dataset, own: Contender) -> list[str]:
+def _descriptions(dataset: Dataset, own: Assessment) -> list[str]:
     if not dataset.seen:  # an embedding, with no table to describe it
         return [""] * own.partition.k
     without_outcomes = replace(dataset, rows=replace(dataset.rows, outcomes=None))

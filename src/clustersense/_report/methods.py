@@ -3,39 +3,74 @@
 from collections.abc import Iterator
 
 from clustersense import _defaults as defaults
+from clustersense._data.columns import KINDS
 from clustersense._evaluate.evaluate import Evaluation
 from clustersense._explain.result import Explanation
 from clustersense._report.trust import Trust
-from clustersense._results.result import Basis
 from clustersense._utils import words
+from clustersense._utils.notices import Topic
+from clustersense._validate import policy
+from clustersense._validate.assessment import Assessment
+
+_METRIC_NAMES = {"gower": "Gower's (1971)", "euclidean": "Euclidean", "manhattan": "Manhattan"}
+_STRUCTURE_TESTS = {
+    "valley": "dips in density",
+    "borders": "a fitted model's score for the best clusterings, against simulated tables with no groups",
+    "tightness": "tightness against Gaussian-copula references",
+}
 
 
 def describe_methods(
-    evaluation: Evaluation, explanation: Explanation, trust: Trust, maker: str | None, seed: int
+    assessment: Assessment,
+    evaluation: Evaluation,
+    explanation: Explanation,
+    trust: Trust,
+    *,
+    was_searched: bool,
 ) -> str:
-    """`maker` is the method that made the clusters, if they were not given. Only what ran is told."""
+    """Return the paragraph. It tells only what was computed."""
     from clustersense import __version__
 
-    basis = evaluation.basis
-    clusters = words.count(len(evaluation.sizes), "cluster")
-    origin = f"found by {maker}" if maker else "given in advance"
+    clusters = words.count(assessment.k, "cluster")
+    software = f"clustersense {__version__} (seed {assessment.dataset.seed})"
     sentences = [
-        f"We assessed {clusters} of {basis.n_rows:,} rows, {origin}, with clustersense {__version__} (seed {seed}).",
-        *_data(basis, explanation),
+        f"We assessed {clusters} of {evaluation.basis.n_rows:,} rows with {software}.",
+        *_origin(assessment, was_searched),
+        *_data(assessment),
         *_features(explanation),
         *_scores(evaluation),
-        *_checks(trust),
+        *_structure(assessment),
+        *_refits(assessment, trust),
     ]
     return " ".join(sentences)
 
 
-def _data(basis: Basis, explanation: Explanation) -> Iterator[str]:
-    if outside := basis.n_rows - sum(explanation.sizes.values()):
-        yield f"Of these rows, {outside:,} lay in no cluster."
-    if basis.layer:
-        yield f"The features were those of the AnnData's matrix {basis.layer}."
-    if basis.is_weighted:
-        yield "Rows were weighted, and tests used the effective sample size (Kish 1965)."
+def _origin(assessment: Assessment, was_searched: bool) -> Iterator[str]:
+    recipe, merged = assessment.candidate.recipe, assessment.dataset.partition.merged
+    if recipe and was_searched:
+        yield f"The labels were found by {recipe.clusterer.name}, in a search among several clusterings."
+    elif recipe:
+        yield f"The labels were made by {recipe.clusterer.name}."
+    elif not merged:
+        yield "The labels were given in advance."
+    if merged:
+        n_parts = sum(map(len, merged.values()))
+        yield f"Of the original clusters, {n_parts} were afterwards merged into {len(merged)}."
+
+
+def _data(assessment: Assessment) -> Iterator[str]:
+    dataset = assessment.dataset
+    if outside := dataset.partition.n_rows - dataset.partition.n_clustered:
+        yield f"Of the rows, {outside:,} lay in no cluster."
+    if dataset.source.layer:
+        yield f"The features were those of the AnnData's matrix {dataset.source.layer}."
+    if not dataset.has_all_rows or any(one.topic == Topic.SAMPLE for one in dataset.notices):
+        yield f"The checks of the clusters drew on a sample of {len(dataset.rows):,} rows of a larger table."
+    if dataset.is_weighted:
+        yield (
+            "Rows were weighted. Tests of features and outcomes used the effective sample size "
+            "(Kish 1965); the checks of the clusters used rows drawn in proportion to their weight."
+        )
 
 
 def _features(explanation: Explanation) -> Iterator[str]:
@@ -55,9 +90,12 @@ def _features(explanation: Explanation) -> Iterator[str]:
 
 def _scores(evaluation: Evaluation) -> Iterator[str]:
     basis = evaluation.basis
-    metric = "Gower's (1971)" if evaluation.metric == "gower" else evaluation.metric.capitalize()
+    metric = _METRIC_NAMES.get(evaluation.metric, evaluation.metric)
     place = f"on {words.count(len(basis.features), 'column')}, " if basis.features else ""
-    yield f"{metric} distances were taken {place}{basis.where}."
+    yield f"For the scores, {metric} distances were taken {place}{basis.where}."
+    if evaluation.suggested_features:
+        n_usable = sum(role in KINDS for role in basis.roles.values())
+        yield f"Those columns were chosen from {n_usable} by looking at the labels, which flatters scores and checks."
     if "silhouette" in evaluation.undefined:
         return
     how = "estimated from a stratified sample" if evaluation.intervals else "computed exactly"
@@ -66,33 +104,51 @@ def _scores(evaluation: Evaluation) -> Iterator[str]:
         yield "Agreement with reference labels was measured by the adjusted Rand index (Hubert and Arabie 1985)."
 
 
-_STRUCTURE_TESTS = {
-    "valley": "dips in density",
-    "borders": "the clarity of borders against simulated tables with no groups",
-    "tightness": "tightness against Gaussian-copula references",
-}
+def _structure(assessment: Assessment) -> Iterator[str]:
+    structure, sample = assessment.structure, assessment.search.sample
+    if not structure.tests:
+        return
+    tests = words.listing([_STRUCTURE_TESTS[name] for name in structure.tests])
+    place = f", in {structure.judged_in} rather than on the map" if structure.judged_in else ""
+    yield (
+        f"Natural groups were tested for in {structure.rows_used:,} rows{place}, by Euclidean distance "
+        f"on {words.count(sample.points.shape[1], 'principal component')} of the smoothed data. "
+        f"The tests were of {tests} ({words.p_value(structure.p_value)})."
+    )
+    if not assessment.borders:
+        return
+    kinds = list(assessment.judgement.borders.values())
+    yield (
+        f"Of {words.count(len(kinds), 'border')} between neighbouring clusters, {kinds.count('real')} "
+        "counted as real: a neural network, fitted on simulated tables, "
+        f"gave them a probability of {policy.REAL_BORDER_CHANCE} or more."
+    )
+    if n_absent := kinds.count("absent"):
+        yield (
+            f"Another {n_absent} counted as absent, as one Gaussian fitted the clusters' union within "
+            f"{policy.UNIMODAL_GAIN} nats a row of a mixture, on held-out rows."
+        )
 
 
-def _checks(trust: Trust) -> Iterator[str]:
-    structure = trust.structure
-    if structure.tests:
-        tests = words.listing([_STRUCTURE_TESTS[name] for name in structure.tests])
-        place = f", in {structure.judged_in} rather than on the map" if structure.judged_in else ""
-        result = words.p_value(structure.p_value)
-        yield f"Natural groups were tested for in {structure.rows_used:,} rows{place}, by {tests} ({result})."
-    if structure.found:
-        yield "Neighbouring clusters were counted as one natural group unless the density fell between them."
+def _refits(assessment: Assessment, trust: Trust) -> Iterator[str]:
     if choice := trust.choice:
+        n_votes = sum(vote is not None for vote in choice.votes.values())
         yield (
             f"Numbers of clusters up to {max(choice.curves['inertia'])} were compared with {choice.clusterer} "
-            f"in {choice.rows_used:,} rows, by seven criteria including "
-            "the gap statistic (Tibshirani, Walther and Hastie 2001)."
+            f"in {choice.rows_used:,} rows, by seven criteria including the gap statistic "
+            f"(Tibshirani, Walther and Hastie 2001), of which {n_votes} gave an answer."
         )
     if stability := trust.stability:
-        role = ", standing in for the original method" if trust.stand_in else ""
+        is_own = assessment.candidate.recipe is not None and assessment.has_recipe
+        role = "" if is_own else ", standing in for the original method"
         yield (
             f"Stability was each cluster's mean Jaccard overlap (Hennig 2007) over {stability.resamples} "
             f"bootstrap resamples of {stability.rows_used:,} rows, refitted with {stability.clusterer}{role}."
         )
     else:
         yield "Stability was not assessed."
+    if assessment.has_recipe:
+        yield (
+            "Reproducibility was the mean adjusted Rand index between the clusterings of two separate "
+            f"halves of the rows (Dolnicar and Leisch 2010): {trust.reproducibility}."
+        )

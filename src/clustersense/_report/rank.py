@@ -3,29 +3,20 @@
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.search import GroupSearch
+from clustersense._clustering.candidate import Candidate
 from clustersense._data.checks import k_values
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, row_labels
-from clustersense._data.sources import open_source
+from clustersense._data.provenance import Provenance
+from clustersense._data.sources import Source, open_source
 from clustersense._explain.outcomes import Outcome
-from clustersense._load import load, to_search
-from clustersense._report.contenders import (
-    Contender,
-    Request,
-    copied_columns,
-    fit_recipes,
-    name_for_k,
-    read_request,
-    segment_at_each_k,
-    weighed,
-)
+from clustersense._load import Options, as_labels_were_made, load, to_search
+from clustersense._report.contenders import Request, copied_columns, make_candidates, read_request
 from clustersense._report.lineage import Lineage, trace_lineage
 from clustersense._report.rank_scores import (
     against_reference,
@@ -34,10 +25,9 @@ from clustersense._report.rank_scores import (
     pairwise_agreement,
 )
 from clustersense._report.recommendation import recommendation, remark
-from clustersense._report.standings import Standing, Standings, judge_contenders
 from clustersense._results.result import Basis, FrozenMap, Plottable, Saveable, TableResult, keyed
 from clustersense._segment.candidates import Rejection
-from clustersense._segment.finalists import Finalists
+from clustersense._segment.choosing import Chooser
 from clustersense._segment.scoring import Scores
 from clustersense._utils import words
 from clustersense._utils.arrays import Array
@@ -50,14 +40,18 @@ from clustersense._utils.types import (
     LabelsLike,
     Names,
     Roles,
+    ServesAsLabels,
     SpaceLike,
     WeightsLike,
 )
-from clustersense._validate.check_structure import Structure, find_structure
+from clustersense._validate import policy
+from clustersense._validate.assessment import Assessment, Judge
+from clustersense._validate.check_structure import Structure
+from clustersense._validate.policy import Order, Word
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Ranking(TableResult, Plottable, Saveable):
+class Ranking(TableResult, Plottable, Saveable, ServesAsLabels):
     """The result of `rank`. Every mapping is keyed by the candidate's name, with the best first."""
 
     order: tuple[Hashable, ...]
@@ -66,6 +60,8 @@ class Ranking(TableResult, Plottable, Saveable):
     recommendation: str
     remarks: Mapping[Hashable, str]
     """What sets each one's place."""
+    verdicts: Mapping[Hashable, Word]
+    """As a report on each one gives it."""
     scores: Mapping[Hashable, Mapping[str, float]]
     outcomes: Mapping[Hashable, Mapping[str, tuple[Outcome, Outcome]]]
     """Each outcome in the cluster where it is lowest, and in that where it is highest."""
@@ -77,6 +73,7 @@ class Ranking(TableResult, Plottable, Saveable):
     failed: Mapping[str, str]
     """The candidates that could not be fitted, each with the reason."""
     structure: Structure
+    provenance: Provenance
     title: str
     inputs: tuple[Path, ...]
 
@@ -90,6 +87,7 @@ class Ranking(TableResult, Plottable, Saveable):
             {
                 "name": name,
                 "remark": self.remarks[name],
+                "verdict": self.verdicts[name],
                 "scores": self.scores[name],
                 "outcomes": self.outcomes[name],
                 "agreement": list(self.agreement[name].values()),
@@ -135,8 +133,8 @@ def rank(
 ) -> Ranking:
     """Which of these clusterings should I use?
 
-    They are judged as `segment` judges its own: by how real their borders are and how well they
-    fit or, if they are all cuts, by how well they come back. Calling rows noise never pays.
+    They are judged as `segment` judges its own: by their expected agreement with the true groups
+    or, if they are cuts, by their reproducibility. Calling rows noise never pays.
 
     Parameters
     ----------
@@ -179,7 +177,7 @@ def rank(
     -------
     Ranking
         The names in `order`, the `best`, a `recommendation`, and each one's `scores` and `labels`.
-        Its `save` writes a page.
+        Its `save` writes a page. Passed as labels, it stands for the best.
 
     Examples
     --------
@@ -196,11 +194,8 @@ def rank(
     request = read_request(source, candidates, ks, noise)
     if not (request.labelings or request.recipes or request.refused or ks):
         raise InputError("There is nothing to rank. Give candidates, or ", Option("k"), ".")
-    read = partial(
-        load,
-        source,
-        None,
-        reference,
+    options = Options(
+        aside=request.aside,
         outcomes=outcomes,
         weights=weights,
         features=features,
@@ -212,104 +207,122 @@ def rank(
         n_jobs=n_jobs,
         progress=progress,
     )
-    dataset = read(aside=request.aside)
-    copies = copied_columns(dataset, request.labelings) if features is None else []
-    if 0 < len(copies) < len(dataset.seen):
-        dataset = read(aside=request.aside | dict.fromkeys(copies, "labels"))
+    dataset = _load(source, request, reference, options)
+    if dataset.n_counted < defaults.LEAST_ROWS_TO_CLUSTER:
+        rows = words.count(dataset.n_counted, "row")
+        raise InputError(f"{rows} are too few to rank clusterings of.")
+    judge = Judge(dataset)
+    order, failures = _in_order(judge, request, ks)
+    return _result(judge, order, failures, (*dataset.source.inputs, *request.files))
+
+
+def _load(source: Source, request: Request, reference: Any, options: Options) -> Dataset:
+    """Return the table in the one space where all the candidates are judged."""
+    if provenance := request.shared_provenance:
+        options = cast(Options, provenance.filling_in(options, source))
+        return as_labels_were_made(load(source, None, reference, **options), provenance)
+    dataset = load(source, None, reference, **options)
     if not request.labelings:
-        dataset = to_search(dataset, space)
-    return _rank_dataset(dataset, request, ks, space)
+        return to_search(dataset)
+    copies = copied_columns(dataset, request.labelings) if dataset.features is None else []
+    if not 0 < len(copies) < len(dataset.seen):
+        return dataset
+    options["aside"] = request.aside | dict.fromkeys(copies, "labels")
+    return load(source, None, reference, **options)
 
 
-def _rank_dataset(
-    dataset: Dataset, request: Request, ks: Sequence[int] | None, space: Any
-) -> Ranking:
-    if len(dataset.rows) < defaults.LEAST_ROWS_TO_CLUSTER:
-        raise InputError(
-            f"{words.count(len(dataset.rows), 'row')} are too few to rank clusterings of."
-        )
-    search = GroupSearch(dataset)
-    structure = find_structure(search)
-    entries = [*request.labelings, *request.refused, *fit_recipes(dataset, request, space)]
-    leader = None
+def _in_order(
+    judge: Judge, request: Request, ks: Sequence[int] | None
+) -> tuple[Order, list[Rejection]]:
+    """Return the order of the candidates, and those that could not compete."""
+    outcomes = [_assessed(judge, outcome) for outcome in make_candidates(judge.dataset, request)]
+    assessments = [outcome for outcome in outcomes if isinstance(outcome, Assessment)]
+    failures = [outcome for outcome in outcomes if isinstance(outcome, Rejection)]
+
+    chooser, found = Chooser(judge), []
     if ks and not any(recipe.clusterer.takes_k for recipe in request.recipes):
-        finalists = Finalists.of(search, structure, defaults.SEGMENT_MIN_SIZE)
-        chosen = next(iter(finalists.within(ks)), None)
-        leader = name_for_k(chosen.k) if chosen and not entries else None
-        taken = {entry.name for entry in entries}
-        entries += segment_at_each_k(
-            finalists, [k for k in ks if name_for_k(k) not in taken], chosen
-        )
-
-    entries = [
-        weighed(dataset, entry) if isinstance(entry, Contender) else entry for entry in entries
-    ]
-    contenders = [entry for entry in entries if isinstance(entry, Contender)]
-    failures = [entry for entry in entries if isinstance(entry, Rejection)]
-    if not contenders:
+        taken = {outcome.name for outcome in outcomes}
+        ks = [k for k in ks if f"k = {k}" not in taken]
+        found = chooser.at_each_k(ks)
+        reason = "the rows are too few, or too alike"
+        missing = sorted(set(ks) - {assessment.k for assessment in found})
+        failures += [Rejection(f"k = {k}", reason, "could not be made") for k in missing]
+    if not assessments and not found:
         raise InputError(f"No candidate could be fitted. {failures[0].name}: {failures[0].reason}")
-    standings = judge_contenders(search, structure, contenders, leader)
-    inputs = (*dataset.source.inputs, *request.files)
-    return _result(dataset, structure, standings, contenders, failures, inputs)
+
+    # As in `segment`, a saved model settles the labels only once the order is known.
+    order = policy.order([*assessments, *found])
+    final = {one: one for one in assessments}
+    for one in found:
+        final[one] = chooser.answer([replace(one.candidate, name=f"k = {one.k}")]).assessment
+    ranked, ties = (tuple(final[one] for one in part) for part in (order.ranked, order.ties))
+    return replace(order, ranked=ranked, ties=ties), failures
+
+
+def _assessed(judge: Judge, outcome: Candidate | Rejection) -> Assessment | Rejection:
+    if isinstance(outcome, Rejection):
+        return outcome
+    try:
+        return judge.assess(outcome)
+    except InputError as error:  # a cluster has no weight
+        return Rejection(str(outcome.name), str(error), "failed")
 
 
 def _result(
-    dataset: Dataset,
-    structure: Structure,
-    standings: Standings,
-    contenders: Sequence[Contender],
-    failures: Sequence[Rejection],
-    inputs: tuple[Path, ...],
+    judge: Judge, order: Order, failures: Sequence[Rejection], inputs: tuple[Path, ...]
 ) -> Ranking:
-    by_name = {contender.name: contender for contender in contenders}
-    order = tuple(standing.name for standing in standings.order)
-    ranked = [by_name[name] for name in order]
-    ranges = [outcome_ranges(dataset, contender) for contender in ranked]
+    dataset, ranked = judge.dataset, order.ranked
+    names = tuple(one.name for one in ranked)
+    labels = [row_labels(one.codes, one.partition) for one in ranked]
+    ranges = [outcome_ranges(dataset, one) for one in ranked]
     scores = [
-        _scores(standing, internal, own_ranges) | against_reference(dataset, contender)
-        for standing, contender, internal, own_ranges in zip(
-            standings.order, ranked, internal_scores(dataset, ranked), ranges, strict=True
+        _scores(one, internal, own_ranges) | against_reference(dataset, one)
+        for one, internal, own_ranges in zip(
+            ranked, internal_scores(dataset, ranked), ranges, strict=True
         )
     ]
-    real = [by_name[standing.name] for standing in standings.order if standing.beats_shuffling]
     notices = [
-        Notice(
-            Topic.FAILED_FIT, f"“{one.name}” is left out. {one.reason[0].upper()}{one.reason[1:]}"
-        )
+        Notice(Topic.FAILED_FIT, f"“{one.name}” is left out. {words.capitalised(one.reason)}")
         for one in failures
     ]
     path = dataset.source.path
     return Ranking(
-        order=order,
-        ties=tuple(standing.name for standing in standings.ties),
-        recommendation=recommendation(standings),
-        remarks=keyed(order, (remark(standing, standings) for standing in standings.order)),
-        scores=keyed(order, map(FrozenMap, scores)),
-        outcomes=keyed(order, map(FrozenMap, ranges)),
-        agreement=keyed(order, (keyed(order, row) for row in pairwise_agreement(ranked).tolist())),
-        labels=keyed(order, (row_labels(one.codes, one.partition) for one in ranked)),
-        lineage=trace_lineage(dataset, real),
+        order=names,
+        ties=tuple(one.name for one in order.ties),
+        recommendation=recommendation(order),
+        remarks=keyed(names, (remark(one, order) for one in ranked)),
+        verdicts=keyed(names, map(policy.word, ranked)),
+        scores=keyed(names, map(FrozenMap, scores)),
+        outcomes=keyed(names, map(FrozenMap, ranges)),
+        agreement=keyed(names, (keyed(names, row) for row in pairwise_agreement(ranked).tolist())),
+        labels=keyed(names, labels),
+        lineage=trace_lineage(dataset, [one for one in ranked if one.beats_shuffling]),
         failed=FrozenMap((one.name, one.reason) for one in failures),
-        structure=structure,
+        structure=judge.structure,
+        provenance=Provenance.of(dataset, labels[0], ranked[0].candidate.recipe),
         title=f"Clusterings of {path.name}" if path else "Clusterings compared",
         inputs=inputs,
         basis=Basis.of(dataset),
-        notices=without_repeats([*structure.notices, *notices]),
+        notices=without_repeats([*judge.structure.notices, *notices]),
         library=dataset.source.library,
     )
 
 
 def _scores(
-    standing: Standing, internal: Scores, ranges: Mapping[str, tuple[Outcome, Outcome]]
+    assessment: Assessment, internal: Scores, ranges: Mapping[str, tuple[Outcome, Outcome]]
 ) -> dict[str, float]:
+    reproducibility = assessment.reproducibility
     return {
-        "k": standing.k,
-        "smallest": standing.smallest_share,
-        "coverage": standing.coverage,
+        "k": assessment.k,
+        "smallest": float(min(assessment.shares, default=0)),
+        "coverage": assessment.coverage,
         "silhouette": internal.silhouette,
         "jsd": internal.jsd,
-        "explained": standing.explained,
-        "reproducibility": standing.reproducibility,
-        "natural_groups": standing.natural_groups,
+        "explained": assessment.explained,
+        "expected_ari": assessment.expected_ari,
+        "reproducibility": reproducibility.value,
+        "reproducibility_low": reproducibility.low,
+        "reproducibility_high": reproducibility.high,
+        "natural_groups": len(policy.groups(assessment)),
         **{f"spread: {name}": high.value - low.value for name, (low, high) in ranges.items()},
     }

@@ -10,55 +10,54 @@ from clustersense._clustering.codes import ari
 from clustersense._data.dataset import Dataset
 from clustersense._evaluate.compare import count_and_weigh, table_to_score
 from clustersense._explain.outcomes import Outcome, measure_outcomes
-from clustersense._report.contenders import Contender
 from clustersense._segment.scoring import Scores, score_clusterings
 from clustersense._utils.arrays import Floats
+from clustersense._validate.assessment import Assessment
 from clustersense.metrics._indices import agreement_indices
 
 
-def internal_scores(dataset: Dataset, contenders: Sequence[Contender]) -> list[Scores]:
+def internal_scores(dataset: Dataset, assessments: Sequence[Assessment]) -> list[Scores]:
     """As `tune` takes them: in one pass over the distances, and with a charge for noise."""
     positions = np.sort(dataset.shuffled_positions(defaults.EXACT_SILHOUETTE_ROWS))
     sample = dataset.rows.take(positions)
-    sampled = {at: one.codes[positions] for at, one in enumerate(contenders)}
+    sampled = {at: one.codes[positions] for at, one in enumerate(assessments)}
     scorable = {
         at: codes
         for at, codes in sampled.items()
         if 1 < len(np.unique(codes[codes >= 0])) < len(codes)
     }
-    scores = score_clusterings(
-        dataset, sample, dataset.space.points(sample), list(scorable.values())
-    )
+    scores = score_clusterings(dataset, sample, list(scorable.values()))
     by_position = dict(zip(scorable, scores, strict=True))
     return [by_position.get(at, Scores(np.nan, np.nan)) for at in sampled]
 
 
-def pairwise_agreement(contenders: Sequence[Contender]) -> Floats:
+def pairwise_agreement(assessments: Sequence[Assessment]) -> Floats:
     """The ARI, with the rows in no cluster as one more. Leaving them out would flatter a labeling."""
-    agreement = np.eye(len(contenders))
-    for (row, first), (column, second) in combinations(enumerate(contenders), 2):
+    agreement = np.eye(len(assessments))
+    for (row, first), (column, second) in combinations(enumerate(assessments), 2):
         agreement[row, column] = agreement[column, row] = ari(first.codes + 1, second.codes + 1)
     return agreement
 
 
-def against_reference(dataset: Dataset, contender: Contender) -> dict[str, float]:
+def against_reference(dataset: Dataset, assessment: Assessment) -> dict[str, float]:
     """Here too, rows in no cluster are one more. Those that have no reference are left out."""
     if dataset.rows.reference is None or dataset.rows.reference.max() < 0:
         return {}
-    shape = int(dataset.rows.reference.max()) + 1, contender.partition.k + 1
+    shape = int(dataset.rows.reference.max()) + 1, assessment.partition.k + 1
     table = table_to_score(
-        count_and_weigh(dataset.rows.reference, contender.codes + 1, shape, dataset.rows.weights)
+        count_and_weigh(dataset.rows.reference, assessment.codes + 1, shape, dataset.rows.weights)
     )
     return {name: index.formula(table) for name, index in agreement_indices().items()}
 
 
-def outcome_ranges(dataset: Dataset, contender: Contender) -> Mapping[str, tuple[Outcome, Outcome]]:
+def outcome_ranges(
+    dataset: Dataset, assessment: Assessment
+) -> Mapping[str, tuple[Outcome, Outcome]]:
     """Each outcome, in the cluster where it is lowest and in that where it is highest."""
-    if dataset.rows.outcomes is None or contender.partition.k == 0:
+    if dataset.rows.outcomes is None or assessment.partition.k == 0:
         return {}
-    labelled = dataset.with_partition(contender.codes, contender.partition)
     ranges = {}
-    for name, by_cluster in measure_outcomes(labelled).items():
+    for name, by_cluster in measure_outcomes(assessment.dataset).items():
         if measured := sorted(
             (own for own in by_cluster.values() if own.rows), key=lambda own: own.value
         ):

@@ -1,78 +1,81 @@
-"""Why `rank`'s first is first, and what is wrong with each of the others."""
+"""Why `rank`'s first is first, with the figures, and what is wrong with each of the others."""
 
-import numpy as np
-
-from clustersense import _defaults as defaults
-from clustersense._report.standings import Standing, Standings
-from clustersense._segment.cuts import is_balanced
 from clustersense._utils import words
+from clustersense._validate import policy
+from clustersense._validate.assessment import Assessment
+from clustersense._validate.policy import Order
+
+_TIES_TOLD = 3  # with their figures. The table has the rest
 
 
-def recommendation(standings: Standings) -> str:
-    best, *others = standings.order
+def recommendation(order: Order) -> str:
+    best, *others = order.ranked
     if not best.beats_shuffling:
         return "No candidate has clusters that are better than shuffled labels, so none is recommended."
-    why = _merits(best, standings)
-    if standings.ties:
-        tied = words.listing([f"“{one.name}”" for one in (best, *standings.ties)], most=4)
+    merits = f"{_what_it_is(best)}. It {_figures(best, order)}."
+    if order.ties:
+        tied = words.listing([f"“{one.name}”" for one in (best, *order.ties)], most=4)
+        offers = [f"“{one.name}” {_figures(one, order)}." for one in order.ties[:_TIES_TOLD]]
         tie = f"It is a tie between {tied}, so take the one that is easiest to act on."
-        return f"{tie} “{best.name}” is put first: {why}."
+        return " ".join([tie, f"“{best.name}” is put first: {merits}", *offers])
     if not others:
-        return f"“{best.name}” is the only candidate: {why}."
-    return f"Choose “{best.name}”: {why}. The next best, “{others[0].name}”, {remark(others[0], standings)}."
+        return f"“{best.name}” is the only candidate: {merits}"
+    second = others[0]
+    figures = f": it {_figures(second, order)}" if second.beats_shuffling else ""
+    return f"Choose “{best.name}”: {merits} The next best, “{second.name}”, {remark(second, order)}{figures}."
 
 
-def _merits(best: Standing, standings: Standings) -> str:
-    halves = f"two separate halves of the rows agree on them at {words.score(best.reproducibility)} out of 1"
-    if standings.as_cuts and best.is_mostly_cuts:
-        cuts = f"its {best.k} segments are cuts, not natural groups"
-        if not best.comes_back:
-            return f"{cuts}, and another sample would give others ({halves}), but none does clearly better"
-        return f"{cuts}, but they come back ({halves}) and explain the most among those that do so as well"
-    if best.natural_groups == best.k:
-        merits = f"its {best.k} clusters are natural groups"
-    elif best.natural_groups > 1:
-        merits = f"its {best.k} clusters form {best.natural_groups} natural groups"
+def _what_it_is(assessment: Assessment) -> str:
+    k = assessment.k
+    if policy.is_natural(assessment):
+        n_natural = sum(standing.is_natural for standing in assessment.judgement.standings)
+        which = "its" if n_natural == k else f"{n_natural} of its"
+        return f"{which} {k} clusters are natural groups"
+    if policy.shows_groups(assessment):
+        return f"its {k} segments follow some real borders, but are not shown to be natural"
+    return f"its {k} segments are cuts, not natural groups"
+
+
+def _figures(assessment: Assessment, order: Order) -> str:
+    """Return the figures that set its place, to follow its name."""
+    if order.as_cuts:
+        figures = f"explains {words.percent(assessment.explained)} of the variation"
     else:
-        merits = f"its {best.k} clusters are cuts, not natural groups"
-    if len(standings.order) > 1 and all(one.merit <= best.merit for one in standings.order):
-        merits += ", and they fit the rows best"
-    return f"{merits}; {halves}" if best.is_refitted else merits
+        figures = (
+            f"has an expected match with the true groups of {words.score(assessment.expected_ari)}"
+        )
+    if not assessment.has_recipe:
+        return figures
+    return f"{figures}, and two halves of the rows agree on it at {assessment.reproducibility}"
 
 
-def remark(one: Standing, standings: Standings) -> str:
-    """What follows the candidate's name in a sentence."""
-    best = standings.order[0]
-    if one.k < 2:
-        return "has only one cluster" if one.k else "puts no row in a cluster"
-    if one.merit == -np.inf:
-        return "has fewer than two clusters that are large enough to judge"
-    if not one.beats_shuffling:
+def remark(assessment: Assessment, order: Order) -> str:
+    """Return what sets a candidate's place, to follow its name in a sentence."""
+    best = order.ranked[0]
+    if assessment.k < 2:
+        return "has only one cluster" if assessment.k else "puts no row in a cluster"
+    if not assessment.beats_shuffling:
         return "is no better than shuffled labels"
-    if one is best:
-        return "is put first" if standings.ties else "is recommended"
-    if any(one is tied for tied in standings.ties):
+    if assessment is best:
+        return "is put first" if order.ties else "is recommended"
+    if assessment in order.ties:
         return "ties with the first"
-    if one.coverage < best.coverage:
-        return f"leaves {words.percent(1 - one.coverage)} of the rows in no cluster"
-    if best.comes_back and one.is_refitted and not one.comes_back:
-        return "does not come back in two halves of the rows"
-    return _as_cuts(one, best) if standings.as_cuts else _as_groups(one, best)
+    if assessment.coverage < best.coverage:
+        return f"leaves {words.percent(1 - assessment.coverage)} of the rows in no cluster"
+    return _as_cuts(assessment) if order.as_cuts else _as_groups(assessment, best)
 
 
-def _as_cuts(one: Standing, best: Standing) -> str:
-    if not is_balanced(one):
-        return f"has a segment of under {defaults.CUT_LEAST_SHARE:.0%} of the rows"
-    if one.rests_on_one_column:
+def _as_cuts(assessment: Assessment) -> str:
+    if not policy.is_balanced(assessment):
+        return f"has a segment of under {policy.LEAST_CUT_SHARE:.0%} of the rows"
+    if assessment.rests_on_one_column:
         return "is one column in disguise"
-    if one.reproducibility < best.reproducibility:
-        return "comes back less well"
-    return "explains less of the variation"
+    return "is found again less well"
 
 
-def _as_groups(one: Standing, best: Standing) -> str:
-    if one.k > best.k and one.natural_groups < one.k:
-        return "cuts through a natural group"
-    if one.k < best.natural_groups:
+def _as_groups(assessment: Assessment, best: Assessment) -> str:
+    if policy.is_natural(best) and assessment.k < len(policy.groups(best)):
         return "joins groups that are really apart"
-    return "fits the rows less well" if one.merit < best.merit else "is less sure to come back"
+    if 1 < len(policy.groups(assessment)) < assessment.k:
+        return "cuts through a natural group"
+    return "fits the rows less well"

@@ -10,14 +10,14 @@ from typing import Any
 
 from clustersense import _defaults as defaults
 from clustersense._assign.segments import HasSegments, Segments
-from clustersense._clustering.clusterers import KMEANS, Clusterer, as_clusterer, fit_dataset
+from clustersense._clustering.candidate import Candidate, Recipe
+from clustersense._clustering.clusterers import Clusterer, as_clusterer, fit_dataset
 from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.projection import Projection, project
-from clustersense._clustering.reproducibility import Halves
-from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import k_values
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, row_labels
+from clustersense._data.provenance import provenance_of
 from clustersense._data.sample import Sample
 from clustersense._evaluate.evaluate import Evaluation, evaluate_dataset, measure
 from clustersense._explain.explain import explain_dataset
@@ -26,9 +26,10 @@ from clustersense._explain.result import Explanation
 from clustersense._load import load_anywhere, to_search
 from clustersense._report.merge_advice import about_merging, suggested_merge
 from clustersense._report.methods import describe_methods
-from clustersense._report.trust import Trust, assess
+from clustersense._report.trust import Trust, describe_trust
 from clustersense._results.result import Plottable, Saveable, TableResult, View, records
-from clustersense._segment.segment import Segmentation, find_segments, find_useful_segments
+from clustersense._segment.choosing import Chooser
+from clustersense._segment.segment import Segmentation, as_segmentation, find_segments
 from clustersense._spaces import PIPELINE
 from clustersense._sql.storage import Storage
 from clustersense._stats.measures import Metric, is_precomputed
@@ -48,9 +49,10 @@ from clustersense._utils.types import (
     SpaceLike,
     WeightsLike,
 )
-from clustersense._validate.check_structure import Structure, find_structure
+from clustersense._validate import policy
+from clustersense._validate.assessment import Assessment, Judge
 from clustersense._validate.choose_k import choose_for_dataset
-from clustersense._validate.verdict import Word
+from clustersense._validate.policy import Standing, Word
 from clustersense.metrics._jsd import Scoring
 
 
@@ -59,8 +61,6 @@ class Origin:
     """Where the labels came from."""
 
     note: str
-    structure: Structure
-    maker: str
     search: Segmentation | None = None
 
 
@@ -81,7 +81,7 @@ class Report(TableResult, Plottable, Saveable, HasSegments):
     projection: Projection
 
     merge: dict[Label, list[Label]]
-    """What to pass as `merge=` to get the natural groups. Empty if there is nothing to merge."""
+    """What to pass as `merge=` to join the clusters that are shown to be one group. It may be empty."""
     storage: Mapping[str, Storage]
     model: Segments | None
     sample: Sample
@@ -94,14 +94,21 @@ class Report(TableResult, Plottable, Saveable, HasSegments):
 
     @property
     def groups(self) -> tuple[tuple[Label, ...], ...]:
-        """The natural groups, each with the clusters that are cuts within it. Just one if there are none."""
+        """The clusters, with those that are shown to be one group together. Just one if no border is real."""
         return self.trust.verdict.groups
+
+    @property
+    def standings(self) -> Mapping[Label, Standing]:
+        """For each cluster: whether it stands apart, and whether it is found again in other samples."""
+        return self.trust.verdict.standings
 
     def _fields(self) -> dict[str, Any]:
         trust, origin = self.trust, self.origin
         return {
             "title": self.title,
             "verdict": self.verdict,
+            "strength": trust.verdict.strength,
+            "standings": records(self.standings, "standing"),
             "groups": self.groups,
             "merge": records(self.merge, "members"),
             "meaning": trust.verdict.meaning,
@@ -113,6 +120,8 @@ class Report(TableResult, Plottable, Saveable, HasSegments):
             "structure": trust.structure,
             "choose_k": trust.choice,
             "stability": trust.stability.summary() if trust.stability else None,
+            "reproducibility": trust.reproducibility.value,
+            "reproducibility_interval": trust.reproducibility[1:],
             "refit_note": trust.refit_note,
             "methods": self.methods,
         }
@@ -170,8 +179,9 @@ def report(
     data : table, array or path
         A pandas, Polars or Arrow table, a NumPy or sparse array, an AnnData, a file or a `DataFile`.
         A Dask table or a folder of Parquet files stays where it is.
-    labels : str, array-like or path, optional
-        A column's name, one label per row, or a file of labels.
+    labels : str, array-like, path or result, optional
+        A column's name, one label per row, a file of labels, or a result of `segment`, `tune` or
+        `rank`, which brings its features, space and clusterer.
     reference : str, array-like or path, optional
         Other labels to compare with, such as the true classes.
     outcomes : str or list of str, optional
@@ -281,62 +291,42 @@ def report(
         raise InputError("To compare with a reference, a Dask table or a folder needs labels too.")
 
     dataset = without_rare_words(dataset)
-    if quote_rows is None:
-        quote_rows = identify_by is not None
-
     if labels is None:
         dataset = dataset.at_hand()
     in_columns = dataset
     if chosen and chosen.estimator is not None:
-        dataset, chosen = in_own_space(dataset, chosen, space)
+        dataset, chosen = in_own_space(dataset, chosen)
     elif labels is None:
-        dataset = to_search(dataset, space)
-    search, origin = GroupSearch(dataset), None
+        dataset = to_search(dataset)
+
+    assessment, origin = None, None
     if labels is None:
-        dataset, origin = _find_labels(search, chosen, ks)
-        dataset = dataset.named(names)
-    # Measuring fits the space, which the explanation's sample can then keep.
-    measured, explanation = dataset.together(
-        partial(measure, dataset, metric, exact=exact),
-        partial(explain_dataset, dataset, scoring, quote_rows=quote_rows),
+        assessment, origin = _find_labels(Judge(dataset), chosen, ks)
+        dataset = assessment.dataset.named(names)
+    quote_rows = identify_by is not None if quote_rows is None else quote_rows
+    dataset, evaluation, explanation = _describe(
+        dataset, metric, scoring, exact=exact, quote_rows=quote_rows, may_guess=not chosen
     )
-    profile = explanation.findings.profile
-    evaluation = evaluate_dataset(dataset, measured, profile, scoring)
-    if suggested := evaluation.suggested_features:
-        # Score, draw and judge the labels where they were made.
-        dataset = dataset.with_features(suggested)
-        search = GroupSearch(dataset)
-        explanation = replace(explanation, made_from=suggested)
-        evaluation = _in_fewer_columns(
-            evaluate_dataset(dataset, measure(dataset, metric, exact=exact), profile, scoring)
-        )
-    structure = origin.structure if origin else find_structure(search)
     found_by = origin.search if origin else None
-    trust = assess(
-        dataset,
-        profile,
-        evaluation.scores["silhouette"],
-        search.sample,
-        structure,
-        chosen,
-        found_by,
+    provenance = provenance_of(found_by or labels)
+    if assessment is None:
+        brought = provenance.recipe if provenance else None
+        recipe = Recipe.behind(chosen, dataset.partition.k) if chosen else brought
+        assessment = Judge(dataset).assess_own_labels(recipe)
+
+    chose_k = provenance is not None and provenance.chose_k
+    merges = policy.merges(assessment.judgement, chose_k=chose_k)
+    profile, silhouette = explanation.findings.profile, evaluation.scores["silhouette"]
+    trust = describe_trust(
+        assessment, dataset, profile, silhouette, merges, compare_ks=not found_by
     )
+    to_merge = suggested_merge(dataset.partition, merges)
+    advice = [about_merging(to_merge)] if to_merge and labels is not None else []
 
     sample = explanation.findings.sample
     if dataset.space_kind == PIPELINE:
         # New rows come without the pipeline, so saved segments use the columns.
         sample = Sample.of(in_columns.with_partition(dataset.rows.codes, dataset.partition))
-    of_searches = [*structure.notices, *(found_by.notices if found_by else ())]
-    # The verdict says those about structure.
-    to_pass_on = [notice for notice in of_searches if notice.topic != Topic.STRUCTURE]
-    # And it has measured the borders that the scores can only doubt.
-    is_separated = trust.verdict.word == "separated"
-    of_scores = [
-        own for own in evaluation.notices if not (is_separated and own.topic == Topic.STRUCTURE)
-    ]
-    to_merge = suggested_merge(dataset.partition, trust.verdict.groups)
-    if to_merge and labels is not None:
-        to_pass_on.append(about_merging(to_merge))
     return Report(
         title=title or _default_title(dataset.source.path),
         labels=row_labels(dataset.rows.codes, dataset.partition),
@@ -345,7 +335,7 @@ def report(
         evaluation=evaluation,
         explanation=explanation,
         methods=describe_methods(
-            evaluation, explanation, trust, origin.maker if origin else None, dataset.seed
+            assessment, evaluation, explanation, trust, was_searched=provenance is not None
         ),
         projection=project(dataset),
         merge=to_merge,
@@ -354,7 +344,7 @@ def report(
         inputs=sample.inputs,
         model=found_by.model if found_by else None,
         basis=evaluation.basis,
-        notices=without_repeats([*of_scores, *explanation.notices, *to_pass_on]),
+        notices=without_repeats([*_notices(evaluation, explanation, trust, found_by), *advice]),
         library=dataset.source.library,
     ).finish(View.PAGE)
 
@@ -363,51 +353,67 @@ def _default_title(path: Path | None) -> str:
     return f"Clusters in {path.name}" if path else "Cluster report"
 
 
-def _in_fewer_columns(evaluation: Evaluation) -> Evaluation:
-    names = evaluation.features
-    fact = f"The labels seem to come from {words.listing(names, 20)} alone, so the checks use only those columns."
-    notice = Notice(
-        Topic.COLUMNS, fact, ("If they come from others, name those with ", Option("features"), ".")
-    )
-    return replace(evaluation, suggested_features=names, notices=(notice, *evaluation.notices))
-
-
 def _find_labels(
-    search: GroupSearch, clusterer: Clusterer | None, ks: Sequence[int] | None
-) -> tuple[Dataset, Origin]:
-    """By the user's clusterer; else natural groups; else, if there are none, useful cuts."""
-    dataset, structure = search.dataset, find_structure(search)
+    judge: Judge, clusterer: Clusterer | None, ks: Sequence[int] | None
+) -> tuple[Assessment, Origin]:
+    """Return the user's clusterer's labels; else the natural groups; else useful cuts."""
+    dataset = judge.dataset
     if clusterer:
         k = ks[0] if ks else None
         if (clusterer.needs_k and not ks) or (clusterer.takes_k and len(ks or ()) > 1):
-            k = choose_for_dataset(
-                dataset, ks or defaults.SPLIT_KS, clusterer, structure=structure
-            ).k
-        labelled = dataset.with_labels(fit_dataset(dataset, clusterer, k))
-        agreement = Halves.of(dataset).agreement(clusterer, k) if clusterer.takes_k else None
-        return labelled, Origin(
-            f"The clusters were made with {clusterer.name}.{_about_halves(agreement)}",
-            structure,
-            clusterer.name,
-        )
-    splits = [k for k in ks or () if k > 1]
-    found = (
-        find_segments(search, structure, splits)
-        if splits
-        else find_useful_segments(search, structure)
-    )
-    note = "No labels were given, so a search chose these segments." + _about_halves(
-        found.reproducibility
-    )
-    return dataset.with_labels(found.labels), Origin(
-        note,
-        structure,
-        f"a search among several families, which chose {found.method or KMEANS.name}",
-        found,
-    )
+            choices = ks or defaults.SPLIT_KS
+            k = choose_for_dataset(dataset, choices, clusterer, structure=judge.structure).k
+        recipe = Recipe(clusterer.name, clusterer, k)
+        candidate = Candidate(clusterer.name, fit_dataset(dataset, clusterer, k), recipe)
+        return judge.assess(candidate), Origin(f"The clusters were made with {clusterer.name}.")
+    if ks:
+        answer = find_segments(judge, [k for k in ks if k > 1])
+    elif found := Chooser(judge).natural_groups() or Chooser(judge).useful_cuts():
+        answer = found
+    else:
+        rows = words.count(dataset.n_counted, "row")
+        raise InputError(f"{rows} are too few, or too alike, to cut into segments.")
+    note = "No labels were given, so a search chose these segments."
+    return answer.assessment, Origin(note, as_segmentation(answer, chose_k=not ks))
 
 
-def _about_halves(agreement: float | None) -> str:
-    if agreement is None:
-        return ""
-    return f" Two separate halves of the rows agree on them at {words.score(agreement)}, where 1 is the same."
+def _describe(
+    dataset: Dataset,
+    metric: Metric,
+    scoring: Scoring,
+    *,
+    exact: bool,
+    quote_rows: bool,
+    may_guess: bool,
+) -> tuple[Dataset, Evaluation, Explanation]:
+    """Return the scores and the explanation, with the dataset in the columns that made the labels."""
+    # Measuring fits the space, which the explanation's sample can then keep.
+    measured, explanation = dataset.together(
+        partial(measure, dataset, metric, exact=exact),
+        partial(explain_dataset, dataset, scoring, quote_rows=quote_rows),
+    )
+    profile = explanation.findings.profile
+    evaluation = evaluate_dataset(dataset, measured, profile, scoring, may_guess=may_guess)
+    if not (suggested := evaluation.suggested_features):
+        return dataset, evaluation, explanation
+
+    dataset = dataset.with_features(suggested)
+    evaluation = evaluate_dataset(dataset, measure(dataset, metric, exact=exact), profile, scoring)
+    names = evaluation.features
+    fact = f"The labels seem to come from {words.listing(names, 20)} alone, so the checks use only those columns."
+    advice = ("If they come from others, name those with ", Option("features"), ".")
+    notices = (Notice(Topic.COLUMNS, fact, advice), *evaluation.notices)
+    evaluation = replace(evaluation, suggested_features=names, notices=notices)
+    return dataset, evaluation, replace(explanation, made_from=suggested)
+
+
+def _notices(
+    evaluation: Evaluation, explanation: Explanation, trust: Trust, found_by: Segmentation | None
+) -> list[Notice]:
+    of_scores = list(evaluation.notices)
+    if trust.verdict.word == "separated":  # it has measured the borders that scores can only doubt
+        of_scores = [notice for notice in of_scores if notice.topic != Topic.STRUCTURE]
+    of_search = (found_by or trust.structure).notices
+    # Drop the search's structure notices: the verdict already states them.
+    of_search = tuple(notice for notice in of_search if notice.topic != Topic.STRUCTURE)
+    return [*of_scores, *explanation.notices, *of_search]

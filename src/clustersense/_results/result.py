@@ -195,7 +195,7 @@ class Basis:
             n_rows=dataset.partition.n_rows,
             space=dataset.space_kind.name,
             features=features,
-            features_assumed=dataset.labels_given and dataset.features is None and has_columns,
+            features_assumed=dataset.features_assumed and has_columns,
             left_out=FrozenMap(left_out),
             roles=FrozenMap(dataset.roles),
             is_weighted=dataset.is_weighted,

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from clustersense import _defaults as defaults
+from clustersense._clustering.candidate import Candidate, Recipe, on_every_row
 from clustersense._clustering.clusterers import (
     Clusterer,
     Failure,
@@ -16,35 +17,12 @@ from clustersense._clustering.clusterers import (
     configured,
     k_parameter,
 )
-from clustersense._clustering.families.latent_class import encode
-from clustersense._clustering.labelling import extend
 from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.pool import FailedFit, Pool
 from clustersense._data.dataset import Dataset
-from clustersense._data.rows import Rows
-from clustersense._spaces.axes import main_axes
-from clustersense._utils.arrays import Ints, Points, read_only
+from clustersense._utils.arrays import Ints, Points
 from clustersense._utils.errors import InputError
-from clustersense._utils.threads import fitting
 from clustersense._utils.types import CandidatesLike
-
-
-class Recipe(NamedTuple):
-    """A candidate that is yet to be fitted."""
-
-    name: str
-    clusterer: Clusterer
-    k: int | None = None
-
-
-class Entry(NamedTuple):
-    """A fitted candidate."""
-
-    name: str
-    codes: Ints  # for the sample, with −1 for noise
-    clusterer: Clusterer
-    k: int | None = None
-    all_codes: Ints | None = None  # if it was fitted to more than the sample
 
 
 class Rejection(NamedTuple):
@@ -62,73 +40,55 @@ class Rejection(NamedTuple):
 # --- Fitting ---
 
 
-def pool_entries(
-    dataset: Dataset, sample: Rows, ks: Sequence[int] | None, least_rows: int
-) -> tuple[list[Entry | Rejection], Sequence[FailedFit]]:
-    """The pool's candidates, with a rejection for each fit that failed, and those failures."""
+def pool_candidates(
+    dataset: Dataset, positions: Ints, ks: Sequence[int] | None, least_rows: int
+) -> tuple[list[Candidate | Rejection], Sequence[FailedFit]]:
+    """Return the pool's candidates, with a rejection for each fit that failed, and those failures."""
     ks = ks or defaults.SPLIT_KS
-    with fitting():
-        points, answers = main_axes(dataset.space.points(sample)), encode(dataset.space, sample)
-        pool = Pool(points, dataset.random_state, least_rows, ks, answers)
-        proposals, failures = pool.propose(dataset.workers)
-    entries = [
-        Entry(proposal.name, proposal.codes, proposal.clusterer)
-        for proposal in proposals
-        if proposal.k in ks
-    ]
+    candidates, failures = Pool.of(dataset, positions, least_rows, ks).propose(dataset.workers)
     rejections = [Rejection.of_failure(fit.name, Failure(fit.reason)) for fit in failures]
-    return [*entries, *rejections], failures
+    return [*(candidate for candidate in candidates if candidate.k in ks), *rejections], failures
 
 
-def fit_entries(
-    dataset: Dataset, positions: Ints, recipes: Sequence[Recipe], space: Any
-) -> list[Entry | Rejection]:
-    """The user's estimators see every row, and built-in families the sample at `positions`."""
+def fit_recipes(
+    dataset: Dataset, positions: Ints, recipes: Sequence[Recipe]
+) -> list[Candidate | Rejection]:
+    """Return each one's fit. The user's estimators see every row, and built-in families the sample."""
     shared: dict[tuple[bool, Any], Points] = {}
 
-    def task(recipe: Recipe) -> tuple[Recipe, Clusterer, Points]:
-        own, clusterer = in_own_space(dataset, recipe.clusterer, space)
-        is_sampled = _sees_the_sample(clusterer, dataset.is_weighted)
-        rows = own.rows.take(positions) if is_sampled else own.rows
+    def task(recipe: Recipe) -> tuple[Recipe, Clusterer, Ints, Points]:
+        own, clusterer = in_own_space(dataset, recipe.clusterer)
+        # It is through the sample that weights count.
+        is_sampled = clusterer.estimator is None or (own.is_weighted and clusterer.takes_k)
+        fitted = positions if is_sampled else np.flatnonzero(own.rows.counts)
         if own is not dataset:
-            return recipe, clusterer, own.space.points(rows)
+            return recipe, clusterer, fitted, own.space.points(own.rows.take(fitted))
         if (key := (is_sampled, clusterer.encode)) not in shared:
-            shared[key] = clusterer.inputs(dataset.space, rows)
-        return recipe, clusterer, shared[key]
+            shared[key] = clusterer.inputs(dataset.space, dataset.rows.take(fitted))
+        return recipe, clusterer, fitted, shared[key]
 
-    fit = partial(_fit, positions, dataset.is_weighted, dataset.random_state)
-    return dataset.workers.map_fits(fit, list(map(task, recipes)), "Fitting candidates")
+    def fit(task: tuple[Recipe, Clusterer, Ints, Points]) -> Candidate | Rejection:
+        recipe, last_step, fitted, inputs = task
+        codes = last_step.fit(inputs, recipe.k, seed, defaults.RESTARTS)
+        if isinstance(codes, Failure):
+            return Rejection.of_failure(recipe.name, codes)
+        return Candidate(recipe.name, codes, recipe, fitted)
 
-
-def _sees_the_sample(clusterer: Clusterer, is_weighted: bool) -> bool:
-    """It is through the sample that weights count."""
-    return clusterer.estimator is None or (is_weighted and not clusterer.needs_every_row)
-
-
-def _fit(
-    positions: Ints, is_weighted: bool, seed: int, task: tuple[Recipe, Clusterer, Points]
-) -> Entry | Rejection:
-    (name, clusterer, k), last_step, inputs = task
-    codes = last_step.fit(inputs, k, seed, defaults.RESTARTS)
-    if isinstance(codes, Failure):
-        return Rejection.of_failure(name, codes)
-    if _sees_the_sample(last_step, is_weighted):
-        return Entry(name, codes, clusterer, k)
-    return Entry(name, codes[positions], clusterer, k, codes.astype(np.int32))
+    seed, tasks = dataset.random_state, list(map(task, recipes))
+    fits = dataset.workers.map_fits(fit, tasks, "Fitting candidates")
+    return [
+        outcome
+        if isinstance(outcome, Rejection) or fitted is positions
+        else _whole(dataset, outcome)
+        for outcome, (_, _, fitted, _) in zip(fits, tasks, strict=True)
+    ]
 
 
-def label_every_row(
-    dataset: Dataset, positions: Ints, entries: Mapping[int, Entry]
-) -> dict[int, Ints]:
-    """Each entry's labels for the whole table, under the same keys."""
-    labelings = {
-        at: entry.all_codes for at, entry in entries.items() if entry.all_codes is not None
-    }
-    if of_sample := {at: entry.codes for at, entry in entries.items() if entry.all_codes is None}:
-        labelings.update(
-            zip(of_sample, extend(dataset, positions, list(of_sample.values())), strict=True)
-        )
-    return {at: read_only(labels) for at, labels in labelings.items()}
+def _whole(dataset: Dataset, candidate: Candidate) -> Candidate:
+    """Return a fit to all the rows that count, with labels for any of weight 0 too."""
+    if len(candidate.codes) < len(dataset.rows):
+        return on_every_row(dataset, [candidate])[0]
+    return replace(candidate, codes=candidate.codes.astype(np.int32), positions=None)
 
 
 # --- Reading the `candidates` argument ---
@@ -152,7 +112,7 @@ def _told_apart(recipes: Sequence[Recipe]) -> Iterator[Recipe]:
     for recipe in recipes:
         seen[recipe.name] += 1
         count = seen[recipe.name]
-        yield recipe if count == 1 else recipe._replace(name=f"{recipe.name} ({count})")
+        yield recipe if count == 1 else replace(recipe, name=f"{recipe.name} ({count})")
 
 
 def _check_count(candidates: int) -> None:
@@ -202,8 +162,8 @@ def _from_mapping(candidates: Mapping[Any, Any], ks: Sequence[int] | None) -> It
 
 def _named(name: str, recipes: list[Recipe]) -> list[Recipe]:
     if len(recipes) == 1:
-        return [recipes[0]._replace(name=name)]
-    return [recipe._replace(name=f"{name}: {recipe.name}") for recipe in recipes]
+        return [replace(recipes[0], name=name)]
+    return [replace(recipe, name=f"{name}: {recipe.name}") for recipe in recipes]
 
 
 def _from_family(family: Clusterer, ks: Sequence[int] | None) -> list[Recipe]:

@@ -16,7 +16,7 @@ from clustersense._stats.bins import fit_bins
 from clustersense._stats.distances import shared_row_distances
 from clustersense._stats.measures import choose_measure
 from clustersense._stats.neighbours import complete
-from clustersense._utils.arrays import Ints, Points, spans
+from clustersense._utils.arrays import Ints, spans
 from clustersense._utils.threads import fitting
 from clustersense.metrics._internal import mean_silhouette
 from clustersense.metrics._jsd import Profile, Scoring, charged_for_noise
@@ -29,10 +29,9 @@ class Scores(NamedTuple):
     jsd: float
 
 
-def score_clusterings(
-    dataset: Dataset, sample: Rows, points: Points, clusterings: Sequence[Ints]
-) -> list[Scores]:
+def score_clusterings(dataset: Dataset, sample: Rows, clusterings: Sequence[Ints]) -> list[Scores]:
     """Noise joins the nearest cluster and is then charged for, so leaving rows out never pays."""
+    points = dataset.space.points(sample)
     with fitting():
         without_noise = [renumbered(complete(points, codes)) for codes in clusterings]
     widths = _mean_silhouettes(dataset, sample, without_noise)

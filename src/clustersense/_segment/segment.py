@@ -3,27 +3,25 @@
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._assign.segments import HasSegments, Segments
-from clustersense._clustering.clusterers import Clusterer
-from clustersense._clustering.codes import ari, largest_first
+from clustersense._clustering.candidate import Candidate
+from clustersense._clustering.codes import ari
 from clustersense._clustering.pool import failure_notices
 from clustersense._clustering.projection import Projection, project
-from clustersense._clustering.reproducibility import about_not_coming_back
-from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import k_values, least_rows
 from clustersense._data.labels import Label
+from clustersense._data.provenance import Provenance
 from clustersense._data.sample import Sample
 from clustersense._load import load, to_search
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult, records
-from clustersense._segment.finalists import Finalist, Finalists
-from clustersense._segment.settling import settle
+from clustersense._segment.choosing import Answer, Chooser
 from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.errors import InputError
@@ -34,12 +32,16 @@ from clustersense._utils.types import (
     Names,
     PathLike,
     Roles,
+    ServesAsLabels,
     SpaceLike,
     WeightsLike,
 )
-from clustersense._validate.check_structure import Structure, find_structure
-
-Strength: TypeAlias = Literal["strong", "moderate", "weak", "none"]
+from clustersense._validate import policy
+from clustersense._validate.assessment import Assessment, Judge
+from clustersense._validate.check_structure import Structure
+from clustersense._validate.policy import Standing, Strength, Word
+from clustersense._validate.stability import Stability
+from clustersense._validate.verdict import put_in_words
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Alternative:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Segmentation(TableResult, Plottable, HasSegments):
+class Segmentation(TableResult, Plottable, HasSegments, ServesAsLabels):
     """The result of `segment`: each row's segment, and the evidence that the segments are real."""
 
     labels: Ints
@@ -65,18 +67,24 @@ class Segmentation(TableResult, Plottable, HasSegments):
     """Of all the rows; weighted, if there are weights."""
     method: str | None
     """The family that found these groups; None if there are none."""
+    verdict: Word
+    """As a report on these segments gives it, like `groups`, `standings` and `stability`."""
+    meaning: str
     evidence: Strength
+    groups: tuple[tuple[Label, ...], ...]
+    standings: Mapping[Label, Standing]
+    stability: Stability | None
     weakest_border: float
-    """How likely the least convincing border is to be real, judged by generated problems."""
+    """How likely the least convincing border is to be real, by the fitted model."""
     reproducibility: float
     """The ARI between the segmentations of two separate halves of the rows. NaN for one segment."""
+    reproducibility_interval: tuple[float, float]
     confidence: Floats
     """Per row, from 0 to 1: how surely it belongs to its segment."""
     runners_up: tuple[Alternative, ...]
     structure: Structure
     projection: Projection
-    clusterer: Clusterer | None
-    """What made the labels, to run again on other rows."""
+    provenance: Provenance
     model: Segments | None
     sample: Sample
 
@@ -92,9 +100,13 @@ class Segmentation(TableResult, Plottable, HasSegments):
             "runners_up": others,
             "k": self.k,
             "method": self.method,
+            "verdict": self.verdict,
             "evidence": self.evidence,
+            "groups": self.groups,
+            "standings": records(self.standings, "standing"),
             "weakest_border": self.weakest_border,
             "reproducibility": self.reproducibility,
+            "reproducibility_interval": self.reproducibility_interval,
             "structure": self.structure,
             "labels": self.labels,
             "confidence": self.confidence,
@@ -163,7 +175,8 @@ def segment(
     -------
     Segmentation
         Each row's segment in `labels`, with `k`, `sizes`, the strength of the `evidence` and the
-        `runners_up`. Its `save` writes the segments for `assign`.
+        `runners_up`. Its `save` writes the segments for `assign`. Pass it to `report` or `explain`
+        as the labels.
 
     Examples
     --------
@@ -189,81 +202,70 @@ def segment(
         n_jobs=n_jobs,
         progress=progress,
     )
-    search = GroupSearch(to_search(dataset, space))
-    return find_segments(search, find_structure(search), ks, min_size)
+    judge = Judge(to_search(dataset))
+    return as_segmentation(find_segments(judge, ks, min_size), chose_k=ks is None)
 
 
 def find_segments(
-    search: GroupSearch,
-    structure: Structure,
-    ks: Sequence[int] | None = None,
-    min_size: float = defaults.SEGMENT_MIN_SIZE,
-) -> Segmentation:
-    """The natural groups; or one segment; or, if `ks` rules that out, the best cuts."""
-    n_rows = len(search.dataset.rows)
-    finalists = Finalists.of(search, structure, least_rows(min_size, n_rows))
+    judge: Judge, ks: Sequence[int] | None = None, min_size: float = defaults.SEGMENT_MIN_SIZE
+) -> Answer:
+    """Return the natural groups; or one segment; or, if `ks` rules that out, the best within them."""
+    n_rows = judge.dataset.n_counted
+    chooser = Chooser(judge, least_rows(min_size, n_rows))
     if ks is None or 1 in ks:
-        best = finalists.natural(ks) or [Finalist(np.zeros(n_rows, np.int32))]
-    elif not (best := finalists.within(ks)):
-        raise _none_meets_the_limits(n_rows, finalists.least_rows)
-    return _result(finalists, best)
-
-
-def _none_meets_the_limits(n_rows: int, least: int) -> InputError:
-    is_raised = least > defaults.SEGMENT_MIN_SIZE  # a report has no min_size to relax
-    return InputError(
-        f"No clustering of these {n_rows:,} rows gives so many segments of {words.count(least, 'row')} or more. Relax ",
+        whole = Candidate("one segment", np.zeros(len(judge.dataset.rows), np.int32))
+        return chooser.natural_groups(ks) or chooser.answer([whole])
+    if answer := chooser.best_within(ks):
+        return answer
+    is_raised = chooser.least_rows > defaults.SEGMENT_MIN_SIZE  # a report has no min_size to relax
+    raise InputError(
+        f"No clustering of these {n_rows:,} rows gives so many segments of "
+        f"{words.count(chooser.least_rows, 'row')} or more. Relax ",
         Option("k"),
         *((" or ", Option("min_size")) if is_raised else ()),
         ".",
     )
 
 
-def find_useful_segments(search: GroupSearch, structure: Structure) -> Segmentation:
-    """For a report, which needs at least two."""
-    finalists = Finalists.of(search, structure, defaults.SEGMENT_MIN_SIZE)
-    if not (best := finalists.useful()):
-        rows = words.count(len(search.dataset.rows), "row")
-        raise InputError(f"{rows} are too few, or too alike, to cut into segments.")
-    return _result(finalists, best)
-
-
-def _result(finalists: Finalists, best: Sequence[Finalist]) -> Segmentation:
-    dataset, structure, (answer, *others) = finalists.search.dataset, finalists.structure, best
-    settled = settle(dataset, largest_first(answer.labels), finalists.least_rows)
-    if structure.found and answer.border_chances is None:  # cuts may follow real borders
-        groups = finalists.groups(settled.labels)
-        if not groups.are_mostly_cuts:
-            answer = replace(answer, border_chances=groups.chances)
-    evidence = _strength(structure, answer.weakest_border, answer.comes_back)
+def as_segmentation(answer: Answer, *, chose_k: bool) -> Segmentation:
+    assessment, settled = answer.assessment, answer.settled
+    dataset, recipe = assessment.dataset, assessment.recipe
+    verdict = put_in_words(assessment, dataset.partition)
+    reproducibility = assessment.reproducibility
     notices = [
-        *structure.notices,
-        *failure_notices(finalists.failures),
-        *_caveats(structure, answer, evidence),
+        *assessment.structure.notices,
+        *failure_notices(assessment.judge.search.failures),
+        *_caveats(assessment),
     ]
     return Segmentation(
         labels=settled.labels,
-        k=answer.k,
-        sizes=FrozenMap(enumerate(np.bincount(settled.labels).tolist())),
-        shares=FrozenMap(enumerate(settled.sample.whole.shares.tolist())),
-        method=answer.clusterer.name if answer.clusterer else None,
-        evidence=evidence,
-        weakest_border=answer.weakest_border,
-        reproducibility=answer.reproducibility,
+        k=assessment.k,
+        sizes=FrozenMap(enumerate(dataset.partition.sizes.tolist())),
+        shares=FrozenMap(enumerate(assessment.shares.tolist())),
+        method=recipe.clusterer.name if recipe else None,
+        verdict=verdict.word,
+        meaning=verdict.meaning,
+        evidence=verdict.strength,
+        groups=verdict.groups,
+        standings=verdict.standings,
+        stability=assessment.refit.stability,
+        weakest_border=min((border.chance for border in assessment.borders), default=np.nan),
+        reproducibility=reproducibility.value,
+        reproducibility_interval=(reproducibility.low, reproducibility.high),
         confidence=settled.confidence,
         runners_up=tuple(
             Alternative(
-                other.clusterer.name,
+                other.recipe.clusterer.name,
                 other.k,
-                ari(other.labels, settled.labels),
-                read_only(other.labels),
+                ari(other.codes, settled.labels),
+                read_only(other.codes),
             )
-            for other in others[: defaults.RUNNERS_UP]
-            if other.clusterer
+            for other in answer.runners_up
+            if other.recipe
         ),
-        structure=structure,
+        structure=assessment.structure,
         projection=project(settled.sample.dataset),
-        clusterer=answer.clusterer,
+        provenance=Provenance.of(dataset, settled.labels, recipe, chose_k=chose_k),
         model=settled.model,
         sample=settled.sample,
         basis=Basis.of(dataset),
@@ -272,33 +274,23 @@ def _result(finalists: Finalists, best: Sequence[Finalist]) -> Segmentation:
     )
 
 
-def _strength(structure: Structure, weakest_border: float, comes_back: bool) -> Strength:
-    if not structure.found or np.isnan(weakest_border):
-        return "none"
-    if not comes_back:
-        return "weak"
-    surely_has_groups = structure.p_value < defaults.STRONG_EVIDENCE_P_VALUE
-    if surely_has_groups and weakest_border >= defaults.STRONG_EVIDENCE_BORDER:
-        return "strong"
-    if weakest_border >= defaults.MODERATE_EVIDENCE_BORDER:
-        return "moderate"
-    return "weak"
-
-
-def _caveats(structure: Structure, answer: Finalist, evidence: Strength) -> Iterator[Notice]:
-    k = answer.k
-    if k > 1 and not structure.found:
+def _caveats(assessment: Assessment) -> Iterator[Notice]:
+    k = assessment.k
+    if k == 1 and assessment.has_structure:
+        fact = (
+            "The table is not one smooth crowd, but no clustering within the limits on "
+            "number and size has a real border."
+        )
+        yield Notice(Topic.STRUCTURE, fact)
+    elif k > 1 and not assessment.has_structure:
         fact = f"The table shows no natural groups, so these {k} segments are cuts, not findings."
         yield Notice(Topic.STRUCTURE, fact)
-    elif k > 1 and evidence == "none":
-        yield Notice(
-            Topic.STRUCTURE,
-            f"These {k} segments are mostly cuts, which do not follow the table's natural groups.",
+    elif k > 1 and not policy.shows_groups(assessment):
+        fact = f"These {k} segments are cuts, which do not follow the table's own divisions."
+        yield Notice(Topic.STRUCTURE, fact)
+    if policy.halves_differ(assessment.reproducibility.value):
+        fact = (
+            "Two halves of the rows give different segments (an agreement of "
+            f"{assessment.reproducibility.value:.2f}, where 1 is the same), so do not rely on exactly these."
         )
-    if k > 1 and not answer.comes_back:
-        yield Notice(Topic.STABILITY, about_not_coming_back(answer.reproducibility))
-    if k == 1 and structure.found:
-        yield Notice(
-            Topic.STRUCTURE,
-            "The table has natural groups, but none that are within the limits on their number and size.",
-        )
+        yield Notice(Topic.STABILITY, fact)

@@ -12,12 +12,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clustersense import _defaults as defaults
 from clustersense._assign.assign import label_rows_of
-from clustersense._clustering.search import GroupSearch
 from clustersense._data.checks import k_values, share
 from clustersense._data.dataset import Dataset
 from clustersense._load import load, to_search
 from clustersense._segment.candidates import read_recipes
-from clustersense._segment.segment import Segmentation, find_segments
+from clustersense._segment.segment import Segmentation, as_segmentation, find_segments
 from clustersense._segment.tune import Tuning, tune_dataset
 from clustersense._spaces import GIVEN
 from clustersense._utils.arrays import Ints
@@ -29,7 +28,7 @@ from clustersense._utils.types import (
     Roles,
 )
 from clustersense._utils.workers import Workers
-from clustersense._validate.check_structure import find_structure
+from clustersense._validate.assessment import Judge
 
 
 class Segmenter(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -144,7 +143,7 @@ class Segmenter(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(
                 "New rows would have no place in an array given as space=. Fit on that array itself."
             )
-        dataset = to_search(dataset, self.space)
+        dataset = to_search(dataset)
         find = self._segment if self.method == "segment" else self._tune
         self.result_: Segmentation | Tuning = find(dataset, ks)
         self.labels_ = self.result_.labels.astype(np.int64)
@@ -180,13 +179,12 @@ class Segmenter(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _segment(self, dataset: Dataset, ks: Sequence[int] | None) -> Segmentation:
         min_size = defaults.SEGMENT_MIN_SIZE if self.min_size is None else self.min_size
-        search = GroupSearch(dataset)
-        return find_segments(search, find_structure(search), ks, min_size)
+        return as_segmentation(find_segments(Judge(dataset), ks, min_size), chose_k=ks is None)
 
     def _tune(self, dataset: Dataset, ks: Sequence[int] | None) -> Tuning:
         min_size = defaults.TUNE_MIN_SIZE if self.min_size is None else self.min_size
         recipes = None if self.candidates is None else read_recipes(self.candidates, ks)
-        return tune_dataset(dataset, recipes, share("alpha", self.alpha), ks, min_size, self.space)
+        return tune_dataset(dataset, recipes, share("alpha", self.alpha), ks, min_size)
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
         """A table keeps its categories, and its columns are found by name."""

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clustersense import _defaults as defaults
 from clustersense._assign.segments import Segments, fit_model
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
 from clustersense._data.sample import Sample
 from clustersense._sql.storage import describe_storage
 from clustersense._utils.arrays import Floats, Ints, read_only
+
+_MOST_CHANGED = 0.03  # the share of the labels that the model may change, to agree on all
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,14 @@ def settle(dataset: Dataset, labels: Ints, least_rows: int | None) -> Settled:
     if not is_changed.any():
         return Settled(read_only(labels), read_only(predicted.confidence), sample, model)
 
-    sizes = np.bincount(predicted.codes[predicted.codes >= 0], minlength=len(model.labels))
+    counts = dataset.rows.counts
+    sizes = np.bincount(predicted.codes[counts], minlength=len(model.labels))
     keeps_the_order = np.array_equal(
         np.argsort(-sizes, kind="stable"),
-        np.argsort(-np.bincount(labels[labels >= 0]), kind="stable"),
+        np.argsort(-np.bincount(labels[counts & (labels >= 0)]), kind="stable"),
     )
     keeps_the_limits = least_rows is not None and sizes.min() >= least_rows and keeps_the_order
-    if keeps_the_limits and is_changed.mean() <= defaults.SETTLED_ROWS_SHARE:
+    if keeps_the_limits and is_changed[counts].mean() <= _MOST_CHANGED:
         labels = predicted.codes.astype(np.int32)
         sample = Sample.of(dataset.with_labels(labels))
         return Settled(

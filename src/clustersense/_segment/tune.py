@@ -12,28 +12,21 @@ import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._assign.segments import HasSegments, Segments
+from clustersense._clustering.candidate import Candidate, Recipe, on_every_row
 from clustersense._clustering.pool import failure_notices
 from clustersense._data.checks import k_values, least_rows, share
 from clustersense._data.dataset import Dataset, no_usable_feature
 from clustersense._data.labels import Label
+from clustersense._data.provenance import Provenance
 from clustersense._data.sample import Sample
 from clustersense._load import load, to_search
 from clustersense._results.pitfalls import flattering_map
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult, records
-from clustersense._segment.candidates import (
-    Entry,
-    Recipe,
-    Rejection,
-    fit_entries,
-    label_every_row,
-    pool_entries,
-    read_recipes,
-)
+from clustersense._segment.candidates import Rejection, fit_recipes, pool_candidates, read_recipes
 from clustersense._segment.scoring import Scores, score_clusterings, undominated, winning_ranges
-from clustersense._segment.screening import Screen, reproducibility_of
 from clustersense._segment.settling import settle
 from clustersense._utils import words
-from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.arrays import Floats, Ints, read_only
 from clustersense._utils.errors import InputError
 from clustersense._utils.notices import Notice, Topic
 from clustersense._utils.progress import shows_progress
@@ -43,14 +36,17 @@ from clustersense._utils.types import (
     Names,
     PathLike,
     Roles,
+    ServesAsLabels,
     SpaceLike,
     WeightsLike,
 )
+from clustersense._validate import policy
+from clustersense._validate.assessment import Assessment, Judge
 from clustersense.metrics._jsd import hybrid
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Placing:
     """One row of `tune`'s leaderboard."""
 
     name: str
@@ -80,29 +76,31 @@ class Candidate:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Tuning(TableResult, Plottable, HasSegments):
+class Tuning(TableResult, Plottable, HasSegments, ServesAsLabels):
     """The result of `tune`: the best candidate's labels, and how all the candidates compare."""
 
     labels: Ints
     k: int
     alpha: float
-    best: Candidate
-    leaderboard: tuple[Candidate, ...]
-    frontier: tuple[Candidate, ...]
+    best: Placing
+    leaderboard: tuple[Placing, ...]
+    frontier: tuple[Placing, ...]
     """The candidates that no other beats on both silhouette and JSD."""
     rejected: Mapping[str, str]
     """The candidates that could not compete, each with the reason."""
     rejections: tuple[Rejection, ...]
     reproducibility: float
     """The ARI between the best candidate's segmentations of two separate halves of the rows."""
+    reproducibility_interval: tuple[float, float]
     confidence: Floats
     """Per row, from 0 to 1: how surely it belongs to its segment."""
     sizes: Mapping[int, int]
     rows_used: int
+    provenance: Provenance
     model: Segments | None
     sample: Sample
 
-    def winner(self, alpha: float) -> Candidate:
+    def winner(self, alpha: float) -> Placing:
         """The best candidate at another α, with its labels. Nothing is refitted."""
         return _winner(self.frontier, share("alpha", alpha))
 
@@ -121,6 +119,7 @@ class Tuning(TableResult, Plottable, HasSegments):
             "rejected": self.rejected,
             "rows_used": self.rows_used,
             "reproducibility": self.reproducibility,
+            "reproducibility_interval": self.reproducibility_interval,
             "labels": self.labels,
             "confidence": self.confidence,
         }
@@ -235,7 +234,7 @@ def tune(
         n_jobs=n_jobs,
         progress=progress,
     )
-    return tune_dataset(to_search(dataset, space), recipes, alpha, ks, min_size, space)
+    return tune_dataset(to_search(dataset), recipes, alpha, ks, min_size)
 
 
 def tune_dataset(
@@ -244,59 +243,62 @@ def tune_dataset(
     alpha: float,
     ks: Sequence[int] | None,
     min_size: float,
-    space: Any,
 ) -> Tuning:
-    n_rows = len(dataset.rows)
+    n_rows = dataset.n_counted
     least = least_rows(min_size, n_rows)
     _check_can_cluster(dataset)
     positions = dataset.representative_positions(defaults.TUNE_ROWS)
-    sample = replace(dataset.rows.take(positions), weights=None)  # they have been drawn by weight
-    points = dataset.space.points(sample)
-
     if recipes:
-        fitted = fit_entries(dataset, positions, recipes, space)
+        fitted = fit_recipes(dataset, positions, recipes)
         notices = list(_about_failures(fitted))
     else:
         least_in_sample = _least_in_sample(least, len(positions), n_rows)
-        fitted, failures = pool_entries(dataset, sample, ks, least_in_sample)
+        fitted, failures = pool_candidates(dataset, positions, ks, least_in_sample)
         notices = list(failure_notices(failures))
-    entries, rejections = _apply_limits(fitted, ks, least, n_rows)
-    scores = score_clusterings(dataset, sample, points, [entry.codes for entry in entries])
+    candidates, rejections = _apply_limits(fitted, positions, ks, least, n_rows)
+    sample = replace(dataset.rows.take(positions), weights=None)  # they have been drawn by weight
+    sampled = [candidate.codes_at(positions) for candidate in candidates]
+    scores = dict(zip(candidates, score_clusterings(dataset, sample, sampled), strict=True))
 
-    screen = Screen(dataset, sample, points, space)
-    checked = screen.winners(entries, scores)
-    faults = {at: own.rejection for at, own in checked.items() if own.rejection}
-    kept = [at for at in range(len(entries)) if at not in faults] or list(range(len(entries)))
-    rejections = [fault for at, fault in faults.items() if at not in kept] + rejections
-    board = _board(
-        dataset, positions, [entries[at] for at in kept], [scores[at] for at in kept], alpha
-    )
-    best = board.index(_winner(board, alpha))
-    entry, (reproducibility, fault) = entries[kept[best]], checked[kept[best]]
-    if fault:
+    assessments = _assess_winners(Judge(dataset), scores)
+    faults = {one: fault for one, own in assessments.items() if (fault := _fault(own))}
+    if len(faults) < len(candidates):
+        scores = {one: own for one, own in scores.items() if one not in faults}
+        rejections = [*faults.values(), *rejections]
+    ranges = _winning_ranges(scores)
+    board = {
+        one: _placing(one, own, alpha, ranges.get(one), assessments.get(one))
+        for one, own in scores.items()
+    }
+    winner = next(one for one in board if board[one] is _winner(board.values(), alpha))
+    if fault := faults.get(winner):
         causes = count_causes(faults.values())
-        fact = f"No candidate passes the checks: {causes}. {entry.name} scores best, but {fault.reason}."
+        fact = f"No candidate passes the checks: {causes}. {winner.name} scores best, but {fault.reason}."
         notices.append(Notice(Topic.STABILITY, fact))
-        reproducibility = reproducibility_of(dataset, entry, space)
 
-    labels = board[best].labels
-    assert labels is not None
     # An estimator's own labels stand, even where the saved segments would give a row another.
-    settled = settle(dataset, labels, least if entry.all_codes is None else None)
-    board[best] = replace(board[best], labels=settled.labels)
+    least_after = None if winner.positions is None else least
+    settled = settle(dataset, assessments[winner].candidate.codes, least_after)
+    best = board[winner] = replace(board[winner], labels=settled.labels)
+    placings = list(board.values())
+    reproducibility = assessments[winner].reproducibility
     return Tuning(
         labels=settled.labels,
-        k=int(labels.max()) + 1,
+        k=best.k,
         alpha=alpha,
-        best=board[best],
-        leaderboard=_best_first(board, board[best]),
-        frontier=tuple(board[at] for at in undominated([scores[at] for at in kept])),
+        best=best,
+        leaderboard=_best_first(placings, best),
+        frontier=tuple(placings[at] for at in undominated(list(scores.values()))),
         rejected=FrozenMap((rejection.name, rejection.reason) for rejection in rejections),
         rejections=tuple(rejections),
-        reproducibility=reproducibility,
+        reproducibility=reproducibility.value,
+        reproducibility_interval=(reproducibility.low, reproducibility.high),
         confidence=settled.confidence,
         sizes=FrozenMap(enumerate(np.bincount(settled.labels[settled.labels >= 0]).tolist())),
         rows_used=len(positions),
+        provenance=Provenance.of(
+            dataset, settled.labels, winner.recipe, chose_k=not (ks or recipes)
+        ),
         model=settled.model,
         sample=settled.sample,
         basis=Basis.of(dataset),
@@ -305,22 +307,38 @@ def tune_dataset(
     )
 
 
-def _board(
-    dataset: Dataset,
-    positions: Ints,
-    entries: Sequence[Entry],
-    scores: Sequence[Scores],
-    alpha: float,
-) -> list[Candidate]:
-    ranges = winning_ranges(scores)
-    labelings = label_every_row(dataset, positions, {at: entries[at] for at in ranges})
-    return [
-        _candidate(entry, scores[at], alpha, ranges.get(at), labelings.get(at))
-        for at, entry in enumerate(entries)
-    ]
+def _winning_ranges(scores: Mapping[Candidate, Scores]) -> dict[Candidate, tuple[float, float]]:
+    candidates = list(scores)
+    return {candidates[at]: alphas for at, alphas in winning_ranges(list(scores.values())).items()}
 
 
-def _winner(candidates: Iterable[Candidate], alpha: float) -> Candidate:
+def _assess_winners(
+    judge: Judge, scores: Mapping[Candidate, Scores]
+) -> dict[Candidate, Assessment]:
+    """Return the assessments of those that would win at some α, until all that win pass."""
+    assessments: dict[Candidate, Assessment] = {}
+    left = dict(scores)
+    while winners := [one for one in _winning_ranges(left) if one not in assessments]:
+        for winner, whole in zip(winners, on_every_row(judge.dataset, winners), strict=True):
+            assessments[winner] = judge.assess(whole)
+            if _fault(assessments[winner]):
+                del left[winner]
+    return assessments
+
+
+def _fault(assessment: Assessment) -> Rejection | None:
+    """Return why a high score is not enough, if it is not."""
+    name = str(assessment.candidate.name)
+    if column := assessment.rests_on_one_column:
+        return Rejection(name, f"it is one column in disguise ({column})", "rested on one column")
+    agreement = assessment.reproducibility.value
+    if policy.halves_differ(agreement):
+        reason = f"it does not come back (two halves of the rows agree at {agreement:.2f})"
+        return Rejection(name, reason, "did not come back")
+    return None
+
+
+def _winner(candidates: Iterable[Placing], alpha: float) -> Placing:
     """Where two tie, it is the one with the higher silhouette."""
     return min(
         (one for one in candidates if one.alphas and alpha <= one.alphas[1]),
@@ -343,42 +361,45 @@ def _least_in_sample(least: int, sampled: int, n_rows: int) -> int:
 
 
 def _apply_limits(
-    fitted: Sequence[Entry | Rejection], ks: Sequence[int] | None, least: int, n_rows: int
-) -> tuple[list[Entry], list[Rejection]]:
-    """The entries that may compete, of which there must be one, and the rest, once per name."""
-    entries = []
-    by_name = {}
-    for entry in fitted:
-        if isinstance(entry, Rejection):
-            by_name[entry.name] = entry
-        elif rejection := _broken_limit(entry, ks, least, n_rows):
-            by_name[entry.name] = rejection
+    fitted: Sequence[Candidate | Rejection],
+    positions: Ints,
+    ks: Sequence[int] | None,
+    least: int,
+    n_rows: int,
+) -> tuple[list[Candidate], list[Rejection]]:
+    """Return the candidates that may compete, of which there must be one, and the rest."""
+    candidates, by_name = [], {}
+    for outcome in fitted:
+        if isinstance(outcome, Rejection):
+            by_name[outcome.name] = outcome
+        elif rejection := _broken_limit(outcome, positions, ks, least, n_rows):
+            by_name[rejection.name] = rejection
         else:
-            entries.append(entry)
+            candidates.append(outcome)
     rejections = list(by_name.values())
-    if not entries:
+    if not candidates:
         raise _no_candidate_is_left(rejections)
-    return entries, rejections
+    return candidates, rejections
 
 
 def _broken_limit(
-    entry: Entry, ks: Sequence[int] | None, least: int, n_rows: int
+    candidate: Candidate, positions: Ints, ks: Sequence[int] | None, least: int, n_rows: int
 ) -> Rejection | None:
-    codes = entry.codes if entry.all_codes is None else entry.all_codes
+    codes, sampled = candidate.codes, candidate.codes_at(positions)
     sizes = np.bincount(codes[codes >= 0])
-    k_in_sample = len(np.unique(entry.codes[entry.codes >= 0]))
+    k_in_sample = len(np.unique(sampled[sampled >= 0]))
     has_silhouette = k_in_sample >= 2 and sizes.max() >= 2
     has_allowed_k = not ks or len(sizes) in ks
     if not (has_silhouette and has_allowed_k):
         return Rejection(
-            entry.name,
+            str(candidate.name),
             f"it has {words.count(len(sizes), 'cluster')}",
             "had too few or too many clusters",
         )
-    if sizes.min() < _least_in_sample(least, len(codes), n_rows):
+    if sizes.min() < _least_in_sample(least, min(len(codes), n_rows), n_rows):
         size = words.count(least, "row")
         return Rejection(
-            entry.name,
+            str(candidate.name),
             f"a cluster is below, or too near, the least size of {size}",
             f"had a cluster below or near the least size of {size}",
         )
@@ -393,34 +414,35 @@ def _no_candidate_is_left(rejections: Sequence[Rejection]) -> InputError:
     return InputError(f"{problem}. Relax them, or try others.")
 
 
-def _about_failures(fitted: Sequence[Entry | Rejection]) -> Iterator[Notice]:
+def _about_failures(fitted: Sequence[Candidate | Rejection]) -> Iterator[Notice]:
     """The user named these candidates, so each that failed gets a notice of its own."""
     by_name = {entry.name: entry for entry in fitted if isinstance(entry, Rejection)}
     for rejection in by_name.values():
         yield Notice(Topic.FAILED_FIT, f"{rejection.name} {rejection.reason}")
 
 
-def _candidate(
-    entry: Entry,
+def _placing(
+    candidate: Candidate,
     scores: Scores,
     alpha: float,
     alphas: tuple[float, float] | None,
-    labels: Ints | None,
-) -> Candidate:
-    return Candidate(
-        name=entry.name,
-        k=int(entry.codes.max()) + 1,
+    assessment: Assessment | None,
+) -> Placing:
+    assert candidate.recipe is not None
+    return Placing(
+        name=str(candidate.name),
+        k=candidate.k,
         score=hybrid(scores.silhouette, scores.jsd, alpha),
         silhouette=scores.silhouette,
         jsd=scores.jsd,
-        coverage=float(np.mean(entry.codes >= 0)),
+        coverage=float(np.mean(candidate.codes >= 0)),
         alphas=alphas,
-        labels=labels,
-        estimator=entry.clusterer.estimator,
+        labels=read_only(assessment.candidate.codes) if alphas and assessment else None,
+        estimator=candidate.recipe.clusterer.estimator,
     )
 
 
-def _best_first(board: Sequence[Candidate], best: Candidate) -> tuple[Candidate, ...]:
+def _best_first(board: Sequence[Placing], best: Placing) -> tuple[Placing, ...]:
     """By score, but the winner comes first even where rounding puts a tied rival ahead."""
     others = [candidate for candidate in board if candidate is not best]
     return best, *sorted(others, key=lambda candidate: -candidate.score)

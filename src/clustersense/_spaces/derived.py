@@ -138,7 +138,7 @@ def _sums(columns: Sequence[Column]) -> Iterator[tuple[str, str]]:
     ordered = np.sort(values, axis=0)
     low, high = ordered[len(values) // 100 + 1], ordered[-len(values) // 100 - 2]
     values = values[((values >= 2 * low - high) & (values <= 2 * high - low)).all(axis=1)]
-    varies = values.std(axis=0) > 0 if len(values) > len(names) else np.zeros(len(names), bool)
+    varies = np.ptp(values, axis=0) > 0 if len(values) > len(names) else np.zeros(len(names), bool)
     names, scores = names[varies], _z_scores(values[:, varies])
     while len(names) > 1:
         variances, axes = np.linalg.eigh(scores.T @ scores / len(scores))

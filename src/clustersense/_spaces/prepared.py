@@ -16,9 +16,9 @@ from clustersense._data.rows import Rows
 from clustersense._data.space import SpaceKind
 from clustersense._data.table import Column
 from clustersense._spaces import cleaning
-from clustersense._spaces.scaled import ScaledSpace, assemble, features_of
+from clustersense._spaces.scaled import ScaledSpace, assemble, features_of, sparse_space
 from clustersense._spaces.scales import NumberScale, PreparedScale, Scale
-from clustersense._spaces.scaling import category_scales, sparse_scales
+from clustersense._spaces.scaling import category_scales
 from clustersense._utils.arrays import Floats, Points
 
 
@@ -46,10 +46,10 @@ class PreparedSpace(ScaledSpace):
 
 
 def _fit(kind: SpaceKind, dataset: Dataset) -> ScaledSpace:
-    table, left_out = features_of(dataset)
-    if table.sparse:  # its zeros must stay zeros
-        return ScaledSpace(kind, sparse_scales(table.sparse, keep_units=False), left_out)
-    sample = dataset.rows.take(dataset.shuffled_positions(defaults.PREPARED_ROWS, seed=0))
+    table, _ = features_of(dataset)
+    if table.sparse:
+        return sparse_space(kind, dataset)
+    sample = dataset.rows.take(dataset.representative_positions(defaults.PREPARED_ROWS, seed=0))
     numbers = [sample.table[column.name] for column in table.columns if column.kind != "category"]
     categories = [column for column in table.columns if column.kind == "category"]
     scales: list[Scale] = [scale for column in numbers if (scale := _number_scale(column))]

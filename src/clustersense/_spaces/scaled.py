@@ -92,7 +92,7 @@ def features_of(dataset: Dataset) -> tuple[Table, dict[str, str]]:
 
 
 def fit_scaled(kind: SpaceKind, scaling: Scaling, dataset: Dataset) -> ScaledSpace:
-    table, left_out = features_of(dataset)
+    table, _ = features_of(dataset)
     if table.sparse:
         if not scaling.takes_sparse:
             raise InputError(
@@ -100,7 +100,7 @@ def fit_scaled(kind: SpaceKind, scaling: Scaling, dataset: Dataset) -> ScaledSpa
                 Option("space", "raw"),
                 f" or 'standard', not {kind.name!r}.",
             )
-        return ScaledSpace(kind, sparse_scales(table.sparse, keep_units=kind.keeps_units), left_out)
+        return sparse_space(kind, dataset)
 
     numbers = [column for column in table.columns if column.kind != "category"]
     categories = [column for column in table.columns if column.kind == "category"]
@@ -111,6 +111,14 @@ def fit_scaled(kind: SpaceKind, scaling: Scaling, dataset: Dataset) -> ScaledSpa
         return assemble(kind, dataset, of_numbers + of_categories)
     reason = f"a category, and the {kind.name} space holds only numbers"
     return assemble(kind, dataset, fit_numbers(), {column.name: reason for column in categories})
+
+
+def sparse_space(kind: SpaceKind, dataset: Dataset) -> ScaledSpace:
+    """Return the space of a sparse matrix, whose zeros stay zeros."""
+    table, left_out = features_of(dataset)
+    columns = dataset.rows.counted().table.select(table.names).sparse
+    assert columns is not None
+    return ScaledSpace(kind, sparse_scales(columns, keep_units=kind.keeps_units), left_out)
 
 
 def assemble(

@@ -58,7 +58,8 @@ def _summarise(
     def summaries(rows: Rows) -> Floats:
         """Column × (the four sums, the lowest value and the highest)."""
         figures = np.empty((len(scales), 6))
-        for block, values in _transformed(scales, [rows.table[own.name] for own in scales]):
+        table = rows.counted().table
+        for block, values in _transformed(scales, [table[scale.name] for scale in scales]):
             is_present = ~np.isnan(values)
             offsets = np.where(is_present, values - pivots[block, None], 0)
             squares = offsets * offsets
@@ -140,8 +141,9 @@ def category_scales(
     n_levels = {column.name: len(column.levels) for column in columns}
 
     def level_counts(rows: Rows) -> list[Ints]:
+        table = rows.counted().table
         return [
-            np.bincount(rows.table[name].values + 1, minlength=count + 1)[1:]
+            np.bincount(table[name].values + 1, minlength=count + 1)[1:]
             for name, count in n_levels.items()
         ]
 

@@ -24,7 +24,7 @@ def columns_to_leave_out(space: ScaledSpace, dataset: Dataset) -> dict[str, str]
         or len(space.columns) > defaults.RELATED_MOST_COLUMNS
     ):
         return {}
-    sample = dataset.rows.take(dataset.shuffled_positions(defaults.SMOOTHED_ROWS, seed=0))
+    sample = dataset.rows.take(dataset.representative_positions(defaults.SMOOTHED_ROWS, seed=0))
     sample = sample.take(distinct_rows(space, sample))
     reasons = derived_columns(sample.table.select(space.columns), sums=not space.kind.keeps_units)
     if dataset.features is not None or len(space.columns) - len(reasons) < 3:

@@ -13,11 +13,14 @@ from clustersense._utils.arrays import Floats
 from clustersense._utils.jit import helper, kernel
 
 
-def valley_chance(values: Floats) -> float:
-    """The chance of a valley this clear in a flat distribution, the likeliest one to show one."""
+def valley_chance(values: Floats, depth: float = 1.0) -> float:
+    """Return the chance of a valley this clear in a flat distribution, the likeliest to show one.
+
+    A valley counts only as far as its sides are more than `depth` times as dense as it is.
+    """
     if len(values) < defaults.VALLEY_LEAST_VALUES:
         return 1.0
-    clarity = _clearest_valley(np.sort(values))
+    clarity = _clearest_valley(np.sort(values), float(depth))
     # Four sizes per doubling are simulated, so that columns of about one length share the work.
     rounded_length = round(2 ** (round(4 * math.log2(len(values))) / 4))
     centre, scale = _flat_gumbel(rounded_length)
@@ -29,13 +32,13 @@ def valley_chance(values: Floats) -> float:
 def _flat_gumbel(n: int) -> tuple[float, float]:
     """The largest of many scores follows a Gumbel law, which reaches further than the draws do."""
     samples = np.sort(np.random.default_rng(0).uniform(size=(defaults.VALLEY_SIMULATIONS, n)))
-    draws = np.array([_clearest_valley(sample) for sample in samples])
+    draws = np.array([_clearest_valley(sample, 1.0) for sample in samples])
     scale = float(draws.std() * math.sqrt(6) / math.pi)
     return float(draws.mean() - np.euler_gamma * scale), scale
 
 
 @kernel
-def _clearest_valley(ordered: Floats) -> float:
+def _clearest_valley(ordered: Floats, depth: float) -> float:
     """Over windows of 1, 2, 4, … spacings: the weaker of the contrasts with its two sides."""
     n = len(ordered) - 1
     least_side = max(4, n // 50)
@@ -54,7 +57,7 @@ def _clearest_valley(ordered: Floats) -> float:
     best, size = -5.0, min(n, 1)  # a literal 1 would be compiled for twice
     while size + 2 * least_side <= n:
         for start in range(least_side, n - size - least_side + 1, max(1, size // 8)):
-            width = np.cbrt((ordered[start + size] - ordered[start]) / size)
+            width = np.cbrt((ordered[start + size] - ordered[start]) / size / depth)
             before = after = -np.inf
             for level in range(n_sides):
                 side = least_side << level

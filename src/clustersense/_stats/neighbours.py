@@ -9,7 +9,7 @@ from scipy import sparse
 
 from clustersense._utils.arrays import Floats, Ints, Points
 
-LINKS = 10  # neighbours per row. The ranking's features are defined by it
+LINKS = 10  # neighbours per row. The model's inputs are defined by it
 
 
 def nearest_rows(known: Points, points: Points) -> Ints:
@@ -60,6 +60,11 @@ class Graph:
         """Minus the logarithm of the distance to the neighbours, smoothed over them."""
         own = -np.log(self.distances[:, :LINKS].mean(axis=1))
         return np.asarray((own + own[self.links].mean(axis=1)) / 2)
+
+    @cached_property
+    def density_quantiles(self) -> Floats:
+        """At 5%, 50% and 95%."""
+        return np.quantile(self.density, [0.05, 0.5, 0.95])
 
     @cached_property
     def dimension(self) -> float:

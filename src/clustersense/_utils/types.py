@@ -53,12 +53,18 @@ class HasFitTransform(Protocol):
     def fit_transform(self, texts: Any, /) -> Any: ...
 
 
+class ServesAsLabels:
+    """A result of `segment`, `tune` or `rank`, which is accepted wherever labels are."""
+
+    provenance: Any
+
+
 PathLike: TypeAlias = str | os.PathLike[str]
 MatrixLike: TypeAlias = ArrayLike | HasShape
 DataLike: TypeAlias = (
     MatrixLike | HasColumns | Mapping[Any, Any] | Sequence[Mapping[Any, Any]] | PathLike | HasPath
 )
-RowLabels: TypeAlias = Iterable[Hashable] | HasShape  # one per row
+RowLabels: TypeAlias = Iterable[Hashable] | HasShape | ServesAsLabels  # one per row
 LabelsLike: TypeAlias = RowLabels | int | PathLike | HasPath | HasFile  # or a column, or a file
 SpaceLike: TypeAlias = MatrixLike | PathLike  # a name, one point per row, or a .npy file
 Names: TypeAlias = str | Iterable[Any] | None  # of columns

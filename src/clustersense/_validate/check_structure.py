@@ -12,7 +12,6 @@ from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import KMEANS, Clusterer, Failure, as_clusterer
 from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.pool import failure_notices
-from clustersense._clustering.ranking import RankedPool
 from clustersense._clustering.search import GroupSearch
 from clustersense._clustering.smoothed import SmoothedSample
 from clustersense._data.checks import whole_number
@@ -25,6 +24,7 @@ from clustersense._spaces import PREPARED
 from clustersense._spaces.cleaning import about_odd_values
 from clustersense._spaces.valleys import valley_chance
 from clustersense._utils import words
+from clustersense._utils.arrays import Floats
 from clustersense._utils.notices import Notice, Topic
 from clustersense._utils.progress import shows_progress
 from clustersense._utils.threads import fitting
@@ -36,7 +36,14 @@ from clustersense._utils.types import (
     SpaceLike,
     WeightsLike,
 )
-from clustersense._validate.tightness import Tightness, measure_tightness
+from clustersense._validate.policy import STRONG_P_VALUE, STRUCTURE_LEVEL
+from clustersense._validate.tightness import holds_answers, measure_tightness
+
+# How the level is divided between the tests. That of borders sees the most kinds of group.
+_LEVEL_SHARES = {"valley": 0.1, "borders": 0.8, "tightness": 0.1}
+# benchmarks/structure counts what these two let through of curved clouds, and of shares.
+_VALLEY_DEPTH = 3  # how many times as dense a valley's sides must be
+_VALLEY_TRIMMED_SHARE = 0.1  # of the values, at each end
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -96,8 +103,8 @@ def check_structure(
 ) -> Structure:
     """Does this table have natural groups at all?
 
-    Three tests look for valleys between humps, for clear borders, and for clusters that are
-    tighter than those of look-alike tables with no groups.
+    The tests look for deep valleys between peaks and for clear borders. In a table of ratings or
+    categories, a third looks for clusters that are tighter than those of reference tables.
 
     Parameters
     ----------
@@ -105,10 +112,10 @@ def check_structure(
         A pandas, Polars or Arrow table, a NumPy or sparse array, an AnnData, a file or a `DataFile`.
         A Dask table or a folder of Parquet files stays where it is.
     clusterer : str or estimator, optional
-        What clusters the table and its look-alikes: a built-in family, or an estimator that takes
+        For the third test, what clusters the tables: a built-in family, or an estimator that takes
         a number of clusters. k-means by default.
     references : int, default 19
-        How many look-alike tables to draw.
+        How many reference tables it draws.
     weights : str or array-like, optional
         Sampling weights: a column's name, or one number per row.
     features : str or list of str, optional
@@ -165,8 +172,8 @@ def check_structure(
         n_jobs=n_jobs,
         progress=progress,
     )
-    dataset, chosen = in_own_space(dataset, chosen, space)
-    return find_structure(GroupSearch(to_search(dataset, space)), chosen, references)
+    dataset, chosen = in_own_space(dataset, chosen)
+    return find_structure(GroupSearch.of(to_search(dataset)), chosen, references)
 
 
 class _Test(NamedTuple):
@@ -178,11 +185,11 @@ class _Test(NamedTuple):
     @property
     def adjusted_p_value(self) -> float:
         """A weighted Bonferroni correction: each test has its own share of the level."""
-        return self.p_value / defaults.STRUCTURE_LEVEL_SHARES[self.name]
+        return self.p_value / _LEVEL_SHARES[self.name]
 
 
 def _is_significant(test: str, p_value: float) -> bool:
-    return p_value <= defaults.STRUCTURE_LEVEL_SHARES[test] * defaults.STRUCTURE_LEVEL
+    return p_value <= _LEVEL_SHARES[test] * STRUCTURE_LEVEL
 
 
 def find_structure(
@@ -197,7 +204,7 @@ def find_structure(
         *dataset.notices,
         *about_odd_values(table, are_cleaned=dataset.space_kind == PREPARED),
     ]
-    judged_in = None if search.judged is dataset else _place(search.judged)
+    judged_in = None if search.judged is search.searched else _place(search.judged)
     if judged_in:
         notices.append(Notice(Topic.STRUCTURE, _about_map(judged_in)))
     tests = []
@@ -210,7 +217,7 @@ def find_structure(
 
     p_value = min([1.0, *(test.adjusted_p_value for test in tests)])
     return Structure(
-        found=p_value <= defaults.STRUCTURE_LEVEL,
+        found=p_value <= STRUCTURE_LEVEL,
         p_value=p_value,
         tests=FrozenMap((test.name, test.p_value) for test in tests),
         evidence=tuple(test.finding for test in tests),
@@ -237,15 +244,12 @@ def _about_map(judged_in: str) -> str:
 
 
 def _tests(search: GroupSearch, clusterer: Clusterer, references: int) -> Iterator[_Test]:
-    """Each runs only when it is asked for."""
-    dataset, sample = search.dataset, search.sample
-    yield _valley_test(sample)
-    borders = _border_test(search.border_test())
-    yield borders
-    seeds = spawn_seeds(dataset.seed, references + 1, "copula")
-    tightness = measure_tightness(sample, clusterer, seeds, dataset.workers)
-    test = _tightness_test(tightness, borders.p_value)
-    yield test._replace(notices=_about_failures(clusterer, tightness.failures))
+    """Yield the tests, cheapest first. Each runs only when it is asked for."""
+    yield _valley_test(search.sample)
+    yield _border_test(search)
+    # Among measurements, any curved or box-shaped cloud is tighter than its references.
+    if holds_answers(search.sample):
+        yield _tightness_test(search, clusterer, references)
 
 
 def _run_until_decisive(tests: Iterator[_Test]) -> list[_Test]:
@@ -253,7 +257,7 @@ def _run_until_decisive(tests: Iterator[_Test]) -> list[_Test]:
     with fitting():
         for test in tests:
             done.append(test)
-            if test.adjusted_p_value < defaults.DECISIVE_P_VALUE:
+            if test.adjusted_p_value < STRONG_P_VALUE:
                 break
     return done
 
@@ -261,33 +265,46 @@ def _run_until_decisive(tests: Iterator[_Test]) -> list[_Test]:
 def _valley_test(sample: SmoothedSample) -> _Test:
     """Look along each column, and along the main axes for groups that no single column shows."""
     # Bonferroni again: the columns share one half of this test's level, and the axes the other.
-    by_column = sample.valley_chances
-    p_values = {repr(name): 2 * len(by_column) * chance for name, chance in by_column.items()}
     axes = sample.points.T[: defaults.VALLEY_TEST_AXES]
-    p_values["a combination of columns"] = 2 * len(axes) * min(map(valley_chance, axes))
+    p_values = {"a combination of columns": 2 * len(axes) * min(map(_deep_valley_chance, axes))}
+    for name, values in zip(sample.measurements.names, sample.columns.T, strict=True):
+        chance = sample.valley_chances.get(name, 1.0)
+        if chance < STRUCTURE_LEVEL:
+            chance = max(chance, _deep_valley_chance(values))
+            p_values[repr(name)] = 2 * len(sample.valley_chances) * chance
 
-    place = min(p_values, key=p_values.__getitem__)
+    place = min(reversed(p_values), key=p_values.__getitem__)
     p_value = min(1.0, p_values[place])
     if _is_significant("valley", p_value):
-        return _Test("valley", p_value, f"The rows fall into separate humps along {place}.")
-    return _Test("valley", p_value, "No column splits into separate humps.")
+        return _Test("valley", p_value, f"The rows fall into separate peaks along {place}.")
+    return _Test("valley", p_value, "No column has a deep valley between two peaks.")
 
 
-def _tightness_test(tightness: Tightness, borders_p_value: float) -> _Test:
-    """One curved or box-shaped cloud is a little tighter than its look-alikes, so a narrow lead needs borders too."""
-    p_value, lead = tightness.chance(defaults.TIGHTNESS_MARGIN)
-    if not _is_significant("tightness", p_value):
-        finding = "Its clusters are about as loose as those of look-alike tables with no groups."
-        return _Test("tightness", p_value, finding)
-    if borders_p_value > defaults.TIGHTNESS_BORDERS_P_VALUE:
-        alone, _ = tightness.chance(defaults.TIGHTNESS_MARGIN_ALONE)
-        p_value = max(p_value, min(alone, borders_p_value))
-    tighter = f"Its clusters are {words.percent(-np.expm1(-lead))} tighter than those of look-alike tables"
+def _deep_valley_chance(values: Floats) -> float:
+    """One cloud can have a shallow valley, where it curves, and can pile up against its limits."""
+    trimmed = int(_VALLEY_TRIMMED_SHARE * len(values))
+    return valley_chance(np.sort(values)[trimmed : len(values) - trimmed], _VALLEY_DEPTH)
+
+
+def _border_test(search: GroupSearch) -> _Test:
+    """Groups of any shape show in the borders and the fit of the pool's best candidates."""
+    p_value = search.belief.p_value if search.belief else 1.0
+    how = "clearer than" if _is_significant("borders", p_value) else "no clearer than"
+    finding = f"Its best clusterings have borders {how} those in tables with no groups."
+    return _Test("borders", p_value, finding, failure_notices(search.failures))
+
+
+def _tightness_test(search: GroupSearch, clusterer: Clusterer, references: int) -> _Test:
+    """Breaking ties blurs classes of answers away, so here the table and its references keep theirs."""
+    seeds = spawn_seeds(search.dataset.seed, references + 1, "copula")
+    tightness = measure_tightness(search.sample, clusterer, seeds, search.dataset.workers)
+    p_value, lead = tightness.chance()
     if _is_significant("tightness", p_value):
-        return _Test("tightness", p_value, f"{tighter} with no groups.")
-    return _Test(
-        "tightness", p_value, f"{tighter}, but without clear borders one uneven cloud can do that."
-    )
+        how = f"{words.percent(-np.expm1(-lead))} tighter than"
+    else:
+        how = "about as loose as"
+    finding = f"Its clusters are {how} those of look-alike tables with no groups."
+    return _Test("tightness", p_value, finding, _about_failures(clusterer, tightness.failures))
 
 
 def _about_failures(clusterer: Clusterer, failures: Sequence[Failure]) -> tuple[Notice, ...]:
@@ -295,11 +312,3 @@ def _about_failures(clusterer: Clusterer, failures: Sequence[Failure]) -> tuple[
         return ()
     fact = f"{clusterer.name} failed in {words.count(len(failures), 'fit')}: {failures[0].reason}"
     return (Notice(Topic.FAILED_FIT, fact),)
-
-
-def _border_test(ranking: RankedPool) -> _Test:
-    """Rings, curves and many small clusters show in the borders of the pool's best candidates."""
-    p_value = ranking.chance
-    how = "clearer than" if _is_significant("borders", p_value) else "no clearer than"
-    finding = f"Its best clusterings have borders {how} those in tables with no groups."
-    return _Test("borders", p_value, finding, failure_notices(ranking.failures))

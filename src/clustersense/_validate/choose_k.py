@@ -196,7 +196,7 @@ def choose_k(
         n_jobs=n_jobs,
         progress=progress,
     )
-    dataset, chosen = in_own_space(dataset, chosen, space)
+    dataset, chosen = in_own_space(dataset, chosen)
     return choose_for_dataset(dataset, ks, chosen, min_size, effort)
 
 
@@ -214,7 +214,7 @@ def choose_for_dataset(
     with fitting():
         swept, curves, failures = _measure(dataset, ks, clusterer, effort or Effort())
         if structure is None:
-            structure = find_structure(GroupSearch(dataset))
+            structure = find_structure(GroupSearch.of(dataset))
 
     skipped = swept.skipped | _too_small(swept, least, n_rows)
     allowed = [k for k in ks if k not in skipped]

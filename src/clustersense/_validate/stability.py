@@ -40,6 +40,7 @@ from clustersense._utils.types import (
     WeightsLike,
 )
 from clustersense._validate.choose_k import choose_for_dataset
+from clustersense._validate.policy import stability_reading
 from clustersense._validate.sweep import failure_notices, restarts_for
 from clustersense.metrics._pairs import adjusted_rand
 
@@ -65,16 +66,7 @@ class Stability(TableResult, Plottable):
 
     def reading(self, cluster: Label) -> str:
         """A cluster's Jaccard overlap in words, from "highly stable" to "dissolves"."""
-        jaccard = self.jaccard[cluster]
-        if np.isnan(jaccard):
-            return "not assessed"
-        if jaccard >= defaults.JACCARD_HIGHLY_STABLE:
-            return "highly stable"
-        if jaccard > defaults.JACCARD_STABLE:
-            return "stable"
-        if jaccard > defaults.JACCARD_DISSOLVED:
-            return "doubtful"
-        return "dissolves"
+        return stability_reading(self.jaccard[cluster])
 
     def summary(self) -> dict[str, Any]:
         """`to_dict` without what is per row."""
@@ -195,7 +187,7 @@ def stability(
         n_jobs=n_jobs,
         progress=progress,
     )
-    dataset, chosen = in_own_space(dataset, chosen, space)
+    dataset, chosen = in_own_space(dataset, chosen)
     if k is None and chosen.needs_k:
         k = choose_for_dataset(dataset, defaults.SPLIT_KS, chosen).k
     labelled = dataset.with_labels(fit_dataset(dataset, chosen, k))

@@ -18,6 +18,15 @@ from clustersense._utils.arrays import Floats
 from clustersense._utils.workers import Workers
 from clustersense._validate.copula import Copula
 
+_ROWS = 1000  # every reference table is clustered at every k
+_MOST_COLUMNS = 60  # so that the copula stays cheap
+_LEAST_ITEMS = 4  # fewer columns of levels cannot tell classes from a trait
+_AXES = 3  # that each table is clustered on. On benchmarks/problems, 20 find fewer groups
+_KS = (2, 3, 5, 8)  # a few values that span the usual range
+_ROWS_PER_CLUSTER = 4  # with fewer, inertia is mostly noise
+_LEAST_REFERENCES = 3  # the fewest that give a usable standard deviation
+_MARGIN = 0.03  # by which a table must lead, as none is exactly a copula
+
 
 @dataclass(frozen=True)
 class Tightness:
@@ -28,16 +37,16 @@ class Tightness:
 
     failures: Sequence[Failure]
 
-    def chance(self, margin: float) -> tuple[float, float]:
+    def chance(self) -> tuple[float, float]:
         """That a look-alike leads by as much, less the margin, at any k; and the clearest lead."""
         by_k = [(1.0, 0.0)]
         for value, column in zip(self.observed, self.references.T, strict=True):
             draws = column[~np.isnan(column)]
-            if np.isnan(value) or len(draws) < defaults.TIGHTNESS_LEAST_REFERENCES:
+            if np.isnan(value) or len(draws) < _LEAST_REFERENCES:
                 continue
             lead = float(value - draws.mean())
             spread = draws.std(ddof=1) * np.sqrt(1 + 1 / len(draws)) + 1e-9  # of one more draw
-            p_value = float(stats.t.sf((lead - margin) / spread, len(draws) - 1))
+            p_value = float(stats.t.sf((lead - _MARGIN) / spread, len(draws) - 1))
             by_k.append((len(self.observed) * p_value, lead))
         return min(by_k)
 
@@ -46,19 +55,10 @@ def measure_tightness(
     sample: SmoothedSample, clusterer: Clusterer, seeds: Sequence[int], workers: Workers
 ) -> Tightness:
     """The first seed is for the table itself, and each other for a look-alike."""
-    rows = slice(defaults.TIGHTNESS_ROWS)  # the sample is in random order
-    measured = sample.measurements.values[rows, sample.informative]
-    smoothed = sample.columns[rows, sample.informative]
-    # Breaking ties blurs classes of answers away. The look-alikes have the same ties, so they can stay.
-    keeps_ties = _holds_answers(measured, sample)
-    if keeps_ties:
-        measured = measured[:, : defaults.TIGHTNESS_COLUMNS]
-        smoothed = np.column_stack([tied_scores(column) for column in measured.T])
-    elif smoothed.shape[1] > defaults.TIGHTNESS_COLUMNS:
-        measured = smoothed = sample.points[rows]
-
-    most_clusters = len(smoothed) // defaults.TIGHTNESS_ROWS_PER_CLUSTER
-    ks = [k for k in defaults.TIGHTNESS_KS if k <= most_clusters]
+    # The sample is in random order.
+    measured = sample.measurements.values[:_ROWS, sample.informative][:, :_MOST_COLUMNS]
+    smoothed = np.column_stack([tied_scores(column) for column in measured.T])
+    ks = [k for k in _KS if k <= len(smoothed) // _ROWS_PER_CLUSTER]
     task = partial(_tightness_by_k, smoothed, Copula.of(measured, smoothed), clusterer, ks)
     outcomes = workers.map_fits(task, list(enumerate(seeds)), "Clustering look-alike tables")
     by_table = np.array([values for values, _ in outcomes])
@@ -66,12 +66,13 @@ def measure_tightness(
     return Tightness(by_table[0], by_table[1:], failures)
 
 
-def _holds_answers(measured: Floats, sample: SmoothedSample) -> bool:
+def holds_answers(sample: SmoothedSample) -> bool:
+    """Return whether at least half of the columns hold levels, as answers to questions do."""
+    measured = sample.measurements.values[:_ROWS, sample.informative]
     n_values = np.array([len(np.unique(column)) for column in measured.T])
     is_ranked = sample.measurements.ranks_only[sample.informative]
     is_levels = is_ranked | (n_values <= defaults.RATING_SCALE_VALUES)
-    has_enough = len(is_levels) >= defaults.TIGHTNESS_LEAST_ITEMS
-    return has_enough and bool(is_levels.mean() >= defaults.TIGHTNESS_LEVEL_SHARE)
+    return len(is_levels) >= _LEAST_ITEMS and bool(is_levels.mean() >= 0.5)
 
 
 def _tightness_by_k(
@@ -79,7 +80,7 @@ def _tightness_by_k(
 ) -> tuple[list[float], list[Failure]]:
     """Along the main axes alone: each column's own noise, in the others, would dilute a difference."""
     number, seed = task
-    points = reduce(real if number == 0 else copula.draw(seed), defaults.TIGHTNESS_AXES)
+    points = reduce(real if number == 0 else copula.draw(seed), _AXES)
     fits = clusterer.sweep(points, ks, seed)
     shares = [
         np.nan if isinstance(fit, Failure) else explained_share(points, renumbered(fit))

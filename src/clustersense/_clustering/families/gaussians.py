@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import logsumexp
 
 from clustersense._utils.arrays import Floats, Ints
 
@@ -31,6 +32,9 @@ class Gaussians:
 
     def predict(self, points: Floats) -> Ints:
         return np.asarray(self._log_densities(points.T).argmax(axis=0))
+
+    def log_likelihoods(self, points: Floats) -> Floats:
+        return np.asarray(logsumexp(self._log_densities(points.T), axis=0))
 
     def information_criteria(self, points: Floats) -> tuple[float, float]:
         """BIC and AIC."""

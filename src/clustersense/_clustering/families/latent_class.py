@@ -113,6 +113,11 @@ class Model:
         return odds / totals, (highest + np.log(totals))[:, 0] @ self.counts
 
     @cached_property
+    def likelihood_of_one_class(self) -> float:
+        _, likelihoods = self.step(np.ones((1, 1, len(self.counts))))
+        return float(likelihoods[0])
+
+    @cached_property
     def _kinds_of_term(self) -> list[slice]:
         borders = len(self.level_columns) + self.n_numbers * np.arange(4)
         return [slice(*ends) for ends in pairwise([0, *borders.tolist(), None])]

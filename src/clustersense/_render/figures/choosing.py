@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from clustersense import _defaults as defaults
 from clustersense._render import palette
 from clustersense._render.figures.canvas import (
     FONT_SIZE,
@@ -16,6 +15,7 @@ from clustersense._render.figures.flows import draw_sweep
 from clustersense._results.result import largest
 from clustersense._segment.tune import Tuning
 from clustersense._utils import words
+from clustersense._validate import policy
 from clustersense._validate.choose_k import Choice
 from clustersense._validate.stability import Stability
 
@@ -93,12 +93,12 @@ def jaccard_plot(stability: Stability) -> "Figure":
     axes = tidy(figure.add_subplot(), "bottom")
     overlaps = [stability.jaccard[labels[at]] for at in shown]
     axes.barh(range(len(shown)), overlaps, color=[palette.colour(at) for at in shown])
-    thresholds = defaults.JACCARD_DISSOLVED, defaults.JACCARD_STABLE
+    thresholds = policy.JACCARD_DISSOLVED, policy.JACCARD_STABLE
     for threshold in thresholds:
         axes.axvline(threshold, color=palette.INK, linestyle="--", linewidth=0.8)
     axes.set(xlim=(0, 1), ylim=(len(shown) - 0.4, -0.6), xticks=[0, *thresholds, 1])
     name_ticks(axes.yaxis, range(len(shown)), names)
-    name_axis(axes.xaxis, f"Jaccard overlap: above {defaults.JACCARD_STABLE} a cluster comes back")
+    name_axis(axes.xaxis, f"Jaccard overlap: above {policy.JACCARD_STABLE} a cluster comes back")
     return figure
 
 

@@ -1,5 +1,6 @@
 """The report's part for the analyst: the verdict's evidence, the scores, k, stability and the method."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -33,6 +34,7 @@ from clustersense._render.pages import (
 )
 from clustersense._render.pages.common import (
     cluster_cell,
+    reproducibility_sentence,
     sample_sentence,
     space_sentence,
     warning_list,
@@ -40,12 +42,13 @@ from clustersense._render.pages.common import (
 from clustersense._report.report import Report
 from clustersense._utils import words
 from clustersense._utils.notices import Notice
+from clustersense._validate import policy
 from clustersense._validate.choose_k import Choice
 
 _VERDICTS = {
     "separated": "every cluster is a natural group, with a clear gap around it",
     "overlapping": "most clusters are natural groups, but they touch, or are not all firm",
-    "continuum": "most clusters shade into each other without a gap, so they are cuts",
+    "continuum": "most clusters are not shown to be both set apart and firm, so treat them as cuts",
     "random": "the labels do no better than shuffled ones",
 }
 _FEATURE_ROLES = {
@@ -102,7 +105,9 @@ def evidence(report: Report) -> list[str]:
         if trust.stability
         else "Stability was not assessed."
     )
-    return [*origin, *trust.verdict.evidence, stable]
+    is_measured = not math.isnan(trust.reproducibility.value)
+    halves = [reproducibility_sentence(trust.reproducibility)] if is_measured else []
+    return [*origin, *trust.verdict.evidence, stable, *halves]
 
 
 def findings(report: Report, audience: Audience) -> Iterator[Block]:
@@ -114,8 +119,7 @@ def findings(report: Report, audience: Audience) -> Iterator[Block]:
 
 
 def halves_differ(report: Report) -> bool:
-    search = report.origin.search if report.origin else None
-    return search is not None and search.reproducibility < defaults.COMES_BACK_ARI
+    return policy.halves_differ(report.trust.reproducibility.value)
 
 
 def _about_k(report: Report) -> list[Block]:

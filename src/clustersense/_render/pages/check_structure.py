@@ -23,7 +23,7 @@ def full(structure: Structure, audience: Audience) -> Iterator[Block]:
 def headline(structure: Structure) -> str:
     chance = words.p_value(structure.p_value)
     if structure.found:
-        return f"The table has natural groups ({chance})."
+        return f"The table has groups: it is not one smooth crowd ({chance})."
     return f"No natural groups were found ({chance}). Any clusters are cuts through one cloud, or too faint to detect."
 
 

@@ -13,6 +13,7 @@ from clustersense._results.result import Basis, Result
 from clustersense._spaces import SPACES
 from clustersense._utils import words
 from clustersense._utils.notices import Notice, Option
+from clustersense._validate.policy import Estimate, is_reproducible
 from clustersense.metrics._indices import INDICES
 
 _UNUSABLE = ("identifier", "text", "constant", "unsupported")
@@ -121,15 +122,11 @@ def space_sentence(basis: Basis, audience: Audience) -> str:
     return f"{sentence} Left out: {words.listing(left_out, 6)}." if left_out else sentence
 
 
-def reproducibility_sentence(agreement: float) -> str:
-    reading = (
-        "so they come back"
-        if agreement >= defaults.COMES_BACK_ARI
-        else "so another sample would give others"
-    )
+def reproducibility_sentence(agreement: Estimate) -> str:
+    enough = "enough to rely on" if is_reproducible(agreement.value) else "too little to rely on"
     return (
-        f"Two separate halves of the rows agree on these segments at {words.score(agreement)} "
-        f"(ARI, where 1 is the same), {reading}."
+        f"Two separate halves of the rows agree on these segments at {agreement}, by the ARI, "
+        f"where 1 is the same. That is {enough}."
     )
 
 

@@ -31,7 +31,7 @@ def brief(explanation: Explanation) -> Iterator[Block]:
 
 
 def full(explanation: Explanation) -> Iterator[Block]:
-    yield from overview.blocks(explanation)
+    yield from overview.blocks(explanation, standings={}, standings_key="")
     yield folded("Each segment", *places.cards(explanation, None, is_folded=True))
     yield folded("Which features matter for which segment?", *grid(explanation))
 

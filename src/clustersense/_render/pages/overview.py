@@ -1,6 +1,6 @@
 """The answer at a glance: one row for every segment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from clustersense import _defaults as defaults
 from clustersense._data.labels import Label
@@ -11,12 +11,14 @@ from clustersense._render.pages.common import cluster_cell, first_figure, overvi
 from clustersense._utils import words
 
 
-def blocks(explanation: Explanation) -> Iterator[Block]:
+def blocks(
+    explanation: Explanation, standings: Mapping[Label, str], standings_key: str
+) -> Iterator[Block]:
     shown = outcomes.one_per_column(explanation)[: defaults.SHOWN_OUTCOMES_IN_OVERVIEW]
     largest = max(explanation.shares.values())
     rows = [
         [
-            cluster_cell(explanation, label, at),
+            cluster_cell(explanation, label, at, standings.get(label, "")),
             size_cell(explanation.shares[label], size, largest),
             _in_one_line(explanation, label),
             *(outcomes.figure_cell(explanation.outcomes[name][label]) for name in shown),
@@ -38,7 +40,7 @@ def blocks(explanation: Explanation) -> Iterator[Block]:
         if name in explanation.questions
     ]:
         yield note(f"{'; '.join(meanings)}.")
-    yield note(" ".join(_key(explanation, shown)))
+    yield note(" ".join([*_key(explanation, shown), standings_key]).rstrip())
 
 
 def _in_one_line(explanation: Explanation, label: Label) -> Cell:

@@ -1,6 +1,6 @@
 """The layout of a ranking of clusterings."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from functools import partial
 
 from clustersense import _defaults as defaults
@@ -32,6 +32,13 @@ from clustersense._render.pages.outcomes import outcome_figure
 from clustersense._report.lineage import Lineage, Solution
 from clustersense._report.rank import Ranking
 from clustersense._utils import words
+
+_VERDICTS = {
+    "separated": "natural groups, with clear gaps",
+    "overlapping": "mostly natural groups",
+    "continuum": "not shown to be natural",
+    "random": "no groups",
+}
 
 
 def brief(ranking: Ranking, audience: Audience) -> Iterator[Block]:
@@ -66,11 +73,8 @@ def _overview(ranking: Ranking) -> Block:
 
     def row(name: Hashable) -> list[Cell]:
         scores = ranking.scores[name]
-        groups = int(scores["natural_groups"])
-        natural = words.count(groups, "natural group") if groups > 1 else "no natural groups"
-        facts = (
-            f"{natural}; the smallest segment has {words.percent(scores['smallest'])} of the rows"
-        )
+        smallest = f"the smallest segment has {words.percent(scores['smallest'])} of the rows"
+        facts = f"{_VERDICTS[ranking.verdicts[name]]}; {smallest}"
         ranges = (_range_cell(ranking.outcomes[name].get(outcome)) for outcome in outcomes)
         return [
             Cell(str(name)),
@@ -98,14 +102,14 @@ def _table(ranking: Ranking, most: int) -> Table:
 
     def row(name: Hashable) -> list[Cell]:
         scores = ranking.scores[name]
-        groups = int(scores["natural_groups"])
         return [
             Cell(str(name)),
             count_cell(int(scores["k"])),
             share_cell(scores["smallest"]),
             share_cell(scores["coverage"]),
-            *(score_cell(scores[score]) for score in ("silhouette", "jsd", "reproducibility")),
-            Cell(str(groups) if groups > 1 else "none", value=groups),
+            *(score_cell(scores[score]) for score in ("silhouette", "jsd", "expected_ari")),
+            _reproducibility_cell(scores),
+            Cell(ranking.verdicts[name]),
             *(_range_cell(ranking.outcomes[name].get(outcome)) for outcome in outcomes),
             *([score_cell(scores["ari"])] if has_reference else []),
         ]
@@ -117,11 +121,17 @@ def _table(ranking: Ranking, most: int) -> Table:
         "Coverage",
         "Silhouette",
         "JSD",
-        "Comes back",
-        "Natural groups",
+        "Expected ARI",
+        "Halves agree",
+        "Verdict",
     )
     headers += cells(*outcomes, *["Reference"] * has_reference)
     return Table(headers, [row(name) for name in ranking.order[:most]])
+
+
+def _reproducibility_cell(scores: Mapping[str, float]) -> Cell:
+    low, high = (words.score(scores[f"reproducibility_{end}"]) for end in ("low", "high"))
+    return score_cell(scores["reproducibility"], "" if low == high else f"{low} to {high}")
 
 
 def _range_cell(extremes: tuple[Outcome, Outcome] | None) -> Cell:
@@ -136,8 +146,10 @@ def _legend(ranking: Ranking) -> str:
         "“Smallest” is the smallest cluster's share of the rows, and “coverage” the share in any cluster. "
         "The silhouette says how compact the clusters are, and the JSD (Jensen-Shannon divergence) how well "
         "a few columns describe them; both "
-        "reach 1 at best, and are marked down for rows in no cluster. “Comes back” is the agreement between two "
-        "separate halves of the rows, where 1 is the same. It is unknown for labels that were handed in."
+        "reach 1 at best, and are marked down for rows in no cluster. The expected ARI is a fitted model's "
+        "estimate of the agreement with the table's true groups, if it has any. “Halves agree” is the agreement "
+        "between two separate halves of the rows, where 1 is the same, with its likely range. "
+        "It is unknown for labels that were handed in."
     )
     if any(ranking.outcomes.values()):
         legend += " An outcome runs from its lowest cluster to its highest; small clusters widen that by chance."

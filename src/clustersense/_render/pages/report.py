@@ -4,10 +4,17 @@ from collections.abc import Iterator
 from functools import partial
 
 from clustersense import _defaults as defaults
-from clustersense._data.labels import Label
 from clustersense._render.audience import Audience
 from clustersense._render.blocks import Block, Cell, Group, Text, folded, note, section
-from clustersense._render.pages import analyst, banner, evaluate, explain, overview, places
+from clustersense._render.pages import (
+    analyst,
+    banner,
+    evaluate,
+    explain,
+    overview,
+    places,
+    standings,
+)
 from clustersense._render.pages.common import warning_list
 from clustersense._report.report import Report
 from clustersense._utils import words
@@ -15,12 +22,6 @@ from clustersense._utils.notices import Option, Topic
 
 _MAIN_SCORES = ("silhouette", "jsd", "davies_bouldin", "ari")
 _FOR_EVERY_READER = (Topic.FILE, Topic.COLUMNS, Topic.LABELS, Topic.SAMPLE)
-_COMING_BACK = {
-    "highly stable": "It comes back almost unchanged",
-    "stable": "It comes back",
-    "doubtful": "It comes back only in part",
-    "dissolves": "It does not come back",
-}
 
 
 def brief(report: Report, audience: Audience) -> Iterator[Block]:
@@ -42,7 +43,7 @@ def compact(report: Report, audience: Audience) -> Iterator[Block]:
     yield from warning_list(report.notices, audience)
     yield folded(
         "Each segment",
-        *places.cards(report.explanation, partial(_steadiness, report), is_folded=True),
+        *places.cards(report.explanation, partial(standings.sentences, report), is_folded=True),
     )
     scores = evaluate.table(report.evaluation, report.evaluation.scores, audience, meanings=False)
     refit = note(audience.message(report.trust.refit_notice))
@@ -59,7 +60,8 @@ def full(report: Report, audience: Audience) -> Iterator[Block]:
     if to_watch := [notice for notice in report.notices if notice.topic in _FOR_EVERY_READER]:
         yield section("What to watch out for", *warning_list(to_watch, audience))
     yield section(
-        "Each segment", *places.cards(explanation, partial(_steadiness, report), is_folded=is_long)
+        "Each segment",
+        *places.cards(explanation, partial(standings.sentences, report), is_folded=is_long),
     )
     if explanation.grid.is_of_counts:
         yield section("What each segment has", *explain.grid(explanation))
@@ -75,30 +77,7 @@ def full(report: Report, audience: Audience) -> Iterator[Block]:
 
 def _answer(report: Report) -> Iterator[Block]:
     yield Text(report.trust.verdict.meaning, "answer")
-    yield from overview.blocks(report.explanation)
-
-
-def _steadiness(report: Report, label: Label) -> str:
-    if len(report.explanation.sizes) == 1:
-        return "It is the only segment, so there is no border to check."
-    stability = report.trust.stability
-    if stability is None or stability.reading(label) not in _COMING_BACK:
-        return f"{_naturalness(report, label)} Whether it would come back in another sample could not be checked."
-    overlap = words.percent(stability.jaccard[label])
-    comes_back = _COMING_BACK[stability.reading(label)]
-    sentence = f"{comes_back} when the rows are resampled and clustered again ({overlap} overlap)."
-    if analyst.halves_differ(report):
-        sentence += " A harder test, on two separate halves of the rows, gave different segments."
-    return f"{_naturalness(report, label)} {sentence}"
-
-
-def _naturalness(report: Report, label: Label) -> str:
-    if len(report.groups) == 1:
-        return "It is not a natural group: its borders are a choice."
-    group = next(own for own in report.groups if label in own)
-    if others := [report.name_of(other) for other in group if other != label]:
-        return f"It forms one natural group with {words.listing(others, 4)}."
-    return "It is a natural group of its own."
+    yield from overview.blocks(report.explanation, standings.tags(report), standings.key(report))
 
 
 def _about_quotes(report: Report, audience: Audience) -> str:

@@ -16,10 +16,18 @@ from clustersense._render.pages.common import (
 )
 from clustersense._segment.segment import Segmentation
 from clustersense._utils import words
+from clustersense._validate.policy import Estimate
 
 
 def brief(result: Segmentation, audience: Audience) -> Iterator[Block]:
     yield from body(result)
+    if result.k > 1:
+        yield Text(result.meaning)
+        yield Text(
+            reproducibility_sentence(
+                Estimate(result.reproducibility, *result.reproducibility_interval)
+            )
+        )
     space = space_sentence(result.basis, audience)
     yield note(space + sample_sentence(result.structure.rows_used, result.basis))
 
@@ -44,7 +52,6 @@ def body(result: Segmentation) -> Iterator[Block]:
             f"By weight, they hold {words.listing(list(map(words.percent, result.shares.values())), 12)}."
         )
     yield Text(_evidence(result))
-    yield Text(reproducibility_sentence(result.reproducibility))
     if result.runners_up:
         rows = [
             [Cell(other.method), count_cell(other.k), score_cell(other.agreement)]
@@ -55,9 +62,9 @@ def body(result: Segmentation) -> Iterator[Block]:
 
 def _evidence(result: Segmentation) -> str:
     if result.evidence == "none":
-        return "These are cuts, which are chosen to come back, to be balanced and to rest on several columns."
+        return "These are cuts, which are chosen to be reproducible and balanced, and to rest on several columns."
     real = words.percent(round(min(result.weakest_border, 0.99), 2))  # never claim certainty
     return (
         f"Evidence: {result.evidence}. The structure check gives {words.p_value(result.structure.p_value)}, and "
-        f"on generated tables about {real} of borders like the weakest one here were real."
+        f"in tables with known groups, about {real} of borders like the weakest one here were real."
     )

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 
-from clustersense import _defaults as defaults
 from clustersense._render.audience import Audience
 from clustersense._render.blocks import Block, Cell, Table, Text, cells, note, section
 from clustersense._render.pages.common import (
@@ -15,6 +14,7 @@ from clustersense._render.pages.common import (
 )
 from clustersense._results.result import largest
 from clustersense._utils import words
+from clustersense._validate import policy
 from clustersense._validate.stability import Stability
 
 
@@ -32,7 +32,7 @@ def headline(
 ) -> str:
     """`stand_in` is the method that was refitted, if it is not known to have made the labels."""
     overlaps = [overlap for overlap in stability.jaccard.values() if not math.isnan(overlap)]
-    stable = sum(overlap > defaults.JACCARD_STABLE for overlap in overlaps)
+    stable = sum(overlap > policy.JACCARD_STABLE for overlap in overlaps)
     assessed = "" if len(overlaps) == len(stability.jaccard) else " that could be assessed"
     if stable == len(overlaps):
         which = f"Every cluster{assessed} comes"
@@ -65,8 +65,8 @@ def body(
     yield Table(cells("Cluster", "Rows", "Overlap", "Reading"), rows)
     yield note(
         f"The overlap (Jaccard) is between a cluster and its best match, over {stability.resamples} resamples "
-        f"clustered with {stability.clusterer}: above {defaults.JACCARD_STABLE} it comes back, "
-        f"and at {defaults.JACCARD_DISSOLVED} or less it dissolves. "
+        f"clustered with {stability.clusterer}: above {policy.JACCARD_STABLE} it comes back, "
+        f"and at {policy.JACCARD_DISSOLVED} or less it dissolves. "
         f"Overall agreement (ARI) is {words.score(stability.ari)} over resamples and "
         f"{words.score(stability.seed_ari)} over seeds. Stable is not the same as real: cuts through "
         f"pure noise score about 0.7.{sample_sentence(stability.rows_used, stability.basis)}"

@@ -25,6 +25,7 @@ from clustersense._render.pages.common import (
 )
 from clustersense._segment.tune import Tuning, count_causes
 from clustersense._utils import words
+from clustersense._validate.policy import Estimate
 
 
 def brief(tuning: Tuning, audience: Audience) -> Iterator[Block]:
@@ -51,7 +52,9 @@ def body(tuning: Tuning) -> Iterator[Block]:
         f"The best of {words.count(len(tuning.leaderboard), 'candidate')} is {tuning.best.name}.",
         "lead",
     )
-    yield Text(reproducibility_sentence(tuning.reproducibility))
+    yield Text(
+        reproducibility_sentence(Estimate(tuning.reproducibility, *tuning.reproducibility_interval))
+    )
     yield Table(cells("Candidate", "Score", "Silhouette", "JSD", "Wins for α from"), rows)
     description = "Every candidate's silhouette against its JSD score."
     yield Picture(partial(frontier_plot, tuning), description)

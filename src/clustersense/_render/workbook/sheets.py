@@ -6,6 +6,7 @@ from clustersense import _defaults as defaults
 from clustersense._explain.outcomes import Outcome
 from clustersense._explain.result import Explanation
 from clustersense._render.audience import READER
+from clustersense._render.pages import standings
 from clustersense._render.pages.analyst import evidence
 from clustersense._render.pages.common import space_sentence
 from clustersense._render.pages.outcomes import outcome_heading
@@ -41,7 +42,7 @@ _INDENTED: Style = {"align": "left", "indent": 1}
 
 def summary(book: Book, report: Report) -> None:
     explanation = report.explanation
-    sheet = book.sheet("Summary", [7, 22, 34, 10, 11, 80])
+    sheet = book.sheet("Summary", [7, 22, 34, 10, 11, 80, 24])
     sheet.paragraph(report.title, TITLE)
     sheet.paragraph(report.trust.verdict.meaning)
     sheet.line()
@@ -49,9 +50,10 @@ def summary(book: Book, report: Report) -> None:
     sheet.line(
         *_headings("Letter", "Segment", "In short"),
         *_headings("Rows", share, style=RIGHT),
-        *_headings("What sets it apart", style=_INDENTED),
+        *_headings("What sets it apart", "Standing", style=_INDENTED),
     )
     sheet.freeze(0)
+    tags = standings.tags(report)
     for at, (label, size) in enumerate(explanation.sizes.items()):
         sheet.line(
             styled(letter(at), MUTED, _RULED),
@@ -60,6 +62,7 @@ def summary(book: Book, report: Report) -> None:
             styled(size, COUNT, _RULED),
             styled(explanation.shares[label], PERCENT, _RULED),
             styled(explanation.sentences[label], _RULED, _INDENTED),
+            styled(tags.get(label, ""), _RULED, _INDENTED),
         )
     if outside := report.basis.n_rows - sum(explanation.sizes.values()):
         share_outside = 1 - sum(explanation.shares.values())

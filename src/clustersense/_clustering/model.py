@@ -1,0 +1,108 @@
+"""The fitted model: which borders are real, which candidate is right, and whether any is.
+
+`model.json` holds its weights, under a head that says how they were fitted, how well they do and
+which inputs they take. `benchmarks/fit_model.py` writes it.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from clustersense._clustering.features import Rivals, Views, measure
+from clustersense._clustering.network import Features, Network
+from clustersense._utils.arrays import Floats, Ints
+
+MODEL_FILE = "model.json"
+NETWORKS = ("border", "choice", "structure")
+
+_FINALISTS = 3  # candidates that the test for groups looks at. One alone can be luck
+_TAIL_PARTS = 20  # the top 1/20 of the scores of tables with no groups is extrapolated
+
+
+@dataclass(frozen=True)
+class Model:
+    border: Network  # the log-odds that a border lies between two true groups
+    choice: Network  # a candidate's merit: the log of its chance of being the right one
+    structure: Network  # the log-odds that a finalist comes from a table with groups
+    null_scores: (
+        Floats  # sorted: `structure`, for generated tables with no groups that it never saw
+    )
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        networks = {}
+        for name in NETWORKS:
+            weights = {part: np.array(values) for part, values in stored["weights"][name].items()}
+            networks[name] = Network(tuple(stored["features"][name]), **weights)
+        return cls(**networks, null_scores=np.array(stored["null_scores"]))
+
+    def p_value(self, score: float) -> float:
+        """Return the share of tables with no groups that score as high. The far tail is exponential."""
+        null = self.null_scores
+        tail = null[-len(null) // _TAIL_PARTS :]
+        if score <= tail[0]:
+            return float(np.mean(null >= score))
+        mean_excess = (tail - tail[0]).mean()
+        return float(len(tail) / len(null) * np.exp((tail[0] - score) / mean_excess))
+
+
+def stored_model() -> dict[str, Any]:
+    text = (files("clustersense._clustering") / MODEL_FILE).read_text(encoding="utf-8")
+    return dict(json.loads(text))
+
+
+@cache
+def fitted_model() -> Model:
+    return Model.from_dict(stored_model())
+
+
+def finalists(features: Features, merits: Floats) -> Features:
+    """Return the features of the few candidates with the most merit."""
+    best = np.argsort(-merits, kind="stable")[:_FINALISTS]
+    return {name: values[best] for name, values in features.items()}
+
+
+def expected_aris(aris: Floats, merits: Floats) -> Floats:
+    """Return each one's mean ARI with the candidates, weighted by their chances of being right.
+
+    Choosing by it is a hedge: where the model is unsure, it takes what the likely answers share.
+    """
+    return np.asarray(aris @ softmax(merits))
+
+
+@dataclass(frozen=True)
+class Belief:
+    """What the model makes of one pool."""
+
+    model: Model
+    views: Views
+    rivals: Rivals
+    merits: Floats
+    of_members: Mapping[bytes, float]  # the expected ARI of the pool's own candidates
+    p_value: float
+    """How often a table with no groups gives finalists that look as good."""
+
+    @classmethod
+    def of(cls, model: Model, views: Views, clusterings: Sequence[Ints]) -> Self:
+        pool = [measure(views, codes, model.border) for codes in clusterings]
+        rivals = Rivals.of(pool)
+        features, aris = rivals.features(pool)
+        merits = model.choice(features)
+        keys = [codes.tobytes() for codes in clusterings]
+        of_members = dict(zip(keys, expected_aris(aris, merits).tolist(), strict=True))
+        score = float(model.structure(finalists(features, merits)).mean())
+        return cls(model, views, rivals, merits, of_members, model.p_value(score))
+
+    def expected_ari(self, codes: Ints) -> float:
+        """Return it for any tidy clustering of the sample. One from outside joins the pool alone."""
+        if codes.tobytes() in self.of_members:
+            return self.of_members[codes.tobytes()]
+        features, aris = self.rivals.features([measure(self.views, codes, self.model.border)])
+        merits = np.append(self.merits, self.model.choice(features))
+        return float(expected_aris(np.append(aris, 1), merits))

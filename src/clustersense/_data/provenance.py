@@ -1,0 +1,129 @@
+"""What a result brings along when it is passed as labels: how its table was read and clustered."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from clustersense._data.dataset import Dataset
+from clustersense._data.sources import Source
+from clustersense._utils import words
+from clustersense._utils.arrays import Array
+from clustersense._utils.errors import InputError
+from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.types import ServesAsLabels
+
+_LEFT_OUT_ROLES = ("ignored", "labels", "reference")
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """A result's labels, with the arguments that read its table and the recipe that made them."""
+
+    labels: Array
+    recipe: Any  # a `Recipe`, which the layers above define; None if it is not known
+    chose_k: bool  # the search settled on the number of clusters, with none given
+    offered: tuple[str, ...]  # the columns that the space was fitted to, with any that it left out
+    was_searched: bool  # that space was the one for finding groups
+    features: tuple[str, ...] | None
+    outcomes: tuple[str, ...]
+    left_out: Mapping[str, str]  # by column, its role
+    roles: Mapping[str, str]
+    space: Any
+    weights: Any
+    feature_names: tuple[str, ...] | None
+    layer: str | None
+    index: Any  # of a pandas table
+
+    @classmethod
+    def of(cls, dataset: Dataset, labels: Array, recipe: Any, *, chose_k: bool = False) -> Self:
+        source, roles = dataset.source, dataset.roles
+        return cls(
+            labels=labels,
+            recipe=recipe,
+            chose_k=chose_k,
+            offered=dataset.seen,
+            was_searched=dataset.fitted_space is not None,
+            features=dataset.features,
+            outcomes=tuple(name for name, role in roles.items() if role == "outcome"),
+            left_out={name: role for name, role in roles.items() if role in _LEFT_OUT_ROLES},
+            roles=dataset.given_roles,
+            space=_space_argument(dataset),
+            weights=dataset.weights_column or dataset.rows.weights,
+            feature_names=source.names if source.is_array else None,
+            layer=source.layer,
+            index=source.index,
+        )
+
+    def has_same_space(self, other: Self) -> bool:
+        is_same_kind = self.space is other.space or str(self.space) == str(other.space)
+        return is_same_kind and (self.offered, self.features) == (other.offered, other.features)
+
+    def filling_in(self, options: Mapping[str, Any], source: Source) -> dict[str, Any]:
+        """Return a call's options, with the result's own wherever the call gives none."""
+        self._check_rows(source)
+        filled = dict(options)
+        if is_auto(options.get("space", "auto")):
+            filled["space"] = self.space
+        present = set(source.known_names)
+        outcomes = [name for name in self.outcomes if name in present]
+        for name, value in (
+            ("features", self.features),
+            ("weights", self.weights),
+            ("outcomes", outcomes),
+        ):
+            if options.get(name) is None:
+                filled[name] = value
+        roles = {name: role for name, role in self.roles.items() if str(name) in present}
+        filled["roles"] = roles | dict(options.get("roles") or {})
+        if options.get("features") is None:
+            left_out = {name: role for name, role in self.left_out.items() if name in present}
+            filled["aside"] = left_out | dict(options.get("aside", {}))
+        return filled
+
+    def _check_rows(self, source: Source) -> None:
+        if source.n_rows != len(self.labels):
+            raise InputError(
+                f"The result has labels for {len(self.labels):,} rows, and this table has "
+                f"{source.n_rows:,}. To label other rows, use assign."
+            )
+        if self.index is None or source.index is None or self.index.equals(source.index):
+            return
+        if set(self.index) == set(source.index):
+            raise InputError(
+                "The table's rows are in another order than when the result was made. "
+                "Pass the table as it was."
+            )
+
+    def check_columns(self, dataset: Dataset) -> list[Notice]:
+        """Return a notice about outcomes that helped to make the labels. A missing column is an error."""
+        if dataset.features is not None or not dataset.space_kind.has_columns:
+            return []
+        if missing := [name for name in self.offered if name not in dataset.roles]:
+            raise InputError(
+                f"The result was made from {words.listing(missing)}, which this table lacks."
+            )
+        circular = [name for name in self.offered if dataset.roles[name] == "outcome"]
+        if not circular:
+            return []
+        fact = (
+            f"These segments were made from {words.listing(circular)} too, "
+            "so a difference there is no evidence that they matter."
+        )
+        return [Notice(Topic.COLUMNS, fact)]
+
+
+def provenance_of(labels: Any) -> Provenance | None:
+    """Return the provenance of labels that are a result, and None for any others."""
+    return labels.provenance if isinstance(labels, ServesAsLabels) else None
+
+
+def is_auto(space: Any) -> bool:
+    return isinstance(space, str) and space == "auto"
+
+
+def _space_argument(dataset: Dataset) -> Any:
+    if dataset.space_is_default:
+        return "auto"
+    if dataset.space_kind.has_columns:
+        return dataset.space_kind.name
+    return dataset.space_key or dataset.rows.embedding

@@ -1,0 +1,66 @@
+"""How far each segment can be trusted, in everyday words."""
+
+from clustersense._data.labels import Label
+from clustersense._report.report import Report
+from clustersense._utils import words
+from clustersense._validate.policy import Standing
+
+_NATURAL = "natural group"
+_SEPARATIONS = {"apart": "stands apart", "unclear": "no clear border", "cut": "a cut"}
+_NOT_FIRM = "not firm"
+_KEY = {
+    _NATURAL: "A natural group has real borders all round.",
+    "stands apart": "One that stands apart has real borders all round.",
+    "no clear border": "One with no clear border shades into a neighbour.",
+    "a cut": "A cut is one part of a single crowd.",
+    _NOT_FIRM: "One that is not firm could change in another sample.",
+}
+_FIRMNESS = {
+    "firm": "It is found again in other samples of the data.",
+    "doubtful": "It is not firm: other samples of the data draw it differently.",
+    "unchecked": "Whether it would be found again in another sample could not be checked.",
+}
+
+
+def tags(report: Report) -> dict[Label, str]:
+    """Return a few words on each segment, to go under its name."""
+    return {label: ", ".join(_terms(standing)) for label, standing in _standings(report).items()}
+
+
+def key(report: Report) -> str:
+    """Return what the words in `tags` mean."""
+    used = {term for standing in _standings(report).values() for term in _terms(standing)}
+    return " ".join(meaning for term, meaning in _KEY.items() if term in used)
+
+
+def sentences(report: Report, label: Label) -> str:
+    """Return one segment's standing in full."""
+    if len(report.standings) == 1:
+        return "It is the only segment, so there is no border to check."
+    return f"{_about_borders(report, label)} {_FIRMNESS[report.standings[label].firmness]}"
+
+
+def _standings(report: Report) -> dict[Label, Standing]:
+    return (
+        {} if report.verdict == "random" or len(report.standings) == 1 else dict(report.standings)
+    )
+
+
+def _terms(standing: Standing) -> list[str]:
+    separation = _NATURAL if standing.is_natural else _SEPARATIONS[standing.separation]
+    return [separation, _NOT_FIRM] if standing.firmness == "doubtful" else [separation]
+
+
+def _about_borders(report: Report, label: Label) -> str:
+    standing = report.standings[label]
+    if standing.is_natural:
+        return "It is a natural group of its own."
+    if standing.separation == "apart":
+        return "It stands apart from its neighbours."
+    if standing.separation == "unclear":
+        return "It shades into a neighbour, with no clear border."
+    if len(report.groups) == 1:
+        return "It is a cut through one crowd: its borders are a choice."
+    group = next(members for members in report.groups if label in members)
+    others = [report.name_of(other) for other in group if other != label]
+    return f"It forms one group with {words.listing(others, 4)}."

@@ -1,0 +1,113 @@
+"""The candidates that `segment`, `report` and `rank` put before the policy, and its answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clustersense import _defaults as defaults
+from clustersense._clustering.candidate import Candidate, on_every_row
+from clustersense._clustering.codes import ari, largest_first
+from clustersense._clustering.cuts import find_cuts
+from clustersense._segment.settling import Settled, settle
+from clustersense._validate import policy
+from clustersense._validate.assessment import Assessment, Judge
+
+_CUT_KS = range(3, 9)  # two is one contrast, and more than eight is too many to act on
+_RUNNERS_UP = 3  # as many alternatives as a reader compares
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A chosen clustering, with the labels that its saved model gives."""
+
+    assessment: Assessment
+    settled: Settled
+    runners_up: Sequence[Candidate] = ()
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """Each method gives None, or nothing, if no clustering meets the limits."""
+
+    judge: Judge
+    least_rows: int = defaults.SEGMENT_MIN_SIZE
+
+    def natural_groups(self, ks: Sequence[int] | None = None) -> Answer | None:
+        """Return the pool's first candidate, if it follows a division that the table really has."""
+        shortlist = self._shortlist(ks, 1 + _RUNNERS_UP) if self.judge.structure.found else []
+        if not shortlist:
+            return None
+        answer = self.answer(shortlist)
+        return answer if policy.shows_groups(answer.assessment) else None
+
+    def useful_cuts(self) -> Answer | None:
+        """Return a few cuts that a person can act on; or one contrast, if only that is reproducible."""
+        cuts = policy.order_cuts(self._cuts(_CUT_KS))
+        if not cuts or not policy.is_reproducible(cuts[0].reproducibility.value):
+            cuts = policy.order_cuts([*cuts, *self._cuts([2])])
+        cuts = cuts or replace(self, least_rows=2)._cuts([2])
+        return self.answer([assessment.candidate for assessment in cuts]) if cuts else None
+
+    def best_within(self, ks: Sequence[int]) -> Answer | None:
+        """Return the best clustering with one of these numbers of clusters, natural or not."""
+        ranked = [one.candidate for one in policy.order(self.at_each_k(ks)).ranked]
+        if len(ranked) == 1 and self.judge.structure.found:
+            ranked = _distinct([*ranked, *self._shortlist(ks, 1 + _RUNNERS_UP)], 1 + _RUNNERS_UP)
+        return self.answer(ranked) if ranked else None
+
+    def at_each_k(self, ks: Sequence[int]) -> list[Assessment]:
+        """Return, for each k, the pool's first candidate if that is natural, and otherwise cuts."""
+        from_pool = self._first_at_each(ks) if self.judge.structure.found else []
+        by_k = {one.k: one for one in from_pool if policy.is_natural(one)}
+        by_k |= {one.k: one for one in self._cuts([k for k in ks if k not in by_k])}
+        if missing := [k for k in ks if k not in by_k]:  # another family may meet the least size
+            by_k |= {one.k: one for one in self._first_at_each(missing)}
+        return [by_k[k] for k in ks if k in by_k]
+
+    def answer(self, best_first: Sequence[Candidate]) -> Answer:
+        """Return the first, as its saved model labels it, and the others as runners-up."""
+        first, *others = best_first
+        settled = settle(self.judge.dataset, first.codes, self.least_rows)
+        return Answer(
+            self.judge.assess(replace(first, codes=settled.labels)), settled, others[:_RUNNERS_UP]
+        )
+
+    def _cuts(self, ks: Sequence[int]) -> list[Assessment]:
+        cuts = find_cuts(self.judge.dataset, ks, self.least_rows) if ks else []
+        return list(map(self.judge.assess, self._finished(cuts)))
+
+    def _first_at_each(self, ks: Sequence[int]) -> list[Assessment]:
+        firsts = {candidate.k: candidate for candidate in reversed(self._ranked(ks))}
+        return list(map(self.judge.assess, self._finished(list(firsts.values()))))
+
+    def _shortlist(self, ks: Sequence[int] | None, count: int) -> list[Candidate]:
+        return self._finished(_distinct(self._ranked(ks), count))
+
+    def _ranked(self, ks: Sequence[int] | None) -> list[Candidate]:
+        search = self.judge.search
+        share_sampled = len(search.sample.positions) / self.judge.dataset.n_counted
+        in_proportion = int(np.ceil(self.least_rows * share_sampled))
+        return search.ranked(
+            ks, max(in_proportion, min(self.least_rows, defaults.SEGMENT_MIN_SIZE))
+        )
+
+    def _finished(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """Return those that meet the least size, on every row and with the largest cluster first."""
+        dataset, finished = self.judge.dataset, []
+        for candidate, whole in zip(candidates, on_every_row(dataset, candidates), strict=True):
+            sizes = np.bincount(whole.codes[dataset.rows.counts], minlength=candidate.k)
+            if sizes.min() >= self.least_rows:
+                finished.append(replace(whole, codes=largest_first(whole.codes, sizes)))
+        return finished
+
+
+def _distinct(best_first: Sequence[Candidate], count: int) -> list[Candidate]:
+    """Return the first few candidates, less any that is much the same as a better one."""
+    chosen: list[Candidate] = []
+    for candidate in best_first:
+        if all(ari(candidate.codes, other.codes) < policy.SAME_LABELS_ARI for other in chosen):
+            chosen.append(candidate)
+        if len(chosen) == count:
+            break
+    return chosen

@@ -1,0 +1,295 @@
+"""Everything that is measured of a clustering. `policy` decides what the measures mean.
+
+An assessment depends on the rows, the labels and the recipe, and never on the verb that asked.
+Each measure is taken once, when it is first needed.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit
+
+from clustersense import _defaults as defaults
+from clustersense._clustering.borders import cluster_moments, measure_borders
+from clustersense._clustering.candidate import Candidate, Recipe
+from clustersense._clustering.clusterers import Failure
+from clustersense._clustering.codes import explained_share, renumbered
+from clustersense._clustering.cuts import find_cuts
+from clustersense._clustering.model import fitted_model
+from clustersense._clustering.one_column import disguised_column
+from clustersense._clustering.pipelines import in_own_space
+from clustersense._clustering.search import GroupSearch
+from clustersense._data.dataset import Dataset
+from clustersense._data.labels import Partition
+from clustersense._results.result import keyed
+from clustersense._spaces import PREPARED
+from clustersense._spaces.axes import dense
+from clustersense._stats.crosstab import cross_table
+from clustersense._stats.neighbours import complete
+from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.caching import cached
+from clustersense._utils.threads import fitting
+from clustersense._validate import policy
+from clustersense._validate.check_structure import Structure, find_structure
+from clustersense._validate.policy import Border, Estimate, Group
+from clustersense._validate.reproducibility import split_half_ari
+from clustersense._validate.shuffling import beats_shuffling
+from clustersense._validate.stability import Stability, assess_stability
+from clustersense._validate.surrogate import Surrogate, best_candidate, best_family
+from clustersense._validate.unimodality import mixture_gain
+
+_RESAMPLES = 20  # enough to tell stable from dissolving, in seconds
+MOST_CLUSTERS = 64  # with more, no surrogate is looked for and no rare cluster is sampled further
+
+
+@dataclass(frozen=True)
+class Judge:
+    """What all the assessments of one table share."""
+
+    dataset: Dataset
+    _reproducibilities: dict[Recipe, Estimate] = field(default_factory=dict)
+
+    @cached
+    def search(self) -> GroupSearch:
+        return GroupSearch.of(self.dataset)
+
+    @cached
+    def structure(self) -> Structure:
+        return find_structure(self.search)
+
+    def assess(self, candidate: Candidate) -> "Assessment":
+        """Return the assessment of a candidate that has a label for every row."""
+        if candidate.partition is None:
+            labelled = self.dataset.with_labels(candidate.codes)
+        else:
+            labelled = self.dataset.with_partition(candidate.codes, candidate.partition)
+        return Assessment(self, candidate, labelled)
+
+    def assess_own_labels(self, recipe: Recipe | None) -> "Assessment":
+        """Return the assessment of the labels that the dataset came with."""
+        dataset = self.dataset
+        candidate = Candidate("labels", dataset.rows.codes, recipe, partition=dataset.partition)
+        return Assessment(self, candidate, dataset)
+
+    def reproducibility(self, recipe: Recipe) -> Estimate:
+        if recipe not in self._reproducibilities:
+            self._reproducibilities[recipe] = split_half_ari(self.dataset, recipe)
+        return self._reproducibilities[recipe]
+
+
+class Refit(NamedTuple):
+    """The bootstrap stability of the clusters, or why there is none."""
+
+    stability: Stability | None
+    failure: Failure | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """The measures of one candidate in one space."""
+
+    judge: Judge
+    candidate: Candidate
+    dataset: Dataset  # with the candidate's labels
+    _gains: dict[Group, float] = field(default_factory=dict, init=False)
+
+    @cached
+    def judgement(self) -> policy.Judgement:
+        return policy.judge(self)
+
+    @property
+    def name(self) -> Hashable:
+        return self.candidate.name
+
+    @property
+    def codes(self) -> Ints:
+        return self.candidate.codes
+
+    @property
+    def partition(self) -> Partition:
+        return self.dataset.partition
+
+    # --- Balance and fit ---
+
+    @property
+    def k(self) -> int:
+        return self.partition.k
+
+    @property
+    def shares(self) -> Floats:
+        return self.partition.shares
+
+    @property
+    def coverage(self) -> float:
+        return float(self.shares.sum()) if self.partition.coverage < 1 else 1.0
+
+    @cached
+    def explained(self) -> float:
+        """The share of the variance that lies between the clusters. Rows in none explain nothing."""
+        codes, points = self._sampled
+        if codes.max() < 0:
+            return 0.0
+        with fitting():
+            return explained_share(points, renumbered(complete(points, codes))) * self.coverage
+
+    @cached
+    def rests_on_one_column(self) -> str | None:
+        """The column that the clusters are in disguise, if they are."""
+        codes, points = self._sampled
+        rows = self.dataset.rows.take(self._positions)
+        return disguised_column(self.dataset.space, rows, points, codes)
+
+    @cached
+    def beats_shuffling(self) -> bool:
+        return beats_shuffling(self.dataset, self.explained, len(self._positions))
+
+    @cached
+    def expected_ari(self) -> float:
+        """With the table's true groups, as the fitted model sees it. Rows in no cluster are wrong."""
+        search = self.judge.search
+        return search.expected_ari(self.codes[search.sample.positions])
+
+    def is_part_of(self, whole: Self) -> bool:
+        """Return whether these are the other's clusters, one to one, with some rows left out."""
+        if self.coverage >= whole.coverage:
+            return False
+        table = cross_table(self.codes, whole.codes)
+        is_one_to_one = len(table.counts) == len(set(table.rows)) == len(set(table.columns))
+        return is_one_to_one and table.total == self.partition.n_clustered
+
+    @cached
+    def _positions(self) -> Ints:
+        """The table's usual sample, and enough of any rare cluster to show its border."""
+        usual = self.judge.search.positions
+        return usual if self.k > MOST_CLUSTERS else self.dataset.with_rare_clusters(usual)
+
+    @cached
+    def _sampled(self) -> tuple[Ints, Floats]:
+        rows = self.dataset.rows.take(self._positions)
+        with fitting():
+            return rows.codes, dense(self.dataset.space.points(rows))
+
+    # --- Borders ---
+
+    @cached
+    def search(self) -> GroupSearch:
+        """The search in whose smoothed sample the borders are judged."""
+        usual = self.judge.search
+        return usual if self._positions is usual.positions else usual.on(self._positions)
+
+    @cached
+    def structure(self) -> Structure:
+        """The table's. If that shows no groups, those too rare for its sample get their chance."""
+        usual = self.judge.structure
+        if usual.found or self.search is self.judge.search:
+            return usual
+        return find_structure(self.search)
+
+    @property
+    def has_structure(self) -> bool:
+        return self.structure.found
+
+    @property
+    def p_value(self) -> float:
+        return self.structure.p_value
+
+    @cached
+    def borders(self) -> tuple[Border, ...]:
+        """Between clusters large enough to show one. A table with no groups has none."""
+        if not self.has_structure:
+            return ()
+        sample = self.search.sample
+        codes = self.codes[sample.positions]
+        sizes = np.bincount(codes + 1, minlength=self.k + 1)[1:]
+        large = np.flatnonzero(sizes >= defaults.SEGMENT_MIN_SIZE)
+        if len(large) < 2:
+            return ()
+        places = np.full(self.k + 1, -1)
+        places[large] = np.arange(len(large))
+        with fitting():
+            # A row in no cluster still fills the gap that it lies in.
+            completed = complete(sample.points, places[codes])
+            moments = cluster_moments(sample.points, completed)
+            found = measure_borders(sample.points, sample.graph, completed, moments)
+        chances = expit(fitted_model().border(found.features))
+        columns = large[found.first], large[found.second], chances, found.is_gap
+        return tuple(map(Border, *(column.tolist() for column in columns)))
+
+    def mixture_gain(self, clusters: Group) -> float:
+        """Return how far the union of some clusters is from one Gaussian, in nats a row."""
+        if clusters not in self._gains:
+            sample = self.search.sample
+            union = sample.points[np.isin(self.codes[sample.positions], clusters)]
+            with fitting():
+                self._gains[clusters] = mixture_gain(union, self.dataset.random_state)
+        return self._gains[clusters]
+
+    # --- Refitting ---
+
+    @cached
+    def recipe(self) -> Recipe | None:
+        """What made the labels. A search's own are known again when they are handed back to it."""
+        if self.partition.merged:  # no clusterer gives merged clusters
+            return None
+        if (
+            self.candidate.recipe
+            or self.dataset.space_kind != PREPARED
+            or not self._can_be_refitted
+        ):
+            return self.candidate.recipe
+        search = self.judge.search
+        own = search.ranked([self.k])
+        cuts = find_cuts(search.searched, [self.k], defaults.SEGMENT_MIN_SIZE)
+        nearest = best_candidate(self.dataset, [*cuts, *own])
+        return nearest.recipe if nearest and nearest.ari >= policy.SAME_LABELS_ARI else None
+
+    @property
+    def has_recipe(self) -> bool:
+        return self.recipe is not None
+
+    @cached
+    def surrogate(self) -> Surrogate | None:
+        """For labels with no recipe, the built-in family that comes nearest to them."""
+        if self.has_recipe or not self._can_be_refitted:
+            return None
+        with fitting():
+            return best_family(self.dataset)
+
+    @property
+    def _can_be_refitted(self) -> bool:
+        return 1 < self.k <= min(MOST_CLUSTERS, self.partition.n_clustered // 2)
+
+    @cached
+    def reproducibility(self) -> Estimate:
+        return self.judge.reproducibility(self.recipe) if self.recipe else Estimate()
+
+    @cached
+    def refit(self) -> Refit:
+        """By the recipe; or else by a surrogate, for just the clusters that it reproduces."""
+        if self.recipe:
+            return self._bootstrap(self.recipe, clustered=False)
+        surrogate = self.surrogate
+        if surrogate is None or not policy.can_stand_in(surrogate.ari, surrogate.overlaps):
+            return Refit(None)
+        refit = self._bootstrap(surrogate.recipe, clustered=surrogate.recipe.clusterer.takes_k)
+        if refit.stability is None:
+            return refit
+        is_reproduced = surrogate.overlaps > policy.JACCARD_STABLE
+        overlaps = np.where(is_reproduced, list(refit.stability.jaccard.values()), np.nan)
+        jaccard = keyed(self.partition.labels, overlaps.tolist())
+        return Refit(replace(refit.stability, jaccard=jaccard))
+
+    @cached
+    def overlaps(self) -> list[float]:
+        """Each cluster's bootstrap Jaccard overlap; NaN where it is not known."""
+        stability = self.refit.stability
+        return list(stability.jaccard.values()) if stability else [np.nan] * self.k
+
+    def _bootstrap(self, recipe: Recipe, *, clustered: bool) -> Refit:
+        dataset, clusterer = in_own_space(self.dataset, recipe.clusterer)
+        outcome = assess_stability(
+            dataset, clusterer, recipe.k, _RESAMPLES, every_row=False, clustered=clustered
+        )
+        return Refit(None, outcome) if isinstance(outcome, Failure) else Refit(outcome)

@@ -1,0 +1,337 @@
+"""Every decision about a clustering: its borders, its verdict, which to merge, and which is best.
+
+These are pure functions of an `Assessment`. They fit nothing, and read a costly measure only when
+the answer depends on it. Every threshold of the judgement is here, with its source.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from clustersense._utils import words
+
+if TYPE_CHECKING:
+    from clustersense._validate.assessment import Assessment
+
+STRUCTURE_LEVEL = 0.05  # the convention. benchmarks/structure counts the false alarms
+STRONG_P_VALUE = 0.01  # the stricter convention
+
+# A border's chance of parting two true groups. benchmarks/fit_model gives the calibration.
+REAL_BORDER_CHANCE = 0.7
+ABSENT_BORDER_CHANCE = 0.5
+# Nats a row by which a mixture may beat one Gaussian on a unimodal union. See benchmarks/merging.
+UNIMODAL_GAIN = 0.1
+
+# Bootstrap Jaccard overlaps, as Hennig (2007) and R's clusterboot read them.
+JACCARD_DISSOLVED = 0.5
+JACCARD_STABLE = 0.75
+JACCARD_HIGHLY_STABLE = 0.85
+
+# How like given labels a built-in clusterer's must be. Taste, by the rows that then differ.
+SAME_LABELS_ARI = 0.9  # to be their recipe: as few as the saved model may move
+SURROGATE_ARI = 0.75  # to stand in for it: about one in ten
+
+REPRODUCIBLE_ARI = 0.6  # between two halves: about four rows in five then agree
+ARI_NOISE = 0.05  # smaller differences change with the seed. See benchmarks/ties
+
+LEAST_CUT_SHARE = 0.05  # taste: a smaller cut is not worth a plan of its own
+LOPSIDED_SHARE = 0.9  # taste: one cluster this large makes a labeling of little use
+
+Word: TypeAlias = Literal["separated", "overlapping", "continuum", "random"]
+Strength: TypeAlias = Literal["strong", "moderate", "weak", "none"]
+BorderKind: TypeAlias = Literal["real", "absent", "unknown"]
+Separation: TypeAlias = Literal["apart", "unclear", "cut"]
+Firmness: TypeAlias = Literal["firm", "doubtful", "unchecked"]
+Group: TypeAlias = tuple[int, ...]  # of cluster numbers
+
+
+class Estimate(NamedTuple):
+    """A figure with its 95% interval. All three are NaN if it could not be measured."""
+
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+    @property
+    def margin(self) -> float:
+        return self.value - self.low
+
+    def __str__(self) -> str:
+        value, low, high = map(words.score, self)
+        return value if low == high else f"{value} ({low} to {high})"
+
+
+class Border(NamedTuple):
+    """Where two neighbouring clusters meet."""
+
+    first: int
+    second: int
+    chance: float  # that it parts two true groups, by the fitted model
+    is_gap: bool  # almost no row lies there
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How far one cluster can be trusted."""
+
+    separation: Separation
+    """"apart" if all its borders are real, "cut" if one is absent, and otherwise "unclear"."""
+    firmness: Firmness
+    """Whether it is found again in other samples of the rows."""
+    is_natural: bool
+    """It is apart and not doubtful, and so are most of the others."""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """All that is decided about one clustering."""
+
+    word: Word
+    strength: Strength
+    standings: tuple[Standing, ...]
+    groups: tuple[Group, ...]
+    borders: dict[Border, BorderKind]
+
+
+# --- Borders ---
+
+
+def is_real(border: Border) -> bool:
+    return border.chance >= REAL_BORDER_CHANCE
+
+
+def shows_groups(assessment: Assessment) -> bool:
+    """Return whether the clusters follow at least one of the table's own divisions."""
+    return any(map(is_real, assessment.borders)) and assessment.beats_shuffling
+
+
+def groups(assessment: Assessment) -> tuple[Group, ...]:
+    """Return the clusters in sets, each of which is shown to be unimodal or is a single cluster.
+
+    A doubtful border is only a reason to look: the whole union must pass the test. One that
+    fails is parted at its likeliest border, so that doubts never chain distant clusters.
+    """
+    every_cluster = tuple(range(assessment.k))
+    if not shows_groups(assessment):
+        return (every_cluster,)
+    doubted = [border for border in assessment.borders if border.chance < ABSENT_BORDER_CHANCE]
+    doubted.sort(key=lambda border: border.chance)
+    found, to_test = [], _connected(every_cluster, doubted)
+    while to_test:
+        union = to_test.pop()
+        if len(union) == 1 or assessment.mixture_gain(union) <= UNIMODAL_GAIN:
+            found.append(union)
+        else:
+            to_test += _connected(union, doubted, parts=2)
+    return tuple(sorted(found))
+
+
+def _connected(clusters: Group, borders: Sequence[Border], parts: int = 1) -> list[Group]:
+    """Return the sets that the borders join, taken in order until only so many sets are left."""
+    sets = DisjointSet(clusters)
+    for border in borders:
+        if sets.n_subsets > parts and border.first in sets and border.second in sets:
+            sets.merge(border.first, border.second)
+    return [tuple(sorted(members)) for members in sets.subsets()]
+
+
+def merges(judgement: Judgement, *, chose_k: bool) -> list[Group]:
+    """Return the clusters that are best joined. A search that chose k gives no advice against itself."""
+    if chose_k or len(judgement.groups) == 1:
+        return []
+    return [group for group in judgement.groups if len(group) > 1]
+
+
+# --- Whether clusters are found again ---
+
+
+def stability_reading(jaccard: float) -> str:
+    if math.isnan(jaccard):
+        return "not assessed"
+    if jaccard >= JACCARD_HIGHLY_STABLE:
+        return "highly stable"
+    if jaccard > JACCARD_STABLE:
+        return "stable"
+    return "doubtful" if jaccard > JACCARD_DISSOLVED else "dissolves"
+
+
+def can_stand_in(ari: float, overlaps: Iterable[float]) -> bool:
+    """Return whether a clusterer reproduces given labels well enough to speak for their stability."""
+    return ari >= SURROGATE_ARI and max(overlaps) > JACCARD_STABLE
+
+
+def is_reproducible(split_half_ari: float) -> bool:
+    return split_half_ari >= REPRODUCIBLE_ARI
+
+
+def halves_differ(split_half_ari: float) -> bool:
+    """Return whether reproducibility was measured, and is too low."""
+    return split_half_ari < REPRODUCIBLE_ARI
+
+
+def is_settled(reproducibility: Estimate) -> bool:
+    """Return whether further halvings could change no decision."""
+    return reproducibility.margin <= ARI_NOISE or halves_differ(reproducibility.high + ARI_NOISE)
+
+
+def _firmness(assessment: Assessment, cluster: int) -> Firmness:
+    """Return the worse of the two checks' answers, so that a reader gets only one."""
+    jaccard = assessment.overlaps[cluster]
+    if jaccard <= JACCARD_STABLE or halves_differ(assessment.reproducibility.value):
+        return "doubtful"
+    return "unchecked" if math.isnan(jaccard) else "firm"
+
+
+# --- The verdict ---
+
+
+def word(assessment: Assessment) -> Word:
+    if not assessment.beats_shuffling:
+        return "random"
+    natural = _natural_clusters(assessment)
+    if not natural:
+        return "continuum"
+    all_have_gaps = all(border.is_gap for border in assessment.borders)
+    return "separated" if all_have_gaps and len(natural) == assessment.k else "overlapping"
+
+
+def is_natural(assessment: Assessment) -> bool:
+    return word(assessment) in ("separated", "overlapping")
+
+
+def judge(assessment: Assessment) -> Judgement:
+    found = groups(assessment)
+    group_of = {cluster: group for group in found for cluster in group}
+    apart, natural = _apart_clusters(assessment), _natural_clusters(assessment)
+
+    def standing(cluster: int) -> Standing:
+        separation: Separation = "apart" if cluster in apart else "unclear"
+        if len(group_of[cluster]) > 1 and (len(found) > 1 or not assessment.has_structure):
+            separation = "cut"
+        return Standing(separation, _firmness(assessment, cluster), cluster in natural)
+
+    def kind(border: Border) -> BorderKind:
+        if len(found) > 1 and border.second in group_of[border.first]:
+            return "absent"
+        return "real" if is_real(border) else "unknown"
+
+    return Judgement(
+        word(assessment),
+        _strength(assessment, natural),
+        tuple(map(standing, range(assessment.k))),
+        found,
+        {border: kind(border) for border in assessment.borders},
+    )
+
+
+def _apart_clusters(assessment: Assessment) -> set[int]:
+    """Return the clusters that have borders, all of which are real."""
+    if not shows_groups(assessment):
+        return set()
+    bordered, in_doubt = set(), set()
+    for border in assessment.borders:
+        bordered |= {border.first, border.second}
+        if not is_real(border):
+            in_doubt |= {border.first, border.second}
+    return bordered - in_doubt
+
+
+def _natural_clusters(assessment: Assessment) -> set[int]:
+    """Return the clusters that are apart and not doubtful, provided that they are most."""
+    apart = _apart_clusters(assessment)
+    if not _are_most(apart, assessment):
+        return set()
+    firm = {cluster for cluster in apart if _firmness(assessment, cluster) != "doubtful"}
+    return firm if _are_most(firm, assessment) else set()
+
+
+def _are_most(clusters: set[int], assessment: Assessment) -> bool:
+    """Return whether they are over half, both of the clusters and of the clustered rows."""
+    share = sum(assessment.shares[cluster] for cluster in clusters)
+    return 2 * len(clusters) > assessment.k and bool(2 * share > sum(assessment.shares))
+
+
+def _strength(assessment: Assessment, natural: set[int]) -> Strength:
+    if not natural:
+        return "weak" if shows_groups(assessment) else "none"
+    is_sure = len(natural) == assessment.k and assessment.p_value < STRONG_P_VALUE
+    return "strong" if is_sure else "moderate"
+
+
+# --- Which is best ---
+
+
+@dataclass(frozen=True)
+class Order:
+    """Some candidates, best first."""
+
+    ranked: tuple[Assessment, ...]
+    ties: tuple[Assessment, ...]  # the others that are within noise of the first
+    as_cuts: bool  # they are ordered by their use as cuts, and not by their expected ARI
+
+
+def order(assessments: Sequence[Assessment]) -> Order:
+    """Return them by expected ARI; or as cuts, if the likeliest is not natural and all can be refitted."""
+    real = [one for one in assessments if one.beats_shuffling]
+    shuffled = [one for one in assessments if not one.beats_shuffling]
+    if len(real) < 2:
+        return Order((*real, *shuffled), (), bool(real) and _are_cuts(real))
+    real.sort(key=lambda one: -one.expected_ari)
+    as_cuts = _are_cuts(real)
+    first, *others = _behind_their_wholes(order_cuts(real) if as_cuts else real)
+    is_tied = _ties_as_cuts if as_cuts else _ties_as_groups
+    ties = [one for one in others if is_tied(first, one) and not one.is_part_of(first)]
+    return Order((first, *others, *shuffled), tuple(ties), as_cuts)
+
+
+def _are_cuts(likeliest_first: Sequence[Assessment]) -> bool:
+    return all(one.has_recipe for one in likeliest_first) and not is_natural(likeliest_first[0])
+
+
+def order_cuts(cuts: Sequence[Assessment]) -> list[Assessment]:
+    """Return first, of the usable cuts that reproduce about as well as any, the one that explains most."""
+    usable = [one for one in cuts if is_usable(one)] or cuts
+    best = max((one.reproducibility.value for one in usable), default=0)
+    enough = max(best - ARI_NOISE, REPRODUCIBLE_ARI) if is_reproducible(best) else best - ARI_NOISE
+
+    def merit(one: Assessment) -> tuple[bool, bool, bool, float]:
+        is_enough = one.reproducibility.value >= enough
+        lead = one.explained if is_enough else one.reproducibility.value
+        return is_balanced(one), not one.rests_on_one_column, is_enough, lead
+
+    return sorted(cuts, key=merit, reverse=True)
+
+
+def is_balanced(assessment: Assessment) -> bool:
+    return bool(min(assessment.shares) >= LEAST_CUT_SHARE)
+
+
+def is_usable(cuts: Assessment) -> bool:
+    return is_balanced(cuts) and not cuts.rests_on_one_column
+
+
+def _behind_their_wholes(ranked: Sequence[Assessment]) -> list[Assessment]:
+    """Return the same order, but no labeling is ahead of one that it is with some rows left out."""
+
+    def place(one: Assessment) -> tuple[int, float]:
+        wholes = (at for at, other in enumerate(ranked) if other is one or one.is_part_of(other))
+        return max(wholes), -one.coverage
+
+    return sorted(ranked, key=place)
+
+
+def _ties_as_cuts(first: Assessment, other: Assessment) -> bool:
+    if is_usable(first) and not is_usable(other):
+        return False
+    lead = first.reproducibility.value - other.reproducibility.value
+    noise = math.hypot(first.reproducibility.margin, other.reproducibility.margin)
+    return lead <= ARI_NOISE + noise
+
+
+def _ties_as_groups(first: Assessment, other: Assessment) -> bool:
+    return abs(first.expected_ari - other.expected_ari) < ARI_NOISE

@@ -1,0 +1,85 @@
+"""Given only labels: which built-in clusterer could have made them?"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from clustersense._clustering.candidate import Candidate, Recipe
+from clustersense._clustering.clusterers import KMEANS, Failure, built_in
+from clustersense._clustering.families import Family, named_families
+from clustersense._data.dataset import Dataset
+from clustersense._data.rows import Rows
+from clustersense._data.sampling import random_rows
+from clustersense._spaces.axes import dense
+from clustersense._stats.crosstab import cross_table
+from clustersense._utils.arrays import Floats, Ints
+from clustersense.metrics._pairs import adjusted_rand
+
+_ROWS = 5000  # as many as Ward's method takes
+_SAME_ARI = 0.95  # no further family is tried, as only rows at the borders differ
+_ARI_MARGIN = 0.03  # by which a later family must win. Less is sampling noise
+
+
+class Surrogate(NamedTuple):
+    """A recipe that stands in for the unknown one, and how well it reproduces the labels."""
+
+    recipe: Recipe
+    ari: float
+    overlaps: Floats  # per cluster: the Jaccard index with its best match
+
+
+def best_family(dataset: Dataset) -> Surrogate:
+    """Return the simplest family that reproduces the dataset's labels about as well as any."""
+    k = dataset.partition.k
+    best = Surrogate(Recipe.behind(KMEANS, k), -1.0, np.zeros(k))
+    for surrogate in _families(dataset):
+        if surrogate.ari > best.ari + _ARI_MARGIN:
+            best = surrogate
+        if best.ari >= _SAME_ARI:
+            break
+    return best
+
+
+def best_candidate(dataset: Dataset, candidates: Sequence[Candidate]) -> Surrogate | None:
+    """Return the candidate of a search that is nearest to the dataset's labels."""
+    surrogates = []
+    for candidate in candidates:
+        assert candidate.recipe is not None
+        codes = dataset.rows.codes
+        given = codes if candidate.positions is None else codes[candidate.positions]
+        surrogates.append(_compared(candidate.recipe, given, candidate.codes, dataset.partition.k))
+    return max(surrogates, key=lambda surrogate: surrogate.ari, default=None)
+
+
+def _families(dataset: Dataset) -> Iterator[Surrogate]:
+    sample, k = dataset.rows.take(dataset.positions_to_fit(_ROWS)), dataset.partition.k
+    for family in named_families():
+        rows, refit = _refit(family, dataset, sample)
+        if not isinstance(refit, Failure):
+            yield _compared(Recipe.behind(built_in(family), k), sample.codes[rows], refit, k)
+
+
+def _compared(recipe: Recipe, given: Ints, refit: Ints, k: int) -> Surrogate:
+    # The table leaves out negative codes, but the refit's noise must count as a cluster.
+    table = cross_table(given, refit + 1, (k, int(refit.max()) + 2))
+    shared = table.dense()
+    overlaps = shared / np.maximum(table.row_sums[:, None] + table.column_sums - shared, 1)
+    return Surrogate(recipe, adjusted_rand(table), overlaps[:, 1:].max(axis=1, initial=0))
+
+
+def _refit(family: Family, dataset: Dataset, sample: Rows) -> tuple[Ints, Ints | Failure]:
+    """Some of the rows, and the family's labels for them. One that knows no noise never sees any."""
+    algorithm, clusterer, codes = family.load(), built_in(family), sample.codes
+    inputs = dense(clusterer.inputs(dataset.space, sample))
+    rows = np.flatnonzero(codes >= 0) if family.takes_k else np.arange(len(codes))
+    if algorithm.refine is None:
+        rows = rows[
+            np.sort(random_rows(len(rows), algorithm.refit_rows or len(rows), dataset.random_state))
+        ]
+        return rows, clusterer.fit(inputs[rows], dataset.partition.k, dataset.random_state)
+    # A fresh fit might find another of its many solutions, so it starts from the labels.
+    try:
+        return rows, algorithm.refine(inputs[rows], codes[rows])
+    except ValueError as error:  # such as too few distinct rows for a covariance
+        return rows, Failure.of(error)
