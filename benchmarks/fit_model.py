@@ -25,6 +25,7 @@ from scipy.special import expit
 from benchmarks.model_examples import (
     GENERATED,
     REAL,
+    WITH_GROUPS,
     PoolExample,
     Task,
     border_example,
@@ -242,8 +243,9 @@ def main() -> None:
 
     # The probe's values key the measures, so that they are taken again if a formula changes.
     memory = Memory(options.cache, verbose=0)
-    generated = [task for task in tasks if task.kind in GENERATED]
-    borders = memory.cache(_keyed)(probe_borders(), _for_each, border_example, generated)
+    # Borders are judged only in tables that have groups, so they are learnt from those.
+    grouped = [task for task in tasks if task.kind in WITH_GROUPS]
+    borders = memory.cache(_keyed)(probe_borders(), _for_each, border_example, grouped)
     *held_out_borders, border = fit_folds(fit_border, borders)
     probe = probe_features(border)
     pools = [

@@ -19,7 +19,8 @@ from clustersense._stats.neighbours import Graph
 from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.threads import fitting
 
-GENERATED = ("grouped", "unequal", "realistic", "lone_column", "structureless", "misleading")
+WITH_GROUPS = ("grouped", "unequal", "realistic", "lone_column")
+GENERATED = (*WITH_GROUPS, "structureless", "misleading")
 REAL = ("whole", "classes")
 
 _BORDERS_PER_CANDIDATE = 2  # so that candidates with many borders do not dominate
@@ -86,7 +87,7 @@ def border_example(task: Task) -> tuple[Features, Floats] | None:
     rng, inputs, targets = np.random.default_rng(task.number), [], []
     with fitting():
         truth, views, clusterings = solved(task)
-        for codes in rng.permutation(clusterings)[::2]:
+        for codes in rng.permutation(clusterings):
             moments = cluster_moments(views.smoothed, codes)
             borders = measure_borders(views.smoothed, views.graph, codes, moments)
             drawn = rng.permutation(len(borders.dip))[:_BORDERS_PER_CANDIDATE]

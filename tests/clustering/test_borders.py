@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from clustersense._clustering.borders import measure_borders, cluster_moments
+from clustersense._clustering.borders import cluster_moments, measure_borders
 from clustersense._stats.neighbours import Graph
 
 

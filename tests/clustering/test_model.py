@@ -85,7 +85,9 @@ def test_the_p_value_is_a_share_of_the_null_scores_with_an_exponential_tail():
 
 def test_the_hedge_prefers_what_the_likely_answers_share_to_a_lone_favourite():
     aris = np.array([[1, 0.1, 0.1], [0.1, 1, 0.9], [0.1, 0.9, 1]])
-    assert expected_aris(aris, np.log([0.4, 0.35, 0.25])) == pytest.approx([0.46, 0.615, 0.605])
+    assert expected_aris(aris, 1.5 * np.log([0.4, 0.35, 0.25])) == pytest.approx(
+        [0.46, 0.615, 0.605]
+    )
 
 
 def test_a_clustering_from_outside_is_judged_among_the_pool_and_can_win():

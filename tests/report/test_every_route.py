@@ -1,5 +1,6 @@
 """The same labels and recipe get the same judgement from every verb, and weights reach all of it."""
 
+import json
 import pickle
 
 import numpy as np
@@ -155,3 +156,18 @@ def test_many_small_overlapping_groups_can_be_asked_for():
     found = cs.segment(3 * rng.normal(size=(40, 4))[truth] + rng.normal(size=(400, 4)), k=40)
     assert (found.k, min(found.sizes.values()) >= 5) == (40, True)
     assert adjusted_rand_score(truth, found.labels) > 0.5
+
+
+@pytest.mark.parametrize("command", ["segment", "tune", "rank"])
+def test_a_command_s_json_serves_as_labels(command, run, tmp_path):
+    customers(150).to_csv(tmp_path / "table.csv", index=False)
+    _, found, _ = run(command, "table.csv", "-k", "3-4", "--ignore", "segment", "--json")
+    (tmp_path / "found.json").write_text(found)
+    code, output, _ = run("report", "table.csv", "--labels", "found.json", "--json")
+    report = json.loads(output)
+    assert (code, report["verdict"], report["space"]) == (0, "separated", "prepared")
+    assert report["features"] == json.loads(found)["features"]
+
+    (tmp_path / "found.json").write_text("[1, 2]")
+    code, _, error = run("explain", "table.csv", "--labels", "found.json")
+    assert (code, "found.json is not what segment" in error) == (2, True)

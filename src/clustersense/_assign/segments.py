@@ -123,8 +123,9 @@ class Segments(StoredSegments):
         ----------
         data : table, array or path
             A pandas, Polars or Arrow table, a NumPy or sparse array, an AnnData, a file or a `DataFile`.
-        labels : str, array-like or path
-            A column's name, one label per row, or a file of labels.
+        labels : str, array-like, path or result
+            A column's name, one label per row, a file of labels, or a result of `segment`, `tune` or
+            `rank`, which brings its features and space.
         names : dict, optional
             What to call the clusters, by label. Results stay keyed by the labels.
         merge : dict, optional

@@ -8,7 +8,10 @@ from cyclopts import Parameter
 from clustersense._clustering.families import family_choices
 
 Labels = Annotated[
-    str, Parameter(help="The column that holds each row's cluster, or a file of labels.")
+    str,
+    Parameter(
+        help="The column that holds each row's cluster, a file of labels, or the JSON of segment, tune or rank."
+    ),
 ]
 Reference = Annotated[
     str | None, Parameter(help="A column of known groups to compare with, or a file of them.")

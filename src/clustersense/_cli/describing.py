@@ -73,7 +73,7 @@ def report(
     labels: Annotated[
         str | None,
         Parameter(
-            help="The column of clusters, or a file of them. Without it, segments are found."
+            help="A column or file of clusters, or the JSON of segment, tune or rank. Without it, segments are found."
         ),
     ] = None,
     key: Key = None,

@@ -6,12 +6,16 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import Annotated, Any, Literal, overload
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, overload
 
 from cyclopts import Group, Parameter
 
 import clustersense as cs
 from clustersense import _defaults as defaults
+
+if TYPE_CHECKING:
+    from clustersense._utils.types import LabelsLike
 
 
 @Parameter(name="*", group=Group("Reading the file", sort_key=3))
@@ -163,12 +167,14 @@ def k_values(text: str) -> Iterable[int]:
 
 
 @overload
-def labels_from(labels: str, key: str | None, column: str | None) -> "str | cs.LabelFile": ...
+def labels_from(labels: str, key: str | None, column: str | None) -> "LabelsLike": ...
 @overload
 def labels_from(labels: None, key: str | None, column: str | None) -> None: ...
-def labels_from(
-    labels: str | None, key: str | None, column: str | None
-) -> "str | cs.LabelFile | None":
+def labels_from(labels: str | None, key: str | None, column: str | None) -> "LabelsLike | None":
+    if labels and labels.lower().endswith(".json"):
+        from clustersense._cli.saved_result import SavedResult
+
+        return SavedResult.read(Path(labels))
     if key is None and column is None:
         return labels
     if labels is None:

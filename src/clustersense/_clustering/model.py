@@ -21,6 +21,8 @@ from clustersense._utils.arrays import Floats, Ints
 MODEL_FILE = "model.json"
 NETWORKS = ("border", "choice", "structure")
 
+# Cross-validated: at 1 real tables lose about 0.01 of ARI, and at 2 shapes lose 0.02.
+_TEMPERATURE = 1.5
 _FINALISTS = 3  # candidates that the test for groups looks at. One alone can be luck
 _TAIL_PARTS = 20  # the top 1/20 of the scores of tables with no groups is extrapolated
 
@@ -28,7 +30,7 @@ _TAIL_PARTS = 20  # the top 1/20 of the scores of tables with no groups is extra
 @dataclass(frozen=True)
 class Model:
     border: Network  # the log-odds that a border lies between two true groups
-    choice: Network  # a candidate's merit: the log of its chance of being the right one
+    choice: Network  # a candidate's merit: higher for one that is nearer the true groups
     structure: Network  # the log-odds that a finalist comes from a table with groups
     null_scores: (
         Floats  # sorted: `structure`, for generated tables with no groups that it never saw
@@ -69,11 +71,11 @@ def finalists(features: Features, merits: Floats) -> Features:
 
 
 def expected_aris(aris: Floats, merits: Floats) -> Floats:
-    """Return each one's mean ARI with the candidates, weighted by their chances of being right.
+    """Return each one's mean ARI with the candidates, weighted by a softmax of their merits.
 
     Choosing by it is a hedge: where the model is unsure, it takes what the likely answers share.
     """
-    return np.asarray(aris @ softmax(merits))
+    return np.asarray(aris @ softmax(merits / _TEMPERATURE))
 
 
 @dataclass(frozen=True)

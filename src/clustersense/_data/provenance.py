@@ -4,15 +4,27 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from clustersense._data.dataset import Dataset
 from clustersense._data.sources import Source
 from clustersense._utils import words
 from clustersense._utils.arrays import Array
 from clustersense._utils.errors import InputError
-from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.notices import Notice, Option, Topic
 from clustersense._utils.types import ServesAsLabels
 
 _LEFT_OUT_ROLES = ("ignored", "labels", "reference")
+_STORED = (
+    "chose_k",
+    "offered",
+    "was_searched",
+    "features",
+    "outcomes",
+    "left_out",
+    "roles",
+    "layer",
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +40,7 @@ class Provenance:
     outcomes: tuple[str, ...]
     left_out: Mapping[str, str]  # by column, its role
     roles: Mapping[str, str]
-    space: Any
+    space: Any  # None if it was an array, and has been through JSON
     weights: Any
     feature_names: tuple[str, ...] | None
     layer: str | None
@@ -54,8 +66,38 @@ class Provenance:
             index=source.index,
         )
 
+    def to_json(self) -> dict[str, Any]:
+        """Return what a command needs to read the table in the same way. Arrays are left out."""
+        stored = {name: getattr(self, name) for name in _STORED}
+        stored["space"] = self.space if isinstance(self.space, str) else None
+        stored["weights"] = self.weights if isinstance(self.weights, str) else None
+        return stored
+
+    @classmethod
+    def from_json(cls, labels: list[Any], stored: Mapping[str, Any]) -> Self:
+        """Return it without a recipe, which the assessment finds again among its own."""
+        return cls(
+            labels=np.array(labels, dtype=object),
+            recipe=None,
+            chose_k=bool(stored["chose_k"]),
+            offered=tuple(stored["offered"]),
+            was_searched=bool(stored["was_searched"]),
+            features=stored["features"] and tuple(stored["features"]),
+            outcomes=tuple(stored["outcomes"]),
+            left_out=dict(stored["left_out"]),
+            roles=dict(stored["roles"]),
+            space=stored["space"],
+            weights=stored["weights"],
+            feature_names=None,
+            layer=stored["layer"],
+            index=None,
+        )
+
     def has_same_space(self, other: Self) -> bool:
-        is_same_kind = self.space is other.space or str(self.space) == str(other.space)
+        are_names = isinstance(self.space, str) and isinstance(other.space, str)
+        is_same_kind = (
+            self.space == other.space if are_names else _are_equal(self.space, other.space)
+        )
         return is_same_kind and (self.offered, self.features) == (other.offered, other.features)
 
     def filling_in(self, options: Mapping[str, Any], source: Source) -> dict[str, Any]:
@@ -63,6 +105,10 @@ class Provenance:
         self._check_rows(source)
         filled = dict(options)
         if is_auto(options.get("space", "auto")):
+            if self.space is None:
+                raise InputError(
+                    "The result was made in an embedding. Give it again, as ", Option("space"), "."
+                )
             filled["space"] = self.space
         present = set(source.known_names)
         outcomes = [name for name in self.outcomes if name in present]
@@ -115,6 +161,11 @@ class Provenance:
 def provenance_of(labels: Any) -> Provenance | None:
     """Return the provenance of labels that are a result, and None for any others."""
     return labels.provenance if isinstance(labels, ServesAsLabels) else None
+
+
+def _are_equal(first: Any, second: Any) -> bool:
+    """Return whether two arrays, dense or sparse, hold the same points."""
+    return np.shape(first) == np.shape(second) and not (first != second).sum()
 
 
 def is_auto(space: Any) -> bool:

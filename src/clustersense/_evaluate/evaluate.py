@@ -142,8 +142,9 @@ def evaluate(
     data : table, array or path
         A pandas, Polars or Arrow table, a NumPy or sparse array, an AnnData, a file or a `DataFile`.
         A Dask table or a folder of Parquet files stays where it is.
-    labels : str, array-like or path
-        A column's name, one label per row, or a file of labels.
+    labels : str, array-like, path or result
+        A column's name, one label per row, a file of labels, or a result of `segment`, `tune` or
+        `rank`, which brings its features and space.
     reference : str, array-like or path, optional
         Known labels, given in the same way. They add the scores of `compare`.
     metric : str or callable, default "euclidean"

@@ -83,8 +83,9 @@ def explain(
     data : table, array or path
         A pandas, Polars or Arrow table, a NumPy or sparse array, an AnnData, a file or a `DataFile`.
         A Dask table or a folder of Parquet files stays where it is.
-    labels : str, array-like or path
-        A column's name, one label per row, or a file of labels.
+    labels : str, array-like, path or result
+        A column's name, one label per row, a file of labels, or a result of `segment`, `tune` or
+        `rank`, which brings its features and space.
     outcomes : str or list of str, optional
         Columns that the clustering did not see, such as churn, to compare between clusters.
     text : str or list of str, optional

@@ -103,6 +103,8 @@ class Ranking(TableResult, Plottable, Saveable, ServesAsLabels):
             "lineage": self.lineage,
             "failed": self.failed,
             "structure": self.structure,
+            "provenance": self.provenance.to_json(),
+            "labels": self.provenance.labels,
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:

@@ -108,6 +108,7 @@ class Segmentation(TableResult, Plottable, HasSegments, ServesAsLabels):
             "reproducibility": self.reproducibility,
             "reproducibility_interval": self.reproducibility_interval,
             "structure": self.structure,
+            "provenance": self.provenance.to_json(),
             "labels": self.labels,
             "confidence": self.confidence,
         }

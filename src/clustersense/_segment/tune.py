@@ -120,6 +120,7 @@ class Tuning(TableResult, Plottable, HasSegments, ServesAsLabels):
             "rows_used": self.rows_used,
             "reproducibility": self.reproducibility,
             "reproducibility_interval": self.reproducibility_interval,
+            "provenance": self.provenance.to_json(),
             "labels": self.labels,
             "confidence": self.confidence,
         }

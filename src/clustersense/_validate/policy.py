@@ -23,7 +23,8 @@ STRONG_P_VALUE = 0.01  # the stricter convention
 
 # A border's chance of parting two true groups. benchmarks/fit_model gives the calibration.
 REAL_BORDER_CHANCE = 0.7
-ABSENT_BORDER_CHANCE = 0.5
+LIKELY_BORDER_CHANCE = 0.5
+ABSENT_BORDER_CHANCE = 0.3
 # Nats a row by which a mixture may beat one Gaussian on a unimodal union. See benchmarks/merging.
 UNIMODAL_GAIN = 0.1
 
@@ -106,8 +107,9 @@ def is_real(border: Border) -> bool:
 
 
 def shows_groups(assessment: Assessment) -> bool:
-    """Return whether the clusters follow at least one of the table's own divisions."""
-    return any(map(is_real, assessment.borders)) and assessment.beats_shuffling
+    """Return whether the clusters probably follow at least one of the table's own divisions."""
+    likeliest = max((border.chance for border in assessment.borders), default=0)
+    return likeliest >= LIKELY_BORDER_CHANCE and assessment.beats_shuffling
 
 
 def groups(assessment: Assessment) -> tuple[Group, ...]:

@@ -1,0 +1,28 @@
+"""The JSON of `segment`, `tune` or `rank`, read back as labels."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from clustersense._data.provenance import Provenance
+from clustersense._utils.errors import InputError
+from clustersense._utils.types import ServesAsLabels
+
+
+@dataclass(frozen=True)
+class SavedResult(ServesAsLabels):
+    provenance: Provenance
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            stored = json.loads(path.expanduser().read_bytes())
+            return cls(Provenance.from_json(stored["labels"], stored["provenance"]))
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise InputError(
+                f"{path} is not what segment, tune or rank prints with --json. "
+                "To apply saved segments, use the assign command."
+            ) from None
