@@ -1,3 +1,6 @@
+import sys
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -17,6 +20,8 @@ def add_family(monkeypatch):
     """Register a family for one test."""
 
     def add(name, algorithm, **row):
-        monkeypatch.setitem(FAMILIES, name, Family(name, name, lambda: algorithm, **row))
+        file = SimpleNamespace(ALGORITHM=algorithm)
+        monkeypatch.setitem(sys.modules, f"{Family.__module__}.{name}", file)
+        monkeypatch.setitem(FAMILIES, name, Family(name, name, **row))
 
     return add

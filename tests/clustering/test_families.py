@@ -45,8 +45,8 @@ def test_a_name_has_other_spellings(spelling, title):
 
 
 def test_a_family_of_the_pool_alone_cannot_be_asked_for():
-    with pytest.raises(cs.InputError, match="no built-in clusterer 'peaks'"):
-        as_clusterer("peaks")
+    with pytest.raises(cs.InputError, match="no built-in clusterer 'density_peaks'"):
+        as_clusterer("density_peaks")
 
 
 def test_a_new_family_works_by_name_and_in_the_pool(add_family, blobs):
@@ -84,8 +84,8 @@ def test_of_families_that_all_reproduce_the_labels_the_simplest_is_refitted(blob
 @pytest.mark.parametrize("command", ["tune", "stability"])
 def test_a_new_family_shows_in_the_help_without_being_loaded(command):
     script = (
-        "from clustersense._clustering.families import register;"
-        "register('birch', 'BIRCH')(lambda: 1 / 0);"
+        "from clustersense._clustering.families import FAMILIES, Family;"
+        "FAMILIES['birch'] = Family('birch', 'BIRCH');"
         f"from clustersense._cli import main; main([{command!r}, '--help'])"
     )
     shown = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout

@@ -3,7 +3,7 @@ import pytest
 
 import clustersense as cs
 from clustersense._clustering.codes import canonical
-from clustersense._clustering.families import FAMILIES, Family, kmeans
+from clustersense._clustering.families import FAMILIES, kmeans
 from clustersense._clustering.families.base import Algorithm, Job
 from clustersense._clustering.pool import FailedFit, Pool, failure_notices, pool_jobs
 from clustersense._spaces.axes import unit_scale
@@ -17,19 +17,15 @@ def propose(points, least_rows=5, wanted=None, n_jobs=1):
 
 
 @pytest.fixture
-def only(monkeypatch, add_family):
+def only(add_family):
     """Make a pool of these jobs alone."""
 
     def replace(*jobs):
         for name in list(FAMILIES):
-            monkeypatch.setitem(FAMILIES, name, Family(name, name, _no_jobs))
+            add_family(name, Algorithm(None, jobs=[]), pool_only=True)
         add_family("own", Algorithm(None, jobs), pool_only=True)
 
     return replace
-
-
-def _no_jobs():
-    return Algorithm(None, jobs=[])
 
 
 def test_the_jobs_keep_the_order_that_names_candidates_and_breaks_ties():

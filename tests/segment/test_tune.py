@@ -46,7 +46,7 @@ def test_the_winner_maximises_the_hybrid_score_at_every_alpha():
 )
 def test_winning_ranges_agree_with_brute_force(points, alpha):
     values = [(1 - alpha) * silhouette + alpha * jsd for silhouette, jsd in points]
-    ranges = winning_ranges([Scores(*point) for point in points])
+    ranges = winning_ranges({at: Scores(*point) for at, point in enumerate(points)})
     winners = [at for at, (low, high) in ranges.items() if low <= alpha <= high]
     assert winners
     assert [values[at] for at in winners] == pytest.approx([max(values)] * len(winners))

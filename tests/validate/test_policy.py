@@ -41,6 +41,7 @@ class Case:
     rests_on_one_column: str | None = None
     has_recipe: bool = True
     whole: str | None = None
+    ari_with_others: float = 0.9
 
     def __post_init__(self):
         self.k = self.k or len(self.borders) + 1
@@ -49,6 +50,9 @@ class Case:
 
     def mixture_gain(self, clusters):
         return 0.02 if clusters in self.unimodal else 0.5
+
+    def agreement(self, other):
+        return min(self.ari_with_others, other.ari_with_others)
 
     def is_part_of(self, other):
         return self.whole == other.name
@@ -91,7 +95,8 @@ VERDICTS = {
     "one group halved": (
         Case(in_a_row(GAP, DOUBTED), unimodal=[(1, 2)]), "continuum", "weak", "acc",
     ),
-    "no real border": (Case(in_a_row(UNSURE, DOUBTED)), "continuum", "none", "uuu"),
+    "a likely border, and no real one": (Case(in_a_row(UNSURE, DOUBTED)), "continuum", "weak", "uuu"),
+    "no likely border": (Case(in_a_row((0.4, False), DOUBTED)), "continuum", "none", "uuu"),
     "no structure": (Case(k=3, has_structure=False), "continuum", "none", "ccc"),
     "a cluster too small to have a border": (
         Case(in_a_row(GAP, GAP), k=4), "overlapping", "moderate", "NNNu",
@@ -132,7 +137,7 @@ MERGES = {
         in_a_row(GAP, DOUBTED, DOUBTED), [(1, 2, 3)], "real absent absent", [(1, 2, 3)],
     ),
     "a chain is parted at its likeliest border": (
-        in_a_row(GAP, (0.3, False), DOUBTED), [(1, 2), (2, 3)], "real unknown absent", [(2, 3)],
+        in_a_row(GAP, (0.25, False), DOUBTED), [(1, 2), (2, 3)], "real unknown absent", [(2, 3)],
     ),
     "no advice to merge everything": (in_a_row(DOUBTED), [(0, 1)], "unknown", []),
 }  # fmt: skip
@@ -170,6 +175,20 @@ ORDERS = {
         [Case(in_a_row(GAP), name="a", expected_ari=0.6),
          Case(in_a_row(GAP, GAP), name="b", expected_ari=0.95, reproducibility=about(0.7))],
         "ba", "",
+    ),
+    "groups: the same k, and much the same fit": (
+        [Case(in_a_row(GAP), name="a", expected_ari=0.91), Case(in_a_row(GAP), name="b", expected_ari=0.95)],
+        "ba", "a",
+    ),
+    "groups: a small group halved, of which the model is sure": (
+        [Case(in_a_row(GAP, GAP), name="a", expected_ari=0.91, ari_with_others=0.95),
+         Case(in_a_row(GAP), name="b", expected_ari=0.95)],
+        "ba", "",
+    ),
+    "groups: two unlike answers, between which it is torn": (
+        [Case(in_a_row(GAP, GAP), name="a", expected_ari=0.71, ari_with_others=0.6),
+         Case(in_a_row(GAP), name="b", expected_ari=0.75)],
+        "ba", "a",
     ),
     "labels with no recipe are not ordered as cuts": (
         [cuts("a", 3, about(0.9), 0.6), cuts("b", 3, Estimate(), 0.4, has_recipe=False, expected_ari=0.7)],

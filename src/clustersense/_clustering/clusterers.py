@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -46,11 +46,9 @@ class Clusterer:
     takes_k: bool = True
     most_rows: int | None = None  # it is fitted on a sample of a larger table
     estimator: Any = None
-    encode: Callable[[Space, Rows], Points] | None = (
-        None  # if it does not cluster the space's points
-    )
-
+    encode: Callable[[Space, Rows], Points] | None = None  # in place of the space's points
     by_distances: bool = False
+    least_restarts: int = 0  # even in a quick refit
 
     def inputs(self, space: Space, rows: Rows) -> Points:
         """What it clusters, with one row for each of these."""
@@ -82,7 +80,7 @@ class Clusterer:
     ) -> list[Ints | Failure]:
         """Cluster codes for each k, with −1 for noise. None stands for the estimator's own k."""
         try:
-            cut = self.prepare(points, seed, restarts)
+            cut = self.prepare(points, seed, max(restarts, self.least_restarts))
         except Exception as error:
             return [Failure.of(error)] * len(ks)
         return [_attempt(cut, k, points.shape[0], noise) for k in ks]
@@ -138,17 +136,6 @@ def built_in(family: Family) -> Clusterer:
         encode=algorithm.encode,
         by_distances=family.by_distances,
     )
-
-
-def with_restarts(clusterer: Clusterer, restarts: int) -> Clusterer:
-    """It makes at least so many, even in a quick refit."""
-    return replace(clusterer, prepare=partial(_restarting, clusterer.prepare, restarts))
-
-
-def _restarting(
-    prepare: Callable[..., Cut], least: int, points: Points, seed: int, restarts: int
-) -> Cut:
-    return prepare(points, seed, max(least, restarts))
 
 
 def _on_dense(prepare: Prepare, points: Points, seed: int, restarts: int) -> Cut:

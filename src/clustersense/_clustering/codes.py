@@ -31,6 +31,14 @@ def ari(first: Ints, second: Ints) -> float:
     return adjusted_rand(cross_table(first, second))
 
 
+def jaccard_overlaps(first: Ints, second: Ints, k: int) -> Floats:
+    """Return each of the first's k clusters against each of the second's. Noise matches nothing."""
+    table = cross_table(first + 1, second + 1, (k + 1, max(int(second.max()), 0) + 2))
+    shared = table.dense()
+    unions = table.row_sums[:, None] + table.column_sums - shared
+    return np.asarray(shared / np.maximum(unions, 1))[1:, 1:]
+
+
 def centroids(points: Floats, codes: Ints, weights: Floats | None = None) -> Floats:
     membership = np.eye(codes.max() + 1)[codes]
     if weights is not None:

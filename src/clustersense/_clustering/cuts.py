@@ -4,6 +4,7 @@ They are k-means clusters of the space itself, from enough starts that the seed 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy import sparse
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.candidate import Candidate, Recipe, on_every_row
-from clustersense._clustering.clusterers import KMEANS, with_restarts
+from clustersense._clustering.clusterers import KMEANS
 from clustersense._clustering.codes import centroids, nearest_centre
 from clustersense._clustering.labelling import label_by_centres
 from clustersense._data.dataset import Dataset
@@ -26,7 +27,7 @@ _STARTS = 24
 _FINISHED_STARTS = 4
 _REFIT_RESTARTS = 5  # for a half or a resample: a third of the time, for much the same fit
 
-_CAREFUL_KMEANS = with_restarts(KMEANS, _REFIT_RESTARTS)
+_CAREFUL_KMEANS = replace(KMEANS, least_restarts=_REFIT_RESTARTS)
 
 
 def find_cuts(dataset: Dataset, ks: Sequence[int], least_rows: int) -> list[Candidate]:

@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from clustersense import _defaults as defaults
+from clustersense._clustering.codes import jaccard_overlaps
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label
 from clustersense._evaluate.compare import match_clusters
@@ -18,7 +19,7 @@ from clustersense._explain.explain import explain_dataset
 from clustersense._results.result import NOT_IN_JSON
 from clustersense._stats.crosstab import CrossTable, cross_table
 from clustersense._utils import words
-from clustersense._utils.arrays import Floats, Ints
+from clustersense._utils.arrays import Ints
 from clustersense._validate.assessment import Assessment
 from clustersense.metrics._jsd import Scoring
 
@@ -63,15 +64,15 @@ class Lineage:
 
 
 def trace_lineage(dataset: Dataset, best_first: Sequence[Assessment]) -> Lineage:
-    drawable = [one for one in best_first if one.partition.k <= defaults.LINEAGE_MOST_CLUSTERS]
+    drawable = [one for one in best_first if one.k <= defaults.LINEAGE_MOST_CLUSTERS]
     shown = drawable[: defaults.LINEAGE_SOLUTIONS]
     if not shown:
         return Lineage()
-    by_k = sorted(shown, key=lambda one: one.partition.k)
+    by_k = sorted(shown, key=lambda one: one.k)
     solutions = {one.name: _solution(dataset, one, shown) for one in by_k}
     if len(shown) == 1:
         return Lineage(tuple(solutions.values()))
-    tables = [_shared_rows(*pair) for pair in pairwise(by_k)]
+    tables = [cross_table(a.codes, b.codes, (a.k, b.k)) for a, b in pairwise(by_k)]
     pairs = zip(pairwise(solutions.values()), tables, strict=True)
     return Lineage(
         tuple(solutions.values()),
@@ -81,30 +82,15 @@ def trace_lineage(dataset: Dataset, best_first: Sequence[Assessment]) -> Lineage
     )
 
 
-def _shared_rows(first: Assessment, second: Assessment) -> CrossTable:
-    return cross_table(first.codes, second.codes, (first.partition.k, second.partition.k))
-
-
-def _best_overlaps(own: Assessment, other: Assessment) -> Floats:
-    shared = _shared_rows(own, other).dense()
-    either = own.partition.sizes[:, None] + other.partition.sizes - shared
-    return np.asarray((shared / either).max(axis=1))
-
-
 def _solution(dataset: Dataset, own: Assessment, shown: Sequence[Assessment]) -> Solution:
-    partition = own.partition
-    overlaps = np.min([_best_overlaps(own, other) for other in shown], axis=0).tolist()
-    clusters = zip(
-        partition.labels,
+    best_matches = [jaccard_overlaps(own.codes, other.codes, own.k).max(axis=1) for other in shown]
+    nodes = map(
+        Node,
+        own.partition.labels,
         _descriptions(dataset, own),
-        partition.sizes.tolist(),
-        partition.shares.tolist(),
-        overlaps,
-        strict=True,
-    )
-    nodes = (
-        Node(label, description, rows, share, overlap)
-        for label, description, rows, share, overlap in clusters
+        own.partition.sizes.tolist(),
+        own.shares.tolist(),
+        np.min(best_matches, axis=0).tolist(),
     )
     return Solution(own.name, tuple(nodes))
 

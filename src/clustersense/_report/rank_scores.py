@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.codes import ari
 from clustersense._data.dataset import Dataset
 from clustersense._evaluate.compare import count_and_weigh, table_to_score
 from clustersense._explain.outcomes import Outcome, measure_outcomes
@@ -32,15 +31,14 @@ def internal_scores(dataset: Dataset, assessments: Sequence[Assessment]) -> list
 
 
 def pairwise_agreement(assessments: Sequence[Assessment]) -> Floats:
-    """The ARI, with the rows in no cluster as one more. Leaving them out would flatter a labeling."""
     agreement = np.eye(len(assessments))
     for (row, first), (column, second) in combinations(enumerate(assessments), 2):
-        agreement[row, column] = agreement[column, row] = ari(first.codes + 1, second.codes + 1)
+        agreement[row, column] = agreement[column, row] = first.agreement(second)
     return agreement
 
 
 def against_reference(dataset: Dataset, assessment: Assessment) -> dict[str, float]:
-    """Here too, rows in no cluster are one more. Those that have no reference are left out."""
+    """Return the scores, with rows in no cluster as one more. Those that have no reference are left out."""
     if dataset.rows.reference is None or dataset.rows.reference.max() < 0:
         return {}
     shape = int(dataset.rows.reference.max()) + 1, assessment.partition.k + 1

@@ -3,9 +3,9 @@
 The hybrid score is a line in α, so the winner at every α is known without a refit.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from clustersense._utils.arrays import Ints, spans
 from clustersense._utils.threads import fitting
 from clustersense.metrics._internal import mean_silhouette
 from clustersense.metrics._jsd import Profile, Scoring, charged_for_noise
+
+Key = TypeVar("Key")
 
 _SCORED_TOGETHER = 100  # clusterings that share one pass over the distances
 
@@ -70,17 +72,17 @@ def _jsd_scores(dataset: Dataset, sample: Rows, clusterings: Sequence[Ints]) -> 
     return list(dataset.workers.map(score, clusterings, "Scoring candidates"))
 
 
-def undominated(scores: Sequence[Scores]) -> list[int]:
-    """The Pareto frontier: candidates that no other beats on both, highest silhouette first."""
-    frontier: list[int] = []
-    for at in sorted(range(len(scores)), key=scores.__getitem__, reverse=True):
-        if not frontier or scores[at].jsd > scores[frontier[-1]].jsd:
-            frontier.append(at)
+def undominated(scores: Mapping[Key, Scores]) -> list[Key]:
+    """Return the Pareto frontier: those that no other beats on both, highest silhouette first."""
+    frontier: list[Key] = []
+    for key in sorted(scores, key=scores.__getitem__, reverse=True):
+        if not frontier or scores[key].jsd > scores[frontier[-1]].jsd:
+            frontier.append(key)
     return frontier
 
 
-def winning_ranges(scores: Sequence[Scores]) -> dict[int, tuple[float, float]]:
-    """The α from which, and up to which, each candidate that ever wins does so."""
+def winning_ranges(scores: Mapping[Key, Scores]) -> dict[Key, tuple[float, float]]:
+    """Return the α from which, and up to which, each candidate that ever wins does so."""
     remaining = undominated(scores)
     ranges = {}
     start = 0.0

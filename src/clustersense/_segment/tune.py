@@ -21,7 +21,14 @@ from clustersense._data.provenance import Provenance
 from clustersense._data.sample import Sample
 from clustersense._load import load, to_search
 from clustersense._results.pitfalls import flattering_map
-from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult, records
+from clustersense._results.result import (
+    NOT_IN_JSON,
+    Basis,
+    FrozenMap,
+    Plottable,
+    TableResult,
+    records,
+)
 from clustersense._segment.candidates import Rejection, fit_recipes, pool_candidates, read_recipes
 from clustersense._segment.scoring import Scores, score_clusterings, undominated, winning_ranges
 from clustersense._segment.settling import settle
@@ -58,21 +65,10 @@ class Placing:
     """The share of rows that it does not call noise."""
     alphas: tuple[float, float] | None
     """The range of α over which it wins, if it ever does."""
-    labels: Ints | None = field(repr=False, compare=False)
+    labels: Ints | None = field(repr=False, compare=False, metadata=NOT_IN_JSON)
     """For a candidate that ever wins."""
-    estimator: Any = field(repr=False, compare=False)
+    estimator: Any = field(repr=False, compare=False, metadata=NOT_IN_JSON)
     """An unfitted copy with the candidate's settings; None for a built-in family."""
-
-    def summary(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "k": self.k,
-            "score": self.score,
-            "silhouette": self.silhouette,
-            "jsd": self.jsd,
-            "coverage": self.coverage,
-            "alphas": self.alphas,
-        }
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -110,9 +106,9 @@ class Tuning(TableResult, Plottable, HasSegments, ServesAsLabels):
 
     def _fields(self) -> dict[str, Any]:
         return {
-            "best": self.best.summary(),
-            "frontier": [candidate.summary() for candidate in self.frontier],
-            "leaderboard": [candidate.summary() for candidate in self.leaderboard],
+            "best": self.best,
+            "frontier": self.frontier,
+            "leaderboard": self.leaderboard,
             "sizes": records(self.sizes, "rows"),
             "k": self.k,
             "alpha": self.alpha,
@@ -126,15 +122,10 @@ class Tuning(TableResult, Plottable, HasSegments, ServesAsLabels):
         }
 
     def _columns(self) -> dict[str, Sequence[Any]]:
-        board = self.leaderboard
+        board, names = self.leaderboard, ("name", "k", "score", "silhouette", "jsd", "coverage")
         ranges = [candidate.alphas or (np.nan, np.nan) for candidate in board]
         return {
-            "name": [candidate.name for candidate in board],
-            "k": [candidate.k for candidate in board],
-            "score": [candidate.score for candidate in board],
-            "silhouette": [candidate.silhouette for candidate in board],
-            "jsd": [candidate.jsd for candidate in board],
-            "coverage": [candidate.coverage for candidate in board],
+            **{name: [getattr(candidate, name) for candidate in board] for name in names},
             "wins_from": [start for start, _ in ranges],
             "wins_to": [end for _, end in ranges],
         }
@@ -266,7 +257,7 @@ def tune_dataset(
     if len(faults) < len(candidates):
         scores = {one: own for one, own in scores.items() if one not in faults}
         rejections = [*faults.values(), *rejections]
-    ranges = _winning_ranges(scores)
+    ranges = winning_ranges(scores)
     board = {
         one: _placing(one, own, alpha, ranges.get(one), assessments.get(one))
         for one, own in scores.items()
@@ -281,15 +272,14 @@ def tune_dataset(
     least_after = None if winner.positions is None else least
     settled = settle(dataset, assessments[winner].candidate.codes, least_after)
     best = board[winner] = replace(board[winner], labels=settled.labels)
-    placings = list(board.values())
     reproducibility = assessments[winner].reproducibility
     return Tuning(
         labels=settled.labels,
         k=best.k,
         alpha=alpha,
         best=best,
-        leaderboard=_best_first(placings, best),
-        frontier=tuple(placings[at] for at in undominated(list(scores.values()))),
+        leaderboard=_best_first(board.values(), best),
+        frontier=tuple(board[one] for one in undominated(scores)),
         rejected=FrozenMap((rejection.name, rejection.reason) for rejection in rejections),
         rejections=tuple(rejections),
         reproducibility=reproducibility.value,
@@ -308,18 +298,13 @@ def tune_dataset(
     )
 
 
-def _winning_ranges(scores: Mapping[Candidate, Scores]) -> dict[Candidate, tuple[float, float]]:
-    candidates = list(scores)
-    return {candidates[at]: alphas for at, alphas in winning_ranges(list(scores.values())).items()}
-
-
 def _assess_winners(
     judge: Judge, scores: Mapping[Candidate, Scores]
 ) -> dict[Candidate, Assessment]:
     """Return the assessments of those that would win at some α, until all that win pass."""
     assessments: dict[Candidate, Assessment] = {}
     left = dict(scores)
-    while winners := [one for one in _winning_ranges(left) if one not in assessments]:
+    while winners := [one for one in winning_ranges(left) if one not in assessments]:
         for winner, whole in zip(winners, on_every_row(judge.dataset, winners), strict=True):
             assessments[winner] = judge.assess(whole)
             if _fault(assessments[winner]):
@@ -443,7 +428,7 @@ def _placing(
     )
 
 
-def _best_first(board: Sequence[Placing], best: Placing) -> tuple[Placing, ...]:
+def _best_first(board: Iterable[Placing], best: Placing) -> tuple[Placing, ...]:
     """By score, but the winner comes first even where rounding puts a tied rival ahead."""
     others = [candidate for candidate in board if candidate is not best]
     return best, *sorted(others, key=lambda candidate: -candidate.score)

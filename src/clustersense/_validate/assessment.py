@@ -15,7 +15,7 @@ from clustersense import _defaults as defaults
 from clustersense._clustering.borders import cluster_moments, measure_borders
 from clustersense._clustering.candidate import Candidate, Recipe
 from clustersense._clustering.clusterers import Failure
-from clustersense._clustering.codes import explained_share, renumbered
+from clustersense._clustering.codes import ari, explained_share, renumbered
 from clustersense._clustering.cuts import find_cuts
 from clustersense._clustering.model import fitted_model
 from clustersense._clustering.one_column import disguised_column
@@ -150,6 +150,10 @@ class Assessment:
         """With the table's true groups, as the fitted model sees it. Rows in no cluster are wrong."""
         search = self.judge.search
         return search.expected_ari(self.codes[search.sample.positions])
+
+    def agreement(self, other: Self) -> float:
+        """Return their ARI, with the rows in no cluster as one more. Leaving them out would flatter."""
+        return ari(self.codes + 1, other.codes + 1)
 
     def is_part_of(self, whole: Self) -> bool:
         """Return whether these are the other's clusters, one to one, with some rows left out."""

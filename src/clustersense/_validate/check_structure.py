@@ -2,14 +2,14 @@
 
 from __future__ import annotations  # so that help() shows the names of types, not their parts
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.clusterers import KMEANS, Clusterer, Failure, as_clusterer
+from clustersense._clustering.clusterers import KMEANS, Clusterer, as_clusterer
 from clustersense._clustering.pipelines import in_own_space
 from clustersense._clustering.pool import failure_notices
 from clustersense._clustering.search import GroupSearch
@@ -36,6 +36,7 @@ from clustersense._utils.types import (
     SpaceLike,
     WeightsLike,
 )
+from clustersense._validate import sweep
 from clustersense._validate.policy import STRONG_P_VALUE, STRUCTURE_LEVEL
 from clustersense._validate.tightness import holds_answers, measure_tightness
 
@@ -180,12 +181,16 @@ class _Test(NamedTuple):
     name: str
     p_value: float
     finding: str
-    notices: tuple[Notice, ...] = ()
+    notices: Sequence[Notice] = ()
 
     @property
     def adjusted_p_value(self) -> float:
         """A weighted Bonferroni correction: each test has its own share of the level."""
         return self.p_value / _LEVEL_SHARES[self.name]
+
+    @property
+    def is_decisive(self) -> bool:
+        return self.adjusted_p_value < STRONG_P_VALUE
 
 
 def _is_significant(test: str, p_value: float) -> bool:
@@ -212,7 +217,7 @@ def find_structure(
         fact = f"Fewer than {defaults.VALLEY_LEAST_VALUES} rows are too few to show any structure."
         notices.append(Notice(Topic.STRUCTURE, fact))
     else:
-        tests = _run_until_decisive(_tests(search, clusterer, references))
+        tests = _run_tests(search, clusterer, references)
         notices += [notice for test in tests for notice in test.notices]
 
     p_value = min([1.0, *(test.adjusted_p_value for test in tests)])
@@ -243,23 +248,16 @@ def _about_map(judged_in: str) -> str:
     )
 
 
-def _tests(search: GroupSearch, clusterer: Clusterer, references: int) -> Iterator[_Test]:
-    """Yield the tests, cheapest first. Each runs only when it is asked for."""
-    yield _valley_test(search.sample)
-    yield _border_test(search)
-    # Among measurements, any curved or box-shaped cloud is tighter than its references.
-    if holds_answers(search.sample):
-        yield _tightness_test(search, clusterer, references)
-
-
-def _run_until_decisive(tests: Iterator[_Test]) -> list[_Test]:
-    done = []
+def _run_tests(search: GroupSearch, clusterer: Clusterer, references: int) -> list[_Test]:
+    """Return the outcomes of the tests, cheapest first, up to the first that is decisive."""
     with fitting():
-        for test in tests:
-            done.append(test)
-            if test.adjusted_p_value < STRONG_P_VALUE:
-                break
-    return done
+        tests = [_valley_test(search.sample)]
+        if not tests[-1].is_decisive:
+            tests.append(_border_test(search))
+        # Among measurements, any curved or box-shaped cloud is tighter than its references.
+        if not tests[-1].is_decisive and holds_answers(search.sample):
+            tests.append(_tightness_test(search, clusterer, references))
+    return tests
 
 
 def _valley_test(sample: SmoothedSample) -> _Test:
@@ -304,11 +302,5 @@ def _tightness_test(search: GroupSearch, clusterer: Clusterer, references: int) 
     else:
         how = "about as loose as"
     finding = f"Its clusters are {how} those of look-alike tables with no groups."
-    return _Test("tightness", p_value, finding, _about_failures(clusterer, tightness.failures))
-
-
-def _about_failures(clusterer: Clusterer, failures: Sequence[Failure]) -> tuple[Notice, ...]:
-    if not failures:
-        return ()
-    fact = f"{clusterer.name} failed in {words.count(len(failures), 'fit')}: {failures[0].reason}"
-    return (Notice(Topic.FAILED_FIT, fact),)
+    notices = sweep.failure_notices(clusterer, tightness.failures, tightness.n_fits, "fits")
+    return _Test("tightness", p_value, finding, notices)

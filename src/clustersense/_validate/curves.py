@@ -10,12 +10,11 @@ import numpy as np
 
 from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import Clusterer, Failure
-from clustersense._clustering.codes import renumbered
+from clustersense._clustering.codes import ari, renumbered
 from clustersense._clustering.families.kmeans import log_inertia
 from clustersense._clustering.families.mixture import fit_mixture, mixture_space
 from clustersense._data.sampling import bootstrap_rows, random_rows, spawn_seeds
 from clustersense._spaces.axes import reduce
-from clustersense._stats.crosstab import cross_table
 from clustersense._stats.distances import shared_row_distances
 from clustersense._stats.measures import Measure
 from clustersense._stats.moments import moments
@@ -24,7 +23,6 @@ from clustersense._utils.notices import Notice
 from clustersense._utils.workers import Workers
 from clustersense._validate.sweep import Sweep, failure_notices, in_place, restarts_for
 from clustersense.metrics import _internal as internal
-from clustersense.metrics._pairs import adjusted_rand
 
 Curve: TypeAlias = dict[int, float]  # by k
 Value = TypeVar("Value")
@@ -95,7 +93,7 @@ class Curves:
         curve = {}
         for k, fits in _successes_by_k(ks, outcomes).items():
             if len(fits) > 1:
-                agreements = [adjusted_rand(cross_table(a, b)) for a, b in pairwise(fits)]
+                agreements = [ari(a, b) for a, b in pairwise(fits)]
                 curve[k] = float(np.mean(agreements))
         return {"stability": curve}
 

@@ -39,6 +39,7 @@ SURROGATE_ARI = 0.75  # to stand in for it: about one in ten
 
 REPRODUCIBLE_ARI = 0.6  # between two halves: about four rows in five then agree
 ARI_NOISE = 0.05  # smaller differences change with the seed. See benchmarks/ties
+TORN_LEAD = 0.25  # of the lead that certainty would give: odds of 5 to 3. See benchmarks/ties
 
 LEAST_CUT_SHARE = 0.05  # taste: a smaller cut is not worth a plan of its own
 LOPSIDED_SHARE = 0.9  # taste: one cluster this large makes a labeling of little use
@@ -336,4 +337,10 @@ def _ties_as_cuts(first: Assessment, other: Assessment) -> bool:
 
 
 def _ties_as_groups(first: Assessment, other: Assessment) -> bool:
-    return abs(first.expected_ari - other.expected_ari) < ARI_NOISE
+    """Return whether the lead is small; and, for another k, small beside the most that it could be.
+
+    Halving one of many clear groups costs little ARI, but the model is in no doubt about it.
+    """
+    lead = abs(first.expected_ari - other.expected_ari)
+    is_torn = lead <= TORN_LEAD * (1 - first.agreement(other))
+    return lead < ARI_NOISE and (first.k == other.k or is_torn)

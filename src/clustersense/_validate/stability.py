@@ -10,12 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clustersense import _defaults as defaults
-from clustersense._clustering.clusterers import (
-    Clusterer,
-    Failure,
-    as_clusterer,
-    fit_dataset,
-)
+from clustersense._clustering.clusterers import Clusterer, Failure, as_clusterer, fit_dataset
+from clustersense._clustering.codes import ari, jaccard_overlaps
 from clustersense._clustering.labelling import label_rows
 from clustersense._clustering.pipelines import in_own_space
 from clustersense._data.checks import whole_number
@@ -25,7 +21,6 @@ from clustersense._data.sampling import bootstrap_rows, spawn_seeds
 from clustersense._load import load
 from clustersense._results import pitfalls
 from clustersense._results.result import Basis, Plottable, TableResult, keyed, records
-from clustersense._stats.crosstab import cross_table
 from clustersense._utils import words
 from clustersense._utils.arrays import Array, Flags, Floats, Ints, Points, read_only
 from clustersense._utils.errors import InputError
@@ -42,7 +37,6 @@ from clustersense._utils.types import (
 from clustersense._validate.choose_k import choose_for_dataset
 from clustersense._validate.policy import stability_reading
 from clustersense._validate.sweep import failure_notices, restarts_for
-from clustersense.metrics._pairs import adjusted_rand
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -282,16 +276,11 @@ def _refit(
     if isinstance(new, Failure):
         return new
 
-    # Noise takes place 0 on both sides: it counts against an overlap, but is nobody's match.
-    table = cross_table(old + 1, new + 1, (n_clusters + 1, int(new.max()) + 2))
-    intersections = table.dense()
-    unions = table.row_sums[:, None] + table.column_sums - intersections
-    overlaps = (intersections / np.maximum(unions, 1))[1:, 1:]
-
-    was_drawn = table.row_sums[1:] > 0
+    overlaps = jaccard_overlaps(old, new, n_clusters)
+    was_drawn = np.isin(np.arange(n_clusters), old)
     jaccard = np.where(was_drawn, overlaps.max(axis=1), np.nan)
     best_match = overlaps.argmax(axis=1)
-    return _Refit(rows, jaccard, best_match[old] == new, adjusted_rand(table))
+    return _Refit(rows, jaccard, best_match[old] == new, ari(old + 1, new + 1))
 
 
 def _mean_jaccard(refits: Sequence[_Refit]) -> Floats:

@@ -7,14 +7,13 @@ import numpy as np
 
 from clustersense._clustering.candidate import Candidate, Recipe
 from clustersense._clustering.clusterers import KMEANS, Failure, built_in
+from clustersense._clustering.codes import ari, jaccard_overlaps
 from clustersense._clustering.families import Family, named_families
 from clustersense._data.dataset import Dataset
 from clustersense._data.rows import Rows
 from clustersense._data.sampling import random_rows
 from clustersense._spaces.axes import dense
-from clustersense._stats.crosstab import cross_table
 from clustersense._utils.arrays import Floats, Ints
-from clustersense.metrics._pairs import adjusted_rand
 
 _ROWS = 5000  # as many as Ward's method takes
 _SAME_ARI = 0.95  # no further family is tried, as only rows at the borders differ
@@ -61,11 +60,8 @@ def _families(dataset: Dataset) -> Iterator[Surrogate]:
 
 
 def _compared(recipe: Recipe, given: Ints, refit: Ints, k: int) -> Surrogate:
-    # The table leaves out negative codes, but the refit's noise must count as a cluster.
-    table = cross_table(given, refit + 1, (k, int(refit.max()) + 2))
-    shared = table.dense()
-    overlaps = shared / np.maximum(table.row_sums[:, None] + table.column_sums - shared, 1)
-    return Surrogate(recipe, adjusted_rand(table), overlaps[:, 1:].max(axis=1, initial=0))
+    overlaps = jaccard_overlaps(given, refit, k).max(axis=1)
+    return Surrogate(recipe, ari(given, refit + 1), overlaps)  # the refit's noise must count
 
 
 def _refit(family: Family, dataset: Dataset, sample: Rows) -> tuple[Ints, Ints | Failure]:

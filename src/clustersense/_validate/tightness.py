@@ -34,8 +34,8 @@ class Tightness:
 
     observed: Floats  # by k
     references: Floats  # look-alike × k
-
     failures: Sequence[Failure]
+    n_fits: int
 
     def chance(self) -> tuple[float, float]:
         """That a look-alike leads by as much, less the margin, at any k; and the clearest lead."""
@@ -63,7 +63,7 @@ def measure_tightness(
     outcomes = workers.map_fits(task, list(enumerate(seeds)), "Clustering look-alike tables")
     by_table = np.array([values for values, _ in outcomes])
     failures = [failure for _, own in outcomes for failure in own]
-    return Tightness(by_table[0], by_table[1:], failures)
+    return Tightness(by_table[0], by_table[1:], failures, by_table.size)
 
 
 def holds_answers(sample: SmoothedSample) -> bool:
