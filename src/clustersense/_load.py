@@ -155,9 +155,11 @@ def as_labels_were_made(dataset: Dataset, provenance: Provenance | None) -> Data
     """Return the dataset with the features and space that made its labels, as far as is known."""
     if provenance is None:
         return replace(dataset, features_assumed=dataset.features is None)
-    notices = (*dataset.notices, *provenance.check_columns(dataset))
-    dataset = replace(dataset, offered=provenance.offered, notices=notices)
-    return to_search(dataset) if provenance.was_searched else dataset
+    provenance.check_columns(dataset)
+    dataset = replace(dataset, offered=provenance.offered)
+    if provenance.was_searched:
+        dataset = to_search(dataset)
+    return replace(dataset, notices=(*dataset.notices, *provenance.notices(dataset)))
 
 
 def _merge(labels: Any, options: Options) -> Merge:

@@ -4,7 +4,7 @@ import pytest
 import clustersense as cs
 from clustersense._clustering.codes import canonical
 from clustersense._clustering.families import FAMILIES, kmeans
-from clustersense._clustering.families.base import Algorithm, Job
+from clustersense._clustering.families.base import Algorithm, Job, PoolInput
 from clustersense._clustering.pool import FailedFit, Pool, failure_notices, pool_jobs
 from clustersense._spaces.axes import unit_scale
 from clustersense._utils.notices import Topic
@@ -13,7 +13,9 @@ from clustersense._utils.workers import Workers
 
 def propose(points, least_rows=5, wanted=None, n_jobs=1):
     points = unit_scale(points)
-    return Pool(points, 0, least_rows, wanted).propose(Workers(n_jobs))
+    return Pool(PoolInput(points, points, 0), np.arange(len(points)), least_rows).propose(
+        Workers(n_jobs), wanted
+    )
 
 
 @pytest.fixture

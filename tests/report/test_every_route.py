@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.cluster import KMeans
+from sklearn.cluster import DBSCAN, KMeans
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -167,7 +167,64 @@ def test_a_command_s_json_serves_as_labels(command, run, tmp_path):
     report = json.loads(output)
     assert (code, report["verdict"], report["space"]) == (0, "separated", "prepared")
     assert report["features"] == json.loads(found)["features"]
+    _, output, _ = run(
+        "rank", "table.csv", "--labels", "found.json", "--reference", "found.json", "--json"
+    )
+    (candidate,) = json.loads(output)["candidates"]
+    assert (candidate["name"], candidate["scores"]["ari"]) == ("found.json", 1)
 
     (tmp_path / "found.json").write_text("[1, 2]")
     code, _, error = run("explain", "table.csv", "--labels", "found.json")
     assert (code, "found.json is not what segment" in error) == (2, True)
+
+
+def test_rank_judges_labels_in_the_columns_that_a_report_would():
+    points, labels = triangle()
+    rng = np.random.default_rng(0)
+    unused = rng.normal(size=(len(points), 1)) + rng.normal(size=(len(points), 8))
+    table = pd.DataFrame(np.hstack([points, unused])).add_prefix("x")
+    ranking, report = cs.rank(table, {"mine": labels}), cs.report(table, labels)
+    assert ranking.features == report.features == ("x0", "x1")
+    assert ranking.verdicts["mine"] == report.verdict == "separated"
+
+
+def test_labels_with_noise_are_not_taken_for_a_search_s_own():
+    points, labels = triangle()
+    labels = np.where(np.arange(len(labels)) % 10 < 3, -1, labels)
+    assert cs.report(pd.DataFrame(points), labels, space="prepared").verdict == "separated"
+
+
+def test_rows_of_weight_0_do_not_part_two_candidates():
+    points, labels = triangle()
+    whole, weights = with_weightless_rows(pd.DataFrame(points))
+    candidates = {step: np.append(np.arange(300) // step % 3, labels) for step in (1, 7)}
+    ranking = cs.rank(whole, candidates, weights=weights)
+    assert ranking.agreement[1][7] == 1
+    assert all(node.survives for node in ranking.lineage.solutions[0].clusters)
+
+
+def test_rows_of_weight_0_do_not_fill_a_cluster_to_its_least_size():
+    points, _ = triangle()
+    points = np.vstack([points, 99 + np.random.default_rng(0).normal(0, 0.1, (100, 2))])
+    weights = np.repeat([1, 0], [len(points) - 98, 98])
+    with pytest.raises(cs.InputError, match="least size of 5 rows"):
+        cs.tune(points, DBSCAN(3, min_samples=2), weights=weights, min_size=5)
+
+
+@pytest.mark.parametrize("change", [{"ignore": "x0"}, {"outcomes": "x0"}, {"space": "raw"}])
+def test_a_recipe_does_not_speak_for_its_labels_in_another_space(change):
+    table = cloud(120)
+    found = cs.tune(table, KMeans(3, n_init=2))
+    assert "KMeans" in cs.report(table, found, space="prepared").methods
+    report = cs.report(table, found, **change)
+    assert "KMeans" not in report.methods
+    assert any("These segments were made from" in warning for warning in report.warnings)
+
+
+def test_rank_opens_an_array_as_its_result_did():
+    points, _ = triangle()
+    found = cs.segment(points, feature_names=["spend", "visits"])
+    ranking = cs.rank(points, {"found": found})
+    assert (ranking.features, ranking.provenance.chose_k) == (("spend", "visits"), True)
+    mixed = cs.rank(points, {"found": found, "two": found.labels > 0}, features="spend")
+    assert any("“found” were made from other columns" in warning for warning in mixed.warnings)

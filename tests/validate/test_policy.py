@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 from math import nan
+from types import SimpleNamespace
 
 import pytest
 
@@ -32,6 +33,7 @@ class Case:
     overlaps: tuple = ()
     reproducibility: Estimate = field(default_factory=lambda: about(0.9))
     has_structure: bool = True
+    was_tested: bool = True
     p_value: float = 0.001
     beats_shuffling: bool = True
     unimodal: tuple = ()  # the unions that one Gaussian fits
@@ -47,6 +49,11 @@ class Case:
         self.k = self.k or len(self.borders) + 1
         self.shares = self.shares or (1 / self.k,) * self.k
         self.overlaps = self.overlaps or (0.95,) * self.k
+
+    @property
+    def structure(self):
+        tests = {"borders": self.p_value} if self.was_tested else {}
+        return SimpleNamespace(found=self.has_structure, p_value=self.p_value, tests=tests)
 
     def mixture_gain(self, clusters):
         return 0.02 if clusters in self.unimodal else 0.5
@@ -98,6 +105,7 @@ VERDICTS = {
     "a likely border, and no real one": (Case(in_a_row(UNSURE, DOUBTED)), "continuum", "weak", "uuu"),
     "no likely border": (Case(in_a_row((0.4, False), DOUBTED)), "continuum", "none", "uuu"),
     "no structure": (Case(k=3, has_structure=False), "continuum", "none", "ccc"),
+    "too few rows to test": (Case(k=3, has_structure=False, was_tested=False), "continuum", "none", "uuu"),
     "a cluster too small to have a border": (
         Case(in_a_row(GAP, GAP), k=4), "overlapping", "moderate", "NNNu",
     ),

@@ -35,6 +35,7 @@ from clustersense._cli.options import (
     Reading,
     Relabelling,
     k_values,
+    labeling,
     labels_from,
     merges,
     noise_label,
@@ -130,7 +131,7 @@ def report(
     result = cs.report(
         reading.of(file),
         labels_from(labels, key, labels_column),
-        reference=reference,
+        reference=reference and labeling(reference),
         k=k_values(k) if k else None,
         clusterer=clusterer,
         metric=metric,
@@ -199,7 +200,7 @@ def evaluate(
         cs.evaluate(
             reading.of(file),
             labels_from(labels, key, labels_column),
-            reference=reference,
+            reference=reference and labeling(reference),
             metric=metric,
             exact=exact,
             **relabelling.options(),

@@ -171,17 +171,22 @@ def labels_from(labels: str, key: str | None, column: str | None) -> "LabelsLike
 @overload
 def labels_from(labels: None, key: str | None, column: str | None) -> None: ...
 def labels_from(labels: str | None, key: str | None, column: str | None) -> "LabelsLike | None":
-    if labels and labels.lower().endswith(".json"):
-        from clustersense._cli.saved_result import SavedResult
-
-        return SavedResult.read(Path(labels))
     if key is None and column is None:
-        return labels
+        return labels and labeling(labels)
     if labels is None:
         raise cs.InputError(
             "--key and --labels-column are about a file of labels. Name it with --labels."
         )
     return cs.LabelFile(labels, key=key, column=column)
+
+
+def labeling(name: str) -> "LabelsLike":
+    """Return the result that a .json file holds. Any other name is left for the verb to find."""
+    if not (name.lower().endswith(".json") and Path(name).expanduser().is_file()):
+        return name
+    from clustersense._cli.saved_result import SavedResult
+
+    return SavedResult.read(Path(name))
 
 
 def noise_label(text: str) -> str | int | None:

@@ -12,13 +12,14 @@ from clustersense._utils.types import ServesAsLabels
 
 @dataclass(frozen=True)
 class SavedResult(ServesAsLabels):
+    name: str
     provenance: Provenance
 
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
             stored = json.loads(path.expanduser().read_bytes())
-            return cls(Provenance.from_json(stored["labels"], stored["provenance"]))
+            return cls(path.name, Provenance.from_json(stored["labels"], stored["provenance"]))
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
         except (ValueError, LookupError, TypeError, RecursionError):

@@ -25,6 +25,7 @@ from clustersense._cli.options import (
     Reading,
     column_names,
     k_values,
+    labeling,
 )
 from clustersense._cli.output import (
     check_outputs,
@@ -142,10 +143,10 @@ def rank(
     source = open_table(reading.of(file), common.layer)
     result = cs.rank(
         source,
-        [*labelings, *column_names(clusterer)],
+        [*map(labeling, labelings), *column_names(clusterer)],
         k=k_values(k) if k else None,
         outcomes=column_names(outcome),
-        reference=reference,
+        reference=reference and labeling(reference),
         **common.options(),
     )
     rows = write_rows(source, {"segment": result.labels[result.best]}, write_best)

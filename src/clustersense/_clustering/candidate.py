@@ -43,6 +43,10 @@ class Candidate:
         """Return the codes of a sample: the one that was clustered, if it was not all the rows."""
         return self.codes[positions] if self.positions is None else self.codes
 
+    def counted_codes(self, dataset: Dataset) -> Ints:
+        """Return its codes without any for rows of weight 0, which no sample has."""
+        return self.codes[dataset.rows.is_counted] if self.positions is None else self.codes
+
 
 def on_every_row(dataset: Dataset, candidates: Sequence[Candidate]) -> list[Candidate]:
     """Return the candidates with a label for every row. Those that lack some share one sample."""

@@ -15,7 +15,7 @@ from clustersense._clustering.families.base import Cut, Prepare
 from clustersense._clustering.labelling import extend
 from clustersense._data.checks import whole_number
 from clustersense._data.dataset import Dataset
-from clustersense._data.labels import Label, partition_rows
+from clustersense._data.labels import partition_rows
 from clustersense._data.rows import Rows
 from clustersense._data.space import Space
 from clustersense._spaces.axes import dense, in_own_span
@@ -71,29 +71,24 @@ class Clusterer:
         return self.takes_k and (self.estimator is None or has_none)
 
     def sweep(
-        self,
-        points: Points,
-        ks: Sequence[int | None],
-        seed: int,
-        restarts: int = 0,
-        noise: Label = "auto",
+        self, points: Points, ks: Sequence[int | None], seed: int, restarts: int = 0
     ) -> list[Ints | Failure]:
         """Cluster codes for each k, with −1 for noise. None stands for the estimator's own k."""
         try:
             cut = self.prepare(points, seed, max(restarts, self.least_restarts))
         except Exception as error:
             return [Failure.of(error)] * len(ks)
-        return [_attempt(cut, k, points.shape[0], noise) for k in ks]
+        return [_attempt(cut, k, points.shape[0]) for k in ks]
 
     def fit(self, points: Points, k: int | None, seed: int, restarts: int = 0) -> Ints | Failure:
         return self.sweep(points, [k], seed, restarts)[0]
 
 
-def _attempt(cut: Callable[[Any], Any], k: int | None, n_rows: int, noise: Label) -> Ints | Failure:
+def _attempt(cut: Callable[[Any], Any], k: int | None, n_rows: int) -> Ints | Failure:
     if k == 1:
         return np.zeros(n_rows, dtype=np.int64)
     try:
-        codes, partition = partition_rows(cut(k), noise, "Its labels")
+        codes, partition = partition_rows(cut(k), "auto", "Its labels")
     except Exception as error:  # someone else's code may raise anything
         return Failure.of(error)
     if len(codes) != n_rows:

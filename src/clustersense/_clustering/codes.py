@@ -50,15 +50,8 @@ def nearest_centre(points: Floats, centres: Floats) -> Ints:
     return np.asarray(cdist(points, centres).argmin(axis=1))
 
 
-def share_nearest_own_centre(points: Floats, codes: Ints) -> float:
-    return float(np.mean(nearest_centre(points, centroids(points, codes)) == codes))
-
-
-def explained_share(points: Floats, codes: Ints, weights: Floats | None = None) -> float:
-    """The share of the variance that lies between the clusters."""
-    centred = points - np.average(points, axis=0, weights=weights)
-    sizes = np.bincount(codes, weights)
-    between = sizes @ (centroids(centred, codes, weights) ** 2).sum(axis=1)
-    return float(
-        between / sizes.sum() / (np.average((centred**2).sum(axis=1), weights=weights) or 1)
-    )
+def explained_share(points: Floats, codes: Ints) -> float:
+    """Return the share of the variance that lies between the clusters."""
+    centred = points - points.mean(axis=0)
+    between = np.bincount(codes) @ (centroids(centred, codes) ** 2).sum(axis=1)
+    return float(between / ((centred**2).sum() or 1))

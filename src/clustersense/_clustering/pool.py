@@ -1,7 +1,7 @@
 """The pool of candidate clusterings, which `tune` and `segment` both choose from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -47,8 +47,8 @@ def _pool_points(space: Space, rows: Rows) -> Floats:
 
 
 def _rerun(job: Job, k: int | None, inputs: Floats, seed: int, restarts: int) -> Cut:
-    fit = job.plan(PoolInput(inputs, seed, None if k is None else [k], inputs))[k]
-    return lambda _: Pool(np.nan_to_num(inputs), seed, defaults.SEGMENT_MIN_SIZE).tidy(fit())
+    fit = job.plan(PoolInput(inputs, inputs, seed, None if k is None else [k]))[k]
+    return lambda _: tidy(np.nan_to_num(inputs), fit(), defaults.SEGMENT_MIN_SIZE)
 
 
 class FailedFit(NamedTuple):
@@ -70,35 +70,23 @@ class Proposed(NamedTuple):
 
 @dataclass(frozen=True)
 class Pool:
-    points: Floats  # at unit scale
-    seed: int
-    least_rows: int
-    """A smaller cluster is dissolved into its neighbours."""
-    wanted: Sequence[int] | None = None
-    """The values of k to try; by default, each family's own."""
-    answers: Floats | None = None
-    """The same rows' columns, for the families that take the table."""
-    positions: Ints | None = None
-    """Where the rows are in their dataset."""
+    given: PoolInput
+    positions: Ints  # of its rows, in their dataset
+    least_rows: int  # a smaller cluster is dissolved into its neighbours
 
     @classmethod
-    def of(
-        cls, dataset: Dataset, positions: Ints, least_rows: int, wanted: Sequence[int] | None = None
-    ) -> Self:
+    def of(cls, dataset: Dataset, positions: Ints, least_rows: int) -> Self:
         space, rows = dataset.space, dataset.rows.take(positions)
         with fitting():
-            points, answers = _pool_points(space, rows), encode(space, rows)
-        return cls(points, dataset.random_state, least_rows, wanted, answers, positions)
+            given = PoolInput(_pool_points(space, rows), encode(space, rows), dataset.random_state)
+        return cls(given, positions, least_rows)
 
-    def propose(self, workers: Workers) -> Proposed:
-        """Every different clustering that the families find, in the order of their jobs."""
+    def propose(self, workers: Workers, ks: Sequence[int] | None = None) -> Proposed:
+        """Return every different clustering at these k, or at each family's own, in the jobs' order."""
         jobs = pool_jobs()
-        if (
-            self.answers is not None
-            and holds_levels(self.answers).mean() > defaults.POOL_MOST_LEVEL_SHARE
-        ):
+        if holds_levels(self.given.answers).mean() > defaults.POOL_MOST_LEVEL_SHARE:
             jobs = [job for job in jobs if not job.needs_measurements]
-        run = partial(self._run, PoolInput(self.points, self.seed, self.wanted, self.answers))
+        run = partial(self._run, replace(self.given, wanted=ks))
         outcomes = workers.map_fits(run, jobs, "Trying clusterings")
         found: dict[bytes, Candidate] = {}
         failures: list[FailedFit] = []
@@ -119,18 +107,17 @@ class Pool:
         clusterings, failures = {}, []
         for k, fit in fits.items():
             try:
-                clusterings[k] = self.tidy(fit())
+                clusterings[k] = tidy(given.points, fit(), self.least_rows)
             except Exception as error:
                 failures.append(FailedFit(job.method, k, Failure.of(error).reason))
         return clusterings, failures
 
-    def tidy(self, labels: Ints) -> Ints:
-        """Noise, and the rows of small clusters, join the nearest row of a large one."""
-        is_large = np.bincount(labels + 1)[labels + 1] >= self.least_rows
-        kept = np.where(is_large, labels, -1)
-        if kept.max() >= 0:
-            kept = complete(self.points, kept)
-        return canonical(kept)
+
+def tidy(points: Floats, labels: Ints, least_rows: int) -> Ints:
+    """Return codes in which noise, and small clusters, have joined the nearest row of a large one."""
+    is_large = np.bincount(labels + 1)[labels + 1] >= least_rows
+    kept = np.where(is_large, labels, -1)
+    return canonical(complete(points, kept) if kept.max() >= 0 else kept)
 
 
 def pool_jobs() -> list[Job]:

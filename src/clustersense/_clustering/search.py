@@ -13,7 +13,7 @@ from clustersense import _defaults as defaults
 from clustersense._clustering.candidate import Candidate
 from clustersense._clustering.features import Views
 from clustersense._clustering.model import Belief, fitted_model
-from clustersense._clustering.pool import FailedFit, Pool, Proposed
+from clustersense._clustering.pool import FailedFit, Pool, Proposed, tidy
 from clustersense._clustering.smoothed import SmoothedSample, smooth_sample
 from clustersense._data.dataset import Dataset
 from clustersense._load import to_search
@@ -40,10 +40,6 @@ class GroupSearch:
         searched = to_search(in_memory)
         return cls(dataset, searched, searched.representative_positions(defaults.SMOOTHED_ROWS))
 
-    def on(self, positions: Ints) -> Self:
-        """Return a search of other rows."""
-        return replace(self, positions=positions)
-
     @cached
     def judged(self) -> Dataset:
         """The rows where their borders are judged: in their own space, unless that is a map of another."""
@@ -69,14 +65,14 @@ class GroupSearch:
         """Return the pool's candidates: at these k, or by default at each family's own."""
         key = tuple(ks), least_rows
         if key not in self._pools:
-            pool = replace(self.pool, wanted=ks or None, least_rows=least_rows)
-            self._pools[key] = pool.propose(self.dataset.workers)
+            pool = replace(self.pool, least_rows=least_rows)
+            self._pools[key] = pool.propose(self.dataset.workers, ks or None)
         return self._pools[key].candidates
 
     @property
     def views(self) -> Views:
-        assert self.pool.answers is not None
-        return Views(self.sample.points, self.sample.graph, self.pool.points, self.pool.answers)
+        given = self.pool.given
+        return Views(self.sample.points, self.sample.graph, given.points, given.answers)
 
     @cached
     def belief(self) -> Belief | None:
@@ -97,7 +93,7 @@ class GroupSearch:
             sizes = np.bincount(codes[codes >= 0])
             kept = sizes[sizes >= least_rows].sum() / len(codes)
             with fitting():
-                tidied = replace(self.pool, least_rows=least_rows).tidy(codes)
+                tidied = tidy(self.pool.given.points, codes, least_rows)
                 expected = self.belief.expected_ari(tidied) if self.belief and tidied.any() else 0
             self._expected_aris[codes.tobytes()] = float(kept * expected)
         return self._expected_aris[codes.tobytes()]

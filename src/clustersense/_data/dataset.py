@@ -72,7 +72,7 @@ class Dataset:
     @property
     def n_counted(self) -> int:
         """The rows at hand, less any of weight 0."""
-        return int(np.count_nonzero(self.rows.counts))
+        return int(np.count_nonzero(self.rows.is_counted))
 
     @property
     def random_state(self) -> int:
@@ -110,7 +110,7 @@ class Dataset:
 
     def sample_positions(self, size: int, *, clustered: bool = False) -> Ints:
         codes = self.rows.codes
-        is_eligible = self.rows.counts & (codes >= 0) if clustered else self.rows.counts
+        is_eligible = self.rows.is_counted & (codes >= 0) if clustered else self.rows.is_counted
         if is_eligible.all():
             return stratified_rows(codes, size, self.seed)
         eligible = np.flatnonzero(is_eligible)
@@ -139,7 +139,7 @@ class Dataset:
             matrix = rows.embedding
         blocks = (values for _, values in in_blocks(table.columns, table.n_rows))
         order = content_order(blocks, matrix, table.n_rows)
-        return order if rows is self.rows else np.flatnonzero(self.rows.counts)[order]
+        return order if rows is self.rows else np.flatnonzero(self.rows.is_counted)[order]
 
     def shuffled_positions(self, size: int, seed: int | None = None) -> Ints:
         """At most `size` random rows. The order of rows and columns, and their units, change nothing."""
@@ -165,7 +165,7 @@ class Dataset:
         """Return `positions`, followed by further rows of each cluster that has too few there."""
         codes = self.rows.codes
         sampled = np.bincount(codes[positions] + 1, minlength=self.partition.k + 1)[1:]
-        available = np.bincount(codes[self.rows.counts] + 1, minlength=self.partition.k + 1)[1:]
+        available = np.bincount(codes[self.rows.is_counted] + 1, minlength=self.partition.k + 1)[1:]
         lacking = np.minimum(available, defaults.LEAST_SAMPLED_PER_CLUSTER) - sampled
         if lacking.max(initial=0) <= 0:
             return positions

@@ -1,6 +1,6 @@
 """What a result brings along when it is passed as labels: how its table was read and clustered."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ _STORED = (
     "chose_k",
     "offered",
     "was_searched",
+    "space_kind",
     "features",
     "outcomes",
     "left_out",
@@ -36,6 +37,7 @@ class Provenance:
     chose_k: bool  # the search settled on the number of clusters, with none given
     offered: tuple[str, ...]  # the columns that the space was fitted to, with any that it left out
     was_searched: bool  # that space was the one for finding groups
+    space_kind: str
     features: tuple[str, ...] | None
     outcomes: tuple[str, ...]
     left_out: Mapping[str, str]  # by column, its role
@@ -53,8 +55,9 @@ class Provenance:
             labels=labels,
             recipe=recipe,
             chose_k=chose_k,
-            offered=dataset.seen,
+            offered=_offered(dataset),
             was_searched=dataset.fitted_space is not None,
+            space_kind=dataset.space_kind.name,
             features=dataset.features,
             outcomes=tuple(name for name, role in roles.items() if role == "outcome"),
             left_out={name: role for name, role in roles.items() if role in _LEFT_OUT_ROLES},
@@ -82,6 +85,7 @@ class Provenance:
             chose_k=bool(stored["chose_k"]),
             offered=tuple(stored["offered"]),
             was_searched=bool(stored["was_searched"]),
+            space_kind=stored["space_kind"],
             features=stored["features"] and tuple(stored["features"]),
             outcomes=tuple(stored["outcomes"]),
             left_out=dict(stored["left_out"]),
@@ -94,11 +98,8 @@ class Provenance:
         )
 
     def has_same_space(self, other: Self) -> bool:
-        are_names = isinstance(self.space, str) and isinstance(other.space, str)
-        is_same_kind = (
-            self.space == other.space if are_names else _are_equal(self.space, other.space)
-        )
-        return is_same_kind and (self.offered, self.features) == (other.offered, other.features)
+        has_same_columns = (self.offered, self.features) == (other.offered, other.features)
+        return has_same_columns and _is_same_space(self.space, other.space)
 
     def filling_in(self, options: Mapping[str, Any], source: Source) -> dict[str, Any]:
         """Return a call's options, with the result's own wherever the call gives none."""
@@ -140,22 +141,38 @@ class Provenance:
                 "Pass the table as it was."
             )
 
-    def check_columns(self, dataset: Dataset) -> list[Notice]:
-        """Return a notice about outcomes that helped to make the labels. A missing column is an error."""
-        if dataset.features is not None or not dataset.space_kind.has_columns:
-            return []
-        if missing := [name for name in self.offered if name not in dataset.roles]:
+    def is_of(self, dataset: Dataset) -> bool:
+        """Return whether the dataset has the very columns and space that made the labels."""
+        kind, is_searched = dataset.space_kind, dataset.fitted_space is not None
+        if (kind.name, is_searched) != (self.space_kind, self.was_searched):
+            return False
+        if kind.has_columns:
+            return set(_offered(dataset)) == set(self.offered)
+        return self.space is None or _is_same_space(self.space, _space_argument(dataset))
+
+    def recipe_in(self, dataset: Dataset) -> Any:
+        """Return the recipe, unless it would not give these labels again in that dataset."""
+        return self.recipe if self.is_of(dataset) else None
+
+    def check_columns(self, dataset: Dataset) -> None:
+        missing = [name for name in self.offered if name not in dataset.roles]
+        if missing and dataset.features is None and dataset.space_kind.has_columns:
             raise InputError(
                 f"The result was made from {words.listing(missing)}, which this table lacks."
             )
-        circular = [name for name in self.offered if dataset.roles[name] == "outcome"]
-        if not circular:
-            return []
-        fact = (
-            f"These segments were made from {words.listing(circular)} too, "
-            "so a difference there is no evidence that they matter."
-        )
-        return [Notice(Topic.COLUMNS, fact)]
+
+    def notices(self, dataset: Dataset, subject: str = "These segments") -> Iterator[Notice]:
+        """Yield any ways in which the dataset differs from the one that made the labels."""
+        circular = [name for name in self.offered if dataset.roles.get(name) == "outcome"]
+        if circular and dataset.space_kind.has_columns:
+            fact = (
+                f"{subject} were made from {words.listing(circular)} too, so a difference there "
+                "is no evidence that they matter. They are judged here without it."
+            )
+            yield Notice(Topic.COLUMNS, fact)
+        elif not self.is_of(dataset):
+            fact = f"{subject} were made from other columns, or in another space, than they are judged in here."
+            yield Notice(Topic.COLUMNS, fact)
 
 
 def provenance_of(labels: Any) -> Provenance | None:
@@ -163,9 +180,16 @@ def provenance_of(labels: Any) -> Provenance | None:
     return labels.provenance if isinstance(labels, ServesAsLabels) else None
 
 
-def _are_equal(first: Any, second: Any) -> bool:
-    """Return whether two arrays, dense or sparse, hold the same points."""
-    return np.shape(first) == np.shape(second) and not (first != second).sum()
+def _offered(dataset: Dataset) -> tuple[str, ...]:
+    """Return the table's own columns behind the features, so that a text stands for its words."""
+    return tuple(dict.fromkeys(map(dataset.rows.table.source_column, dataset.seen)))
+
+
+def _is_same_space(first: Any, second: Any) -> bool:
+    """Return whether two names, or two arrays, dense or sparse, are the same."""
+    if isinstance(first, str) or isinstance(second, str):
+        return isinstance(first, str) and isinstance(second, str) and first == second
+    return np.shape(first) == np.shape(second) and not np.sum(first != second)
 
 
 def is_auto(space: Any) -> bool:

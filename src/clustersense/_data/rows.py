@@ -68,13 +68,13 @@ class Rows:
         return np.bincount(self.codes % (k + 1), self.weights, k + 1).astype(float)
 
     @property
-    def counts(self) -> Flags:
+    def is_counted(self) -> Flags:
         """Whether each row counts. One of weight 0 gets a label, but has no say in anything."""
         return np.ones(len(self), dtype=bool) if self.weights is None else self.weights > 0
 
     def counted(self) -> Self:
         """Return the rows that count."""
-        return self if self.weights is None else self.take(np.flatnonzero(self.counts))
+        return self if self.weights is None else self.take(np.flatnonzero(self.is_counted))
 
     def clustered(self) -> Self:
         return (

@@ -1,13 +1,13 @@
 """Every random choice of rows, and the seeds behind it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain
 
 import numpy as np
 from scipy import sparse
 
 from clustersense import _defaults as defaults
-from clustersense._utils.arrays import Array, Flags, Floats, Ints, Points, column_blocks, members_of
+from clustersense._utils.arrays import Flags, Floats, Ints, Points, column_blocks, members_of
 from clustersense._utils.jit import kernel
 
 
@@ -30,11 +30,6 @@ def random_rows(n_rows: int, size: int, seed: int) -> Ints:
 def bootstrap_rows(n_rows: int, seed: int) -> Ints:
     """A bootstrap sample with each drawn row kept once, as repeats would look like clusters."""
     return np.unique(np.random.default_rng(seed).integers(n_rows, size=n_rows))
-
-
-def order_by_content(keys: Sequence[Array]) -> Ints:
-    """Row numbers sorted by the first key, then by the next: the same however the rows came."""
-    return np.lexsort(keys[::-1])
 
 
 def content_order(blocks: Iterable[Floats], matrix: Points | None, n_rows: int) -> Ints:

@@ -4,7 +4,7 @@ from __future__ import annotations  # so that help() shows the names of types, n
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,12 +21,13 @@ from clustersense._evaluate.geometry import Geometry, Statistics, measure_geomet
 from clustersense._load import load_anywhere
 from clustersense._results import pitfalls
 from clustersense._results.result import Basis, FrozenMap, Plottable, TableResult, keyed, records
-from clustersense._spaces import GIVEN, resolve_metric
+from clustersense._spaces import GIVEN, PREPARED, resolve_metric
 from clustersense._stats.crosstab import CrossTable
 from clustersense._stats.measures import Metric, is_precomputed
 from clustersense._stats.moments import Moments, dataset_moments
+from clustersense._utils import words
 from clustersense._utils.arrays import Floats, Ints, read_only
-from clustersense._utils.notices import Notice, Topic
+from clustersense._utils.notices import Notice, Option, Topic
 from clustersense._utils.progress import shows_progress
 from clustersense._utils.types import (
     DataLike,
@@ -269,13 +270,31 @@ def evaluate_dataset(
 
     fewer = None
     may_be_diluted = scores.get("silhouette", 1) < defaults.FEWER_COLUMNS_SILHOUETTE
-    if may_guess and may_be_diluted and dataset.features_assumed and moments and profile:
+    # Labels in the prepared space come from a search, which sees every column.
+    is_unknown = dataset.features_assumed and dataset.space_kind != PREPARED
+    if may_guess and may_be_diluted and is_unknown and moments and profile:
         fewer = find_fewer_columns(dataset, moments, profile)
 
     notices = _pitfalls(dataset, moments, statistics.get(BIN_PROFILE), scores)
     if "dbcv" in scores and not fewer:  # unrelated columns would be the likelier cause
         notices += pitfalls.shape_disagreement(scores["silhouette"], scores["dbcv"])
     return _assemble(dataset, measured, scores, fewer, notices)
+
+
+def guess_features(dataset: Dataset, codes: Ints, partition: Partition) -> tuple[str, ...]:
+    """Return the few columns that these labels seem to come from; none if there is no such guess."""
+    weights = replace(dataset.rows, codes=codes).weight_by_cluster(partition.k)
+    if partition.k < 2 or len(dataset.seen) < 2 or not weights[:-1].all():
+        return ()
+    labelled = replace(dataset, features_assumed=True).with_partition(codes, partition)
+    measured = measure(labelled, "euclidean", exact=False)
+    return evaluate_dataset(labelled, measured, Profile.of(labelled), Scoring()).suggested_features
+
+
+def guess_notice(names: Sequence[str]) -> Notice:
+    fact = f"The labels seem to come from {words.listing(names, 20)} alone, so the checks use only those columns."
+    advice = ("If they come from others, name those with ", Option("features"), ".")
+    return Notice(Topic.COLUMNS, fact, advice)
 
 
 def _apply_formulas(statistics: Statistics, partition: Partition) -> dict[str, float]:

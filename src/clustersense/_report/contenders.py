@@ -18,6 +18,7 @@ from clustersense._data.labelings import read_labels, with_index_of
 from clustersense._data.labels import Label
 from clustersense._data.provenance import Provenance, provenance_of
 from clustersense._data.sources import Source
+from clustersense._evaluate.evaluate import guess_features
 from clustersense._results.result import Result
 from clustersense._segment.candidates import Rejection, fit_recipes, is_grid, read_recipes
 from clustersense._utils.errors import InputError, unknown_name
@@ -27,7 +28,7 @@ class Request(NamedTuple):
     """The `candidates` argument, read."""
 
     labelings: list[Candidate]
-    provenances: list[Provenance | None]  # for each labeling
+    provenances: dict[Hashable, Provenance]  # of the labelings that are results, by name
     recipes: list[Recipe]
     refused: list[Rejection]  # clusterers that could not even be set up
     keys: dict[str, Hashable]  # from a recipe's name to the user's own key
@@ -37,7 +38,7 @@ class Request(NamedTuple):
     @property
     def shared_provenance(self) -> Provenance | None:
         """The first labeling's, if all are results that were made in the same space."""
-        results = [provenance for provenance in self.provenances if provenance]
+        results = list(self.provenances.values())
         if not results or len(results) < len(self.labelings):
             return None
         return results[0] if all(map(results[0].has_same_space, results)) else None
@@ -46,26 +47,32 @@ class Request(NamedTuple):
 # --- Reading the argument ---
 
 
+def first_provenance(candidates: Any) -> Provenance | None:
+    """Return that of the first candidate that is a result. It tells how to open the table."""
+    listed = candidates.values() if isinstance(candidates, Mapping) else candidates
+    is_several = isinstance(candidates, Mapping | list | tuple)
+    return next(filter(None, map(provenance_of, listed if is_several else [listed])), None)
+
+
 def read_request(
     source: Source, candidates: Any, ks: Sequence[int] | None, noise: Label
 ) -> Request:
-    request = Request([], [], [], [], {}, {}, [])
-    for name, candidate in _by_name(source, candidates):
-        provenance = provenance_of(candidate)
-        if provenance:
-            candidate = provenance.labels
-        elif isinstance(candidate, Result):
-            candidate = getattr(candidate, "labels", candidate)
+    request = Request([], {}, [], [], {}, {}, [])
+    for name, given in _by_name(source, candidates):
+        provenance = provenance_of(given)
+        candidate = getattr(given, "labels", given) if isinstance(given, Result) else given
+        candidate = provenance.labels if provenance else candidate
         if not _is_a_labeling(source, candidate):
             _add_clusterer(request, name, candidate, ks)
             continue
         source = with_index_of(source, candidate)
         labels, key, path = join_labels(source, candidate)
         if name is None:
-            name = _own_name(candidate, len(request.labelings))
+            name = _own_name(given, len(request.labelings))
         codes, partition = read_labels(source, labels, noise, f"candidate {name!r}")
         request.labelings.append(Candidate(name, codes, partition=partition))
-        request.provenances.append(provenance)
+        if provenance:
+            request.provenances[name] = provenance
         if isinstance(labels, str | int):
             request.aside[source.name(labels)] = "labels"
         if key:
@@ -158,17 +165,24 @@ def copied_columns(dataset: Dataset, labelings: Sequence[Candidate]) -> list[str
     return copies
 
 
+def guessed_columns(dataset: Dataset, labelings: Sequence[Candidate]) -> tuple[str, ...]:
+    """Return the columns that a report would judge the labelings in, if it has a guess for each."""
+    guessed: set[str] = set()
+    for one in labelings:
+        assert one.partition is not None
+        if not (own := guess_features(dataset, one.codes, one.partition)):
+            return ()
+        guessed.update(own)
+    return tuple(name for name in dataset.seen if name in guessed)
+
+
 # --- Fitting ---
 
 
 def make_candidates(dataset: Dataset, request: Request) -> list[Candidate | Rejection]:
     """Return the labelings and the fitted clusterers, each with a label for every row."""
-    labelings = request.labelings
-    if request.shared_provenance:  # a recipe gives its labels again only in its own space
-        recipes = [provenance.recipe for provenance in request.provenances if provenance]
-        labelings = [
-            replace(one, recipe=recipe) for one, recipe in zip(labelings, recipes, strict=True)
-        ]
+    recipes = {name: own.recipe_in(dataset) for name, own in request.provenances.items()}
+    labelings = [replace(one, recipe=recipes.get(one.name)) for one in request.labelings]
     positions = dataset.representative_positions(defaults.TUNE_ROWS)
     outcomes = fit_recipes(dataset, positions, request.recipes)
     fitted = on_every_row(dataset, [one for one in outcomes if isinstance(one, Candidate)])

@@ -72,23 +72,24 @@ def trace_lineage(dataset: Dataset, best_first: Sequence[Assessment]) -> Lineage
     solutions = {one.name: _solution(dataset, one, shown) for one in by_k}
     if len(shown) == 1:
         return Lineage(tuple(solutions.values()))
-    tables = [cross_table(a.codes, b.codes, (a.k, b.k)) for a, b in pairwise(by_k)]
+    tables = [cross_table(a.counted_codes, b.counted_codes, (a.k, b.k)) for a, b in pairwise(by_k)]
     pairs = zip(pairwise(solutions.values()), tables, strict=True)
     return Lineage(
         tuple(solutions.values()),
         tuple(table.dense() for table in tables),
         _survival(solutions[shown[0].name], len(shown)),
-        tuple(_step(before, after, table, len(dataset.rows)) for (before, after), table in pairs),
+        tuple(_step(before, after, table, dataset.n_counted) for (before, after), table in pairs),
     )
 
 
 def _solution(dataset: Dataset, own: Assessment, shown: Sequence[Assessment]) -> Solution:
-    best_matches = [jaccard_overlaps(own.codes, other.codes, own.k).max(axis=1) for other in shown]
+    codes = own.counted_codes
+    best_matches = [jaccard_overlaps(codes, one.counted_codes, own.k).max(axis=1) for one in shown]
     nodes = map(
         Node,
         own.partition.labels,
         _descriptions(dataset, own),
-        own.partition.sizes.tolist(),
+        np.bincount(codes[codes >= 0]).tolist(),
         own.shares.tolist(),
         np.min(best_matches, axis=0).tolist(),
     )

@@ -26,7 +26,7 @@ def describe_methods(
     explanation: Explanation,
     trust: Trust,
     *,
-    was_searched: bool,
+    is_a_result: bool,
 ) -> str:
     """Return the paragraph. It tells only what was computed."""
     from clustersense import __version__
@@ -35,7 +35,7 @@ def describe_methods(
     software = f"clustersense {__version__} (seed {assessment.dataset.seed})"
     sentences = [
         f"We assessed {clusters} of {evaluation.basis.n_rows:,} rows with {software}.",
-        *_origin(assessment, was_searched),
+        *_origin(assessment, is_a_result),
         *_data(assessment),
         *_features(explanation),
         *_scores(evaluation),
@@ -45,10 +45,11 @@ def describe_methods(
     return " ".join(sentences)
 
 
-def _origin(assessment: Assessment, was_searched: bool) -> Iterator[str]:
+def _origin(assessment: Assessment, is_a_result: bool) -> Iterator[str]:
     recipe, merged = assessment.candidate.recipe, assessment.dataset.partition.merged
-    if recipe and was_searched:
-        yield f"The labels were found by {recipe.clusterer.name}, in a search among several clusterings."
+    if is_a_result:
+        method = f" by {recipe.clusterer.name}," if recipe else ""
+        yield f"The labels were found{method} in a search among several clusterings."
     elif recipe:
         yield f"The labels were made by {recipe.clusterer.name}."
     elif not merged:
@@ -110,6 +111,11 @@ def _structure(assessment: Assessment) -> Iterator[str]:
         return
     tests = words.listing([_STRUCTURE_TESTS[name] for name in structure.tests])
     place = f", in {structure.judged_in} rather than on the map" if structure.judged_in else ""
+    searched = assessment.search.searched
+    if searched.space_kind is not assessment.dataset.space_kind:
+        place = f", with the columns {searched.space_kind.description}"
+    if passed_over := set(assessment.dataset.space.columns) - set(searched.space.columns):
+        place += f", less {words.listing(sorted(passed_over))} as derived or unrelated"
     yield (
         f"Natural groups were tested for in {structure.rows_used:,} rows{place}, by Euclidean distance "
         f"on {words.count(sample.points.shape[1], 'principal component')} of the smoothed data. "

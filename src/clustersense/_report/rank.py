@@ -13,10 +13,18 @@ from clustersense._data.checks import k_values
 from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, row_labels
 from clustersense._data.provenance import Provenance
-from clustersense._data.sources import Source, open_source
+from clustersense._data.sources import Source
+from clustersense._evaluate.evaluate import guess_notice
 from clustersense._explain.outcomes import Outcome
-from clustersense._load import Options, as_labels_were_made, load, to_search
-from clustersense._report.contenders import Request, copied_columns, make_candidates, read_request
+from clustersense._load import Options, as_labels_were_made, load, open_table, to_search
+from clustersense._report.contenders import (
+    Request,
+    copied_columns,
+    first_provenance,
+    guessed_columns,
+    make_candidates,
+    read_request,
+)
 from clustersense._report.lineage import Lineage, trace_lineage
 from clustersense._report.rank_scores import (
     against_reference,
@@ -61,7 +69,7 @@ class Ranking(TableResult, Plottable, Saveable, ServesAsLabels):
     remarks: Mapping[Hashable, str]
     """What sets each one's place."""
     verdicts: Mapping[Hashable, Word]
-    """As a report on each one gives it."""
+    """As a report on each one gives it, with the same features."""
     scores: Mapping[Hashable, Mapping[str, float]]
     outcomes: Mapping[Hashable, Mapping[str, tuple[Outcome, Outcome]]]
     """Each outcome in the cluster where it is lowest, and in that where it is highest."""
@@ -192,7 +200,7 @@ def rank(
     ks = None if k is None else [one for one in k_values(k) if one > 1]
     if ks == []:
         raise InputError("There is nothing to rank at ", Option("k", 1), ".")
-    source = open_source(data, names=feature_names, layer=layer)
+    source = open_table(data, first_provenance(candidates), feature_names, layer)
     request = read_request(source, candidates, ks, noise)
     if not (request.labelings or request.recipes or request.refused or ks):
         raise InputError("There is nothing to rank. Give candidates, or ", Option("k"), ".")
@@ -209,16 +217,18 @@ def rank(
         n_jobs=n_jobs,
         progress=progress,
     )
-    dataset = _load(source, request, reference, options)
+    dataset = _load(source, request, ks, reference, options)
     if dataset.n_counted < defaults.LEAST_ROWS_TO_CLUSTER:
         rows = words.count(dataset.n_counted, "row")
         raise InputError(f"{rows} are too few to rank clusterings of.")
     judge = Judge(dataset)
     order, failures = _in_order(judge, request, ks)
-    return _result(judge, order, failures, (*dataset.source.inputs, *request.files))
+    return _result(judge, request, order, failures)
 
 
-def _load(source: Source, request: Request, reference: Any, options: Options) -> Dataset:
+def _load(
+    source: Source, request: Request, ks: Sequence[int] | None, reference: Any, options: Options
+) -> Dataset:
     """Return the table in the one space where all the candidates are judged."""
     if provenance := request.shared_provenance:
         options = cast(Options, provenance.filling_in(options, source))
@@ -226,11 +236,16 @@ def _load(source: Source, request: Request, reference: Any, options: Options) ->
     dataset = load(source, None, reference, **options)
     if not request.labelings:
         return to_search(dataset)
-    copies = copied_columns(dataset, request.labelings) if dataset.features is None else []
-    if not 0 < len(copies) < len(dataset.seen):
+    if dataset.features is not None:
         return dataset
-    options["aside"] = request.aside | dict.fromkeys(copies, "labels")
-    return load(source, None, reference, **options)
+    copies = copied_columns(dataset, request.labelings)
+    if 0 < len(copies) < len(dataset.seen):
+        options["aside"] = request.aside | dict.fromkeys(copies, "labels")
+        dataset = load(source, None, reference, **options)
+    if not (request.recipes or ks) and (guessed := guessed_columns(dataset, request.labelings)):
+        notices = (*dataset.notices, guess_notice(guessed))
+        return replace(dataset.with_features(guessed), notices=notices)
+    return dataset
 
 
 def _in_order(
@@ -270,9 +285,7 @@ def _assessed(judge: Judge, outcome: Candidate | Rejection) -> Assessment | Reje
         return Rejection(str(outcome.name), str(error), "failed")
 
 
-def _result(
-    judge: Judge, order: Order, failures: Sequence[Rejection], inputs: tuple[Path, ...]
-) -> Ranking:
+def _result(judge: Judge, request: Request, order: Order, failures: Sequence[Rejection]) -> Ranking:
     dataset, ranked = judge.dataset, order.ranked
     names = tuple(one.name for one in ranked)
     labels = [row_labels(one.codes, one.partition) for one in ranked]
@@ -287,6 +300,10 @@ def _result(
         Notice(Topic.FAILED_FIT, f"“{one.name}” is left out. {words.capitalised(one.reason)}")
         for one in failures
     ]
+    if not request.shared_provenance:
+        for name, provenance in request.provenances.items():
+            notices += provenance.notices(dataset, f"The segments of “{name}”")
+    chose_k = names[0] in request.provenances and request.provenances[names[0]].chose_k
     path = dataset.source.path
     return Ranking(
         order=names,
@@ -301,9 +318,9 @@ def _result(
         lineage=trace_lineage(dataset, [one for one in ranked if one.beats_shuffling]),
         failed=FrozenMap((one.name, one.reason) for one in failures),
         structure=judge.structure,
-        provenance=Provenance.of(dataset, labels[0], ranked[0].candidate.recipe),
+        provenance=Provenance.of(dataset, labels[0], ranked[0].candidate.recipe, chose_k=chose_k),
         title=f"Clusterings of {path.name}" if path else "Clusterings compared",
-        inputs=inputs,
+        inputs=(*dataset.source.inputs, *request.files),
         basis=Basis.of(dataset),
         notices=without_repeats([*judge.structure.notices, *notices]),
         library=dataset.source.library,

@@ -32,7 +32,9 @@ def _what_it_is(assessment: Assessment) -> str:
         which = "its" if n_natural == k else f"{n_natural} of its"
         return f"{which} {k} clusters are natural groups"
     if policy.shows_groups(assessment):
-        return f"its {k} segments follow some real borders, but are not shown to be natural"
+        return (
+            f"its {k} segments probably follow some real division, but are not shown to be natural"
+        )
     return f"its {k} segments are cuts, not natural groups"
 
 

@@ -19,7 +19,7 @@ from clustersense._data.dataset import Dataset
 from clustersense._data.labels import Label, row_labels
 from clustersense._data.provenance import provenance_of
 from clustersense._data.sample import Sample
-from clustersense._evaluate.evaluate import Evaluation, evaluate_dataset, measure
+from clustersense._evaluate.evaluate import Evaluation, evaluate_dataset, guess_notice, measure
 from clustersense._explain.explain import explain_dataset
 from clustersense._explain.rare_levels import without_rare_words
 from clustersense._explain.result import Explanation
@@ -310,11 +310,13 @@ def report(
     found_by = origin.search if origin else None
     provenance = provenance_of(found_by or labels)
     if assessment is None:
-        brought = provenance.recipe if provenance else None
+        brought = provenance.recipe_in(dataset) if provenance else None
         recipe = Recipe.behind(chosen, dataset.partition.k) if chosen else brought
         assessment = Judge(dataset).assess_own_labels(recipe)
 
-    chose_k = provenance is not None and provenance.chose_k
+    chose_k = (
+        provenance.chose_k if provenance else bool(chosen and chosen.needs_k and origin and not ks)
+    )
     merges = policy.merges(assessment.judgement, chose_k=chose_k)
     profile, silhouette = explanation.findings.profile, evaluation.scores["silhouette"]
     trust = describe_trust(
@@ -335,7 +337,7 @@ def report(
         evaluation=evaluation,
         explanation=explanation,
         methods=describe_methods(
-            assessment, evaluation, explanation, trust, was_searched=provenance is not None
+            assessment, evaluation, explanation, trust, is_a_result=provenance is not None
         ),
         projection=project(dataset),
         merge=to_merge,
@@ -366,11 +368,11 @@ def _find_labels(
         recipe = Recipe(clusterer.name, clusterer, k)
         candidate = Candidate(clusterer.name, fit_dataset(dataset, clusterer, k), recipe)
         return judge.assess(candidate), Origin(f"The clusters were made with {clusterer.name}.")
-    if ks:
-        answer = find_segments(judge, [k for k in ks if k > 1])
-    elif found := Chooser(judge).natural_groups() or Chooser(judge).useful_cuts():
-        answer = found
-    else:
+    chooser = Chooser(judge)
+    answer = chooser.natural_groups(ks) if ks is None or 1 in ks else None  # as `segment` does
+    if answer is None:
+        answer = find_segments(judge, [k for k in ks if k > 1]) if ks else chooser.useful_cuts()
+    if answer is None:
         rows = words.count(dataset.n_counted, "row")
         raise InputError(f"{rows} are too few, or too alike, to cut into segments.")
     note = "No labels were given, so a search chose these segments."
@@ -400,9 +402,7 @@ def _describe(
     dataset = dataset.with_features(suggested)
     evaluation = evaluate_dataset(dataset, measure(dataset, metric, exact=exact), profile, scoring)
     names = evaluation.features
-    fact = f"The labels seem to come from {words.listing(names, 20)} alone, so the checks use only those columns."
-    advice = ("If they come from others, name those with ", Option("features"), ".")
-    notices = (Notice(Topic.COLUMNS, fact, advice), *evaluation.notices)
+    notices = (guess_notice(names), *evaluation.notices)
     evaluation = replace(evaluation, suggested_features=names, notices=notices)
     return dataset, evaluation, replace(explanation, made_from=suggested)
 

@@ -121,7 +121,7 @@ def _about_refit(assessment: Assessment, names: Sequence[str]) -> Notice:
     if refit.stability is None:
         closest = f"the closest, {clusterer.name}, reaches an ARI of {max(surrogate.ari, 0):.2f}"
         fact = f"{_NOT_ASSESSED}: no built-in method reproduces these labels ({closest})."
-        return Notice(Topic.STABILITY, fact, _HOW_TO_ASSESS)
+        return Notice(Topic.STABILITY, fact, () if assessment.partition.merged else _HOW_TO_ASSESS)
     fact = (
         f"This is the stability of {clusterer.name}, which stands in "
         f"because it reproduces the labels best (ARI {surrogate.ari:.2f})."

@@ -45,7 +45,7 @@ def pool_candidates(
 ) -> tuple[list[Candidate | Rejection], Sequence[FailedFit]]:
     """Return the pool's candidates, with a rejection for each fit that failed, and those failures."""
     ks = ks or defaults.SPLIT_KS
-    candidates, failures = Pool.of(dataset, positions, least_rows, ks).propose(dataset.workers)
+    candidates, failures = Pool.of(dataset, positions, least_rows).propose(dataset.workers, ks)
     rejections = [Rejection.of_failure(fit.name, Failure(fit.reason)) for fit in failures]
     return [*(candidate for candidate in candidates if candidate.k in ks), *rejections], failures
 
@@ -60,7 +60,7 @@ def fit_recipes(
         own, clusterer = in_own_space(dataset, recipe.clusterer)
         # It is through the sample that weights count.
         is_sampled = clusterer.estimator is None or (own.is_weighted and clusterer.takes_k)
-        fitted = positions if is_sampled else np.flatnonzero(own.rows.counts)
+        fitted = positions if is_sampled else np.flatnonzero(own.rows.is_counted)
         if own is not dataset:
             return recipe, clusterer, fitted, own.space.points(own.rows.take(fitted))
         if (key := (is_sampled, clusterer.encode)) not in shared:

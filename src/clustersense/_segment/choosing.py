@@ -96,7 +96,7 @@ class Chooser:
         """Return those that meet the least size, on every row and with the largest cluster first."""
         dataset, finished = self.judge.dataset, []
         for candidate, whole in zip(candidates, on_every_row(dataset, candidates), strict=True):
-            sizes = np.bincount(whole.codes[dataset.rows.counts], minlength=candidate.k)
+            sizes = np.bincount(whole.counted_codes(dataset), minlength=candidate.k)
             if sizes.min() >= self.least_rows:
                 finished.append(replace(whole, codes=largest_first(whole.codes, sizes)))
         return finished

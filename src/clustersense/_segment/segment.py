@@ -67,8 +67,8 @@ class Segmentation(TableResult, Plottable, HasSegments, ServesAsLabels):
     """Of all the rows; weighted, if there are weights."""
     method: str | None
     """The family that found these groups; None if there are none."""
-    verdict: Word
-    """As a report on these segments gives it, like `groups`, `standings` and `stability`."""
+    verdict: Word | None
+    """As a report gives it, like `groups`, `standings` and `stability`. None for one segment."""
     meaning: str
     evidence: Strength
     groups: tuple[tuple[Label, ...], ...]
@@ -244,7 +244,7 @@ def as_segmentation(answer: Answer, *, chose_k: bool) -> Segmentation:
         sizes=FrozenMap(enumerate(dataset.partition.sizes.tolist())),
         shares=FrozenMap(enumerate(assessment.shares.tolist())),
         method=recipe.clusterer.name if recipe else None,
-        verdict=verdict.word,
+        verdict=verdict.word if assessment.k > 1 else None,
         meaning=verdict.meaning,
         evidence=verdict.strength,
         groups=verdict.groups,
@@ -258,7 +258,7 @@ def as_segmentation(answer: Answer, *, chose_k: bool) -> Segmentation:
             Alternative(
                 other.recipe.clusterer.name,
                 other.k,
-                ari(other.codes, settled.labels),
+                ari(other.counted_codes(dataset), assessment.counted_codes),
                 read_only(other.codes),
             )
             for other in answer.runners_up
@@ -277,13 +277,13 @@ def as_segmentation(answer: Answer, *, chose_k: bool) -> Segmentation:
 
 def _caveats(assessment: Assessment) -> Iterator[Notice]:
     k = assessment.k
-    if k == 1 and assessment.has_structure:
+    if k == 1 and assessment.structure.found:
         fact = (
             "The table is not one smooth crowd, but no clustering within the limits on "
             "number and size has a real border."
         )
         yield Notice(Topic.STRUCTURE, fact)
-    elif k > 1 and not assessment.has_structure:
+    elif k > 1 and not assessment.structure.found:
         fact = f"The table shows no natural groups, so these {k} segments are cuts, not findings."
         yield Notice(Topic.STRUCTURE, fact)
     elif k > 1 and not policy.shows_groups(assessment):

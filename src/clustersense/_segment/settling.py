@@ -32,14 +32,14 @@ def settle(dataset: Dataset, labels: Ints, least_rows: int | None) -> Settled:
     if not is_changed.any():
         return Settled(read_only(labels), read_only(predicted.confidence), sample, model)
 
-    counts = dataset.rows.counts
-    sizes = np.bincount(predicted.codes[counts], minlength=len(model.labels))
+    is_counted = dataset.rows.is_counted
+    sizes = np.bincount(predicted.codes[is_counted], minlength=len(model.labels))
     keeps_the_order = np.array_equal(
         np.argsort(-sizes, kind="stable"),
-        np.argsort(-np.bincount(labels[counts & (labels >= 0)]), kind="stable"),
+        np.argsort(-np.bincount(labels[is_counted & (labels >= 0)]), kind="stable"),
     )
     keeps_the_limits = least_rows is not None and sizes.min() >= least_rows and keeps_the_order
-    if keeps_the_limits and is_changed[counts].mean() <= _MOST_CHANGED:
+    if keeps_the_limits and is_changed[is_counted].mean() <= _MOST_CHANGED:
         labels = predicted.codes.astype(np.int32)
         sample = Sample.of(dataset.with_labels(labels))
         return Settled(

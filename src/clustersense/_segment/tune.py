@@ -82,8 +82,6 @@ class Tuning(TableResult, Plottable, HasSegments, ServesAsLabels):
     leaderboard: tuple[Placing, ...]
     frontier: tuple[Placing, ...]
     """The candidates that no other beats on both silhouette and JSD."""
-    rejected: Mapping[str, str]
-    """The candidates that could not compete, each with the reason."""
     rejections: tuple[Rejection, ...]
     reproducibility: float
     """The ARI between the best candidate's segmentations of two separate halves of the rows."""
@@ -95,6 +93,11 @@ class Tuning(TableResult, Plottable, HasSegments, ServesAsLabels):
     provenance: Provenance
     model: Segments | None
     sample: Sample
+
+    @property
+    def rejected(self) -> Mapping[str, str]:
+        """The candidates that could not compete, each with the reason."""
+        return FrozenMap((rejection.name, rejection.reason) for rejection in self.rejections)
 
     def winner(self, alpha: float) -> Placing:
         """The best candidate at another α, with its labels. Nothing is refitted."""
@@ -247,7 +250,7 @@ def tune_dataset(
         least_in_sample = _least_in_sample(least, len(positions), n_rows)
         fitted, failures = pool_candidates(dataset, positions, ks, least_in_sample)
         notices = list(failure_notices(failures))
-    candidates, rejections = _apply_limits(fitted, positions, ks, least, n_rows)
+    candidates, rejections = _apply_limits(dataset, fitted, positions, ks, least)
     sample = replace(dataset.rows.take(positions), weights=None)  # they have been drawn by weight
     sampled = [candidate.codes_at(positions) for candidate in candidates]
     scores = dict(zip(candidates, score_clusterings(dataset, sample, sampled), strict=True))
@@ -259,7 +262,7 @@ def tune_dataset(
         rejections = [*faults.values(), *rejections]
     ranges = winning_ranges(scores)
     board = {
-        one: _placing(one, own, alpha, ranges.get(one), assessments.get(one))
+        one: _placing(dataset, one, own, alpha, ranges.get(one), assessments.get(one))
         for one, own in scores.items()
     }
     winner = next(one for one in board if board[one] is _winner(board.values(), alpha))
@@ -280,7 +283,6 @@ def tune_dataset(
         best=best,
         leaderboard=_best_first(board.values(), best),
         frontier=tuple(board[one] for one in undominated(scores)),
-        rejected=FrozenMap((rejection.name, rejection.reason) for rejection in rejections),
         rejections=tuple(rejections),
         reproducibility=reproducibility.value,
         reproducibility_interval=(reproducibility.low, reproducibility.high),
@@ -347,18 +349,18 @@ def _least_in_sample(least: int, sampled: int, n_rows: int) -> int:
 
 
 def _apply_limits(
+    dataset: Dataset,
     fitted: Sequence[Candidate | Rejection],
     positions: Ints,
     ks: Sequence[int] | None,
     least: int,
-    n_rows: int,
 ) -> tuple[list[Candidate], list[Rejection]]:
     """Return the candidates that may compete, of which there must be one, and the rest."""
     candidates, by_name = [], {}
     for outcome in fitted:
         if isinstance(outcome, Rejection):
             by_name[outcome.name] = outcome
-        elif rejection := _broken_limit(outcome, positions, ks, least, n_rows):
+        elif rejection := _broken_limit(dataset, outcome, positions, ks, least):
             by_name[rejection.name] = rejection
         else:
             candidates.append(outcome)
@@ -369,26 +371,21 @@ def _apply_limits(
 
 
 def _broken_limit(
-    candidate: Candidate, positions: Ints, ks: Sequence[int] | None, least: int, n_rows: int
+    dataset: Dataset, candidate: Candidate, positions: Ints, ks: Sequence[int] | None, least: int
 ) -> Rejection | None:
-    codes, sampled = candidate.codes, candidate.codes_at(positions)
+    name, sampled = str(candidate.name), candidate.codes_at(positions)
+    codes = candidate.counted_codes(dataset)
     sizes = np.bincount(codes[codes >= 0])
     k_in_sample = len(np.unique(sampled[sampled >= 0]))
     has_silhouette = k_in_sample >= 2 and sizes.max() >= 2
     has_allowed_k = not ks or len(sizes) in ks
     if not (has_silhouette and has_allowed_k):
-        return Rejection(
-            str(candidate.name),
-            f"it has {words.count(len(sizes), 'cluster')}",
-            "had too few or too many clusters",
-        )
-    if sizes.min() < _least_in_sample(least, min(len(codes), n_rows), n_rows):
-        size = words.count(least, "row")
-        return Rejection(
-            str(candidate.name),
-            f"a cluster is below, or too near, the least size of {size}",
-            f"had a cluster below or near the least size of {size}",
-        )
+        reason = f"it has {words.count(len(sizes), 'cluster')}"
+        return Rejection(name, reason, "had too few or too many clusters")
+    if sizes.min() < _least_in_sample(least, len(codes), dataset.n_counted):
+        limit = f"the least size of {words.count(least, 'row')}"
+        reason = f"a cluster is below, or too near, {limit}"
+        return Rejection(name, reason, f"had a cluster below or near {limit}")
     return None
 
 
@@ -408,6 +405,7 @@ def _about_failures(fitted: Sequence[Candidate | Rejection]) -> Iterator[Notice]
 
 
 def _placing(
+    dataset: Dataset,
     candidate: Candidate,
     scores: Scores,
     alpha: float,
@@ -421,7 +419,7 @@ def _placing(
         score=hybrid(scores.silhouette, scores.jsd, alpha),
         silhouette=scores.silhouette,
         jsd=scores.jsd,
-        coverage=float(np.mean(candidate.codes >= 0)),
+        coverage=float(np.mean(candidate.counted_codes(dataset) >= 0)),
         alphas=alphas,
         labels=read_only(assessment.candidate.codes) if alphas and assessment else None,
         estimator=candidate.recipe.clusterer.estimator,

@@ -37,7 +37,7 @@ from clustersense._validate.policy import Border, Estimate, Group
 from clustersense._validate.reproducibility import split_half_ari
 from clustersense._validate.shuffling import beats_shuffling
 from clustersense._validate.stability import Stability, assess_stability
-from clustersense._validate.surrogate import Surrogate, best_candidate, best_family
+from clustersense._validate.surrogate import Surrogate, best_family
 from clustersense._validate.unimodality import mixture_gain
 
 _RESAMPLES = 20  # enough to tell stable from dissolving, in seconds
@@ -107,6 +107,10 @@ class Assessment:
     def codes(self) -> Ints:
         return self.candidate.codes
 
+    @cached
+    def counted_codes(self) -> Ints:
+        return self.candidate.counted_codes(self.dataset)
+
     @property
     def partition(self) -> Partition:
         return self.dataset.partition
@@ -123,7 +127,7 @@ class Assessment:
 
     @property
     def coverage(self) -> float:
-        return float(self.shares.sum()) if self.partition.coverage < 1 else 1.0
+        return float(self.shares.sum()) if self.counted_codes.min() < 0 else 1.0
 
     @cached
     def explained(self) -> float:
@@ -153,15 +157,15 @@ class Assessment:
 
     def agreement(self, other: Self) -> float:
         """Return their ARI, with the rows in no cluster as one more. Leaving them out would flatter."""
-        return ari(self.codes + 1, other.codes + 1)
+        return ari(self.counted_codes + 1, other.counted_codes + 1)
 
     def is_part_of(self, whole: Self) -> bool:
         """Return whether these are the other's clusters, one to one, with some rows left out."""
         if self.coverage >= whole.coverage:
             return False
-        table = cross_table(self.codes, whole.codes)
+        table = cross_table(self.counted_codes, whole.counted_codes)
         is_one_to_one = len(table.counts) == len(set(table.rows)) == len(set(table.columns))
-        return is_one_to_one and table.total == self.partition.n_clustered
+        return is_one_to_one and table.total == np.count_nonzero(self.counted_codes >= 0)
 
     @cached
     def _positions(self) -> Ints:
@@ -181,7 +185,8 @@ class Assessment:
     def search(self) -> GroupSearch:
         """The search in whose smoothed sample the borders are judged."""
         usual = self.judge.search
-        return usual if self._positions is usual.positions else usual.on(self._positions)
+        is_usual = self._positions is usual.positions
+        return usual if is_usual else replace(usual, positions=self._positions)
 
     @cached
     def structure(self) -> Structure:
@@ -191,18 +196,10 @@ class Assessment:
             return usual
         return find_structure(self.search)
 
-    @property
-    def has_structure(self) -> bool:
-        return self.structure.found
-
-    @property
-    def p_value(self) -> float:
-        return self.structure.p_value
-
     @cached
     def borders(self) -> tuple[Border, ...]:
         """Between clusters large enough to show one. A table with no groups has none."""
-        if not self.has_structure:
+        if not self.structure.found:
             return ()
         sample = self.search.sample
         codes = self.codes[sample.positions]
@@ -237,17 +234,22 @@ class Assessment:
         """What made the labels. A search's own are known again when they are handed back to it."""
         if self.partition.merged:  # no clusterer gives merged clusters
             return None
-        if (
-            self.candidate.recipe
-            or self.dataset.space_kind != PREPARED
-            or not self._can_be_refitted
-        ):
+        if self.candidate.recipe or not self._may_be_from_a_search:
             return self.candidate.recipe
         search = self.judge.search
-        own = search.ranked([self.k])
         cuts = find_cuts(search.searched, [self.k], defaults.SEGMENT_MIN_SIZE)
-        nearest = best_candidate(self.dataset, [*cuts, *own])
-        return nearest.recipe if nearest and nearest.ari >= policy.SAME_LABELS_ARI else None
+        agreements = {
+            one: ari(one.codes, self.codes if one.positions is None else self.codes[one.positions])
+            for one in (*cuts, *search.ranked([self.k]))
+        }
+        nearest = max(agreements, key=agreements.__getitem__, default=None)
+        return nearest.recipe if nearest and agreements[nearest] >= policy.SAME_LABELS_ARI else None
+
+    @property
+    def _may_be_from_a_search(self) -> bool:
+        """A search leaves no row out."""
+        is_in_its_space = self.dataset.space_kind == PREPARED or self.dataset.offered is not None
+        return is_in_its_space and self.coverage == 1 and self._can_be_refitted
 
     @property
     def has_recipe(self) -> bool:

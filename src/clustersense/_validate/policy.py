@@ -1,7 +1,7 @@
 """Every decision about a clustering: its borders, its verdict, which to merge, and which is best.
 
 These are pure functions of an `Assessment`. They fit nothing, and read a costly measure only when
-the answer depends on it. Every threshold of the judgement is here, with its source.
+the answer depends on it. Each threshold that turns a measure into a decision is here, with its source.
 """
 
 from __future__ import annotations
@@ -212,9 +212,12 @@ def judge(assessment: Assessment) -> Judgement:
     group_of = {cluster: group for group in found for cluster in group}
     apart, natural = _apart_clusters(assessment), _natural_clusters(assessment)
 
+    # With too few rows to test, not even the lack of groups is shown.
+    is_one_crowd = bool(assessment.structure.tests) and not assessment.structure.found
+
     def standing(cluster: int) -> Standing:
         separation: Separation = "apart" if cluster in apart else "unclear"
-        if len(group_of[cluster]) > 1 and (len(found) > 1 or not assessment.has_structure):
+        if len(group_of[cluster]) > 1 and (len(found) > 1 or is_one_crowd):
             separation = "cut"
         return Standing(separation, _firmness(assessment, cluster), cluster in natural)
 
@@ -262,7 +265,7 @@ def _are_most(clusters: set[int], assessment: Assessment) -> bool:
 def _strength(assessment: Assessment, natural: set[int]) -> Strength:
     if not natural:
         return "weak" if shows_groups(assessment) else "none"
-    is_sure = len(natural) == assessment.k and assessment.p_value < STRONG_P_VALUE
+    is_sure = len(natural) == assessment.k and assessment.structure.p_value < STRONG_P_VALUE
     return "strong" if is_sure else "moderate"
 
 

@@ -11,13 +11,7 @@ from scipy import stats
 
 from clustersense._clustering.candidate import Recipe
 from clustersense._clustering.clusterers import Clusterer, Failure
-from clustersense._clustering.codes import (
-    ari,
-    centroids,
-    nearest_centre,
-    renumbered,
-    share_nearest_own_centre,
-)
+from clustersense._clustering.codes import ari, centroids, nearest_centre, renumbered
 from clustersense._clustering.pipelines import in_own_space
 from clustersense._data.dataset import Dataset
 from clustersense._data.sampling import random_rows, spawn_seeds
@@ -71,9 +65,10 @@ def _label_from_half(
     if isinstance(fit, Failure):
         return None
     codes, known = renumbered(fit[fit >= 0]), points[half[fit >= 0]]
+    centres = centroids(known, codes)
     # The nearest row would blur the borders of clusters that their centres describe.
-    if share_nearest_own_centre(known, codes) >= _DESCRIBED_BY_CENTRES:
-        return nearest_centre(points, centroids(known, codes))
+    if np.mean(nearest_centre(known, centres) == codes) >= _DESCRIBED_BY_CENTRES:
+        return nearest_centre(points, centres)
     return np.asarray(codes[nearest_rows(known, points)])
 
 

@@ -1,11 +1,11 @@
 """Given only labels: which built-in clusterer could have made them?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from clustersense._clustering.candidate import Candidate, Recipe
+from clustersense._clustering.candidate import Recipe
 from clustersense._clustering.clusterers import KMEANS, Failure, built_in
 from clustersense._clustering.codes import ari, jaccard_overlaps
 from clustersense._clustering.families import Family, named_families
@@ -40,28 +40,15 @@ def best_family(dataset: Dataset) -> Surrogate:
     return best
 
 
-def best_candidate(dataset: Dataset, candidates: Sequence[Candidate]) -> Surrogate | None:
-    """Return the candidate of a search that is nearest to the dataset's labels."""
-    surrogates = []
-    for candidate in candidates:
-        assert candidate.recipe is not None
-        codes = dataset.rows.codes
-        given = codes if candidate.positions is None else codes[candidate.positions]
-        surrogates.append(_compared(candidate.recipe, given, candidate.codes, dataset.partition.k))
-    return max(surrogates, key=lambda surrogate: surrogate.ari, default=None)
-
-
 def _families(dataset: Dataset) -> Iterator[Surrogate]:
     sample, k = dataset.rows.take(dataset.positions_to_fit(_ROWS)), dataset.partition.k
     for family in named_families():
         rows, refit = _refit(family, dataset, sample)
         if not isinstance(refit, Failure):
-            yield _compared(Recipe.behind(built_in(family), k), sample.codes[rows], refit, k)
-
-
-def _compared(recipe: Recipe, given: Ints, refit: Ints, k: int) -> Surrogate:
-    overlaps = jaccard_overlaps(given, refit, k).max(axis=1)
-    return Surrogate(recipe, ari(given, refit + 1), overlaps)  # the refit's noise must count
+            given = sample.codes[rows]
+            agreement = ari(given, refit + 1)  # the refit's noise must count
+            overlaps = jaccard_overlaps(given, refit, k).max(axis=1)
+            yield Surrogate(Recipe.behind(built_in(family), k), agreement, overlaps)
 
 
 def _refit(family: Family, dataset: Dataset, sample: Rows) -> tuple[Ints, Ints | Failure]:

@@ -67,11 +67,11 @@ def measure_tightness(
 
 
 def holds_answers(sample: SmoothedSample) -> bool:
-    """Return whether at least half of the columns hold levels, as answers to questions do."""
+    """Return whether at least half of the columns have few values, as answers and small counts do."""
     measured = sample.measurements.values[:_ROWS, sample.informative]
     n_values = np.array([len(np.unique(column)) for column in measured.T])
     is_ranked = sample.measurements.ranks_only[sample.informative]
-    is_levels = is_ranked | (n_values <= defaults.RATING_SCALE_VALUES)
+    is_levels = is_ranked | (n_values <= defaults.MOST_SLOTS)
     return len(is_levels) >= _LEAST_ITEMS and bool(is_levels.mean() >= 0.5)
 
 

@@ -39,7 +39,7 @@ def put_in_words(
     return Verdict(
         judgement.word,
         judgement.strength,
-        _meaning(judgement, partition, assessment.has_structure, n_distinct),
+        _meaning(judgement, partition, n_distinct),
         tuple(_findings(judgement, partition, assessment.structure, n_distinct, merges)),
         tuple(tuple(labels[cluster] for cluster in group) for group in judgement.groups),
         keyed(labels, judgement.standings),
@@ -49,9 +49,7 @@ def put_in_words(
 # --- The headline ---
 
 
-def _meaning(
-    judgement: Judgement, partition: Partition, has_structure: bool, n_distinct: int | None
-) -> str:
+def _meaning(judgement: Judgement, partition: Partition, n_distinct: int | None) -> str:
     if judgement.word == "random":
         if partition.sizes[0] == partition.n_rows:
             return "Every row is in the same cluster, so the labels say nothing about the rows."
@@ -62,7 +60,7 @@ def _meaning(
         return "These segments are natural groups, with clear gaps between them."
     if judgement.word == "overlapping":
         return _about_natural_groups(judgement, partition)
-    what = _what_they_are(judgement, partition.k, has_structure)
+    what = _what_they_are(judgement, partition.k)
     n_doubtful = sum(standing.firmness == "doubtful" for standing in judgement.standings)
     if 2 * n_doubtful >= partition.k:
         which = "them" if n_doubtful == partition.k else f"{n_doubtful} of them"
@@ -80,7 +78,7 @@ def _about_natural_groups(judgement: Judgement, partition: Partition) -> str:
         return "These are natural groups, but some run into each other: rows at a border could belong to either."
     shortcomings = {
         ("is only part of a group", "are only parts of a group"): "cut",
-        ("has no clear border", "have no clear border"): "unclear",
+        ("is not shown to stand apart", "are not shown to stand apart"): "unclear",
         ("could change in another sample",) * 2: "apart",
     }
     clauses = []
@@ -91,22 +89,22 @@ def _about_natural_groups(judgement: Judgement, partition: Partition) -> str:
     return f"{count}: {'; '.join(clauses)}."
 
 
-def _what_they_are(judgement: Judgement, k: int, has_structure: bool) -> str:
+def _what_they_are(judgement: Judgement, k: int) -> str:
     """Return a clause on clusters of which at most half are natural groups."""
     kinds, n_groups = set(judgement.borders.values()), len(judgement.groups)
-    if not has_structure:
-        return "they are cuts through one crowd, so their borders are a choice"
+    if n_groups == 1 and judgement.standings[0].separation == "cut":
+        return "no gaps were found, so they count as cuts through one crowd, and their borders are a choice"
     if "real" not in kinds:
-        return "no gap was found between them, so their borders are a choice"
+        return "no border between them is shown to be real"
     if "unknown" not in kinds and n_groups < k:
         return f"the {k} segments form {n_groups} groups, and the borders within those are a choice"
     n_apart = sum(standing.separation == "apart" for standing in judgement.standings)
     if n_apart == k:
         return "they stand apart in this sample, but not firmly"
     if n_apart == 0:
-        return "each one shades into another, so some of their borders are a choice"
+        return "each one has a border that is not shown to be real"
     stand = "stands" if n_apart == 1 else "stand"
-    return f"only {n_apart} of the {k} {stand} clearly apart, and the others shade into each other"
+    return f"only {n_apart} of the {k} {stand} clearly apart"
 
 
 def _is_lopsided(partition: Partition) -> bool:
@@ -149,6 +147,8 @@ def _about_features(n_distinct: int, k: int) -> str:
 
 
 def _about_structure(structure: Structure) -> str:
+    if not structure.tests:
+        return "The rows are too few to show whether the table has natural groups."
     if not structure.found:
         return "The table shows no natural groups, beyond what its skew, correlations and categories give anyway."
     _, finding = min(zip(structure.tests.values(), structure.evidence, strict=True))
@@ -160,14 +160,15 @@ def _about_borders(
 ) -> Iterator[str]:
     real = [border for border, kind in judgement.borders.items() if kind == "real"]
     unknown = [border for border, kind in judgement.borders.items() if kind == "unknown"]
-    if not real:
-        yield "But these clusters do not follow its divisions: the rows do not thin out at their borders."
+    standings = zip(names, judgement.standings, strict=True)
+    apart = [name for name, standing in standings if standing.separation == "apart"]
+    if judgement.strength == "none":
+        yield "But these clusters do not seem to follow its divisions: none of their borders is likely to be real."
         return
-    if len(real) == len(judgement.borders) and all(border.is_gap for border in real):
+    if len(apart) == len(names) and all(border.is_gap for border in real):
         yield "Every cluster is set off from its neighbours by a gap with almost no rows in it."
         return
-    standings = zip(names, judgement.standings, strict=True)
-    if apart := [name for name, standing in standings if standing.separation == "apart"]:
+    if apart:
         yield f"Every border of these is real: {words.listing(apart)}."
     if touching := [border for border in real if not border.is_gap]:
         yield f"Distinct but touching: {_pairs(touching, names)}."

@@ -30,9 +30,9 @@ class PoolInput:
     """The rows that every job of one pool clusters."""
 
     points: Floats  # at unit scale
+    answers: Floats  # the same rows' columns, for a family that takes the table
     seed: int
     wanted: Sequence[int] | None = None  # the values of k to try; by default, each job's own
-    answers: Floats | None = None  # the same rows' columns, for a family that takes the table
     _shared: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

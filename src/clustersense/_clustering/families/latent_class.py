@@ -204,7 +204,7 @@ def _refine(answers: Floats, codes: Ints) -> Ints:
 
 def _plan(pool: PoolInput) -> Fits:
     """On measurements alone, the Gaussian mixtures do the same and allow for correlations."""
-    if pool.answers is None or holds_levels(pool.answers).mean() < defaults.POOL_LEAST_LEVEL_SHARE:
+    if holds_levels(pool.answers).mean() < defaults.POOL_LEAST_LEVEL_SHARE:
         return {}
     ks = [k for k in pool.ks(defaults.POOL_MOST_K) if k <= defaults.POOL_KMEANS_EVERY_K]
     return fits_at(prepare(pool.answers, pool.seed, 0), ks)

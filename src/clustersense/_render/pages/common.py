@@ -123,10 +123,11 @@ def space_sentence(basis: Basis, audience: Audience) -> str:
 
 
 def reproducibility_sentence(agreement: Estimate) -> str:
-    enough = "enough to rely on" if is_reproducible(agreement.value) else "too little to rely on"
+    """Return the figure. A high one gets no praise, as single segments may still be doubtful."""
+    warning = "" if is_reproducible(agreement.value) else " That is too little to rely on."
     return (
         f"Two separate halves of the rows agree on these segments at {agreement}, by the ARI, "
-        f"where 1 is the same. That is {enough}."
+        f"where 1 is the same.{warning}"
     )
 
 

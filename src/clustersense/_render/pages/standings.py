@@ -6,12 +6,12 @@ from clustersense._utils import words
 from clustersense._validate.policy import Standing
 
 _NATURAL = "natural group"
-_SEPARATIONS = {"apart": "stands apart", "unclear": "no clear border", "cut": "a cut"}
+_SEPARATIONS = {"apart": "stands apart", "unclear": "border unclear", "cut": "a cut"}
 _NOT_FIRM = "not firm"
 _KEY = {
     _NATURAL: "A natural group has real borders all round.",
     "stands apart": "One that stands apart has real borders all round.",
-    "no clear border": "One with no clear border shades into a neighbour.",
+    "border unclear": "Where a border is unclear, the data do not show that the segment stands apart.",
     "a cut": "A cut is one part of a single crowd.",
     _NOT_FIRM: "One that is not firm could change in another sample.",
 }
@@ -58,7 +58,7 @@ def _about_borders(report: Report, label: Label) -> str:
     if standing.separation == "apart":
         return "It stands apart from its neighbours."
     if standing.separation == "unclear":
-        return "It shades into a neighbour, with no clear border."
+        return "The data do not show that it stands apart from its neighbours."
     if len(report.groups) == 1:
         return "It is a cut through one crowd: its borders are a choice."
     group = next(members for members in report.groups if label in members)
