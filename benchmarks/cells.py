@@ -28,8 +28,9 @@ def pbmc_rows():
         keys.append(f"leiden {resolution}")
         sc.tl.leiden(cells, resolution, key_added=keys[-1], flavor="igraph", n_iterations=2)
     for key in keys:
-        shared, groups = shared_markers(cells, key), cs.report(cells, key).groups
-        yield key, len(shared), f"{np.mean(shared):.1f}", len(groups)
+        shared, report = shared_markers(cells, key), cs.report(cells, key)
+        n_apart = sum(one.separation == "apart" for one in report.standings.values())
+        yield key, len(shared), f"{np.mean(shared):.1f}", len(report.groups), n_apart
 
 
 def map_rows(trials=5):
@@ -79,5 +80,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     sc.settings.verbosity = 0
     print_table(["20,000 × 2,000", "explain", "Wilcoxon", "Ratio"], speed_rows())
-    print_table(["Labels", "Clusters", "Of Wilcoxon's top ten", "Natural groups"], pbmc_rows())
+    print_table(
+        ["Labels", "Clusters", "Of Wilcoxon's top ten", "Groups", "Clusters apart"], pbmc_rows()
+    )
     print_table(["Map", "False groups, map alone", "With the features"], map_rows())

@@ -1,4 +1,4 @@
-"""Public data with accepted partitions. `segment` is tested on these, and never fitted to them."""
+"""Public data with accepted partitions. `held_out.py` names those that the model has seen."""
 
 from collections.abc import Iterator
 from pathlib import Path

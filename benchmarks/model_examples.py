@@ -10,8 +10,9 @@ from benchmarks.problems import Problem, subsets
 from clustersense import _defaults as defaults
 from clustersense._clustering.borders import cluster_moments, measure_borders
 from clustersense._clustering.codes import ari
-from clustersense._clustering.features import Rivals, Views, measure
+from clustersense._clustering.features import Views, inputs, measure
 from clustersense._clustering.network import Features, Network
+from clustersense._clustering.overlaps import pairwise_aris
 from clustersense._clustering.search import GroupSearch
 from clustersense._load import load
 from clustersense._stats.crosstab import cross_table
@@ -84,18 +85,22 @@ def solved(task: Task) -> Solved:
 
 def border_example(task: Task) -> tuple[Features, Floats] | None:
     """Return some borders of some candidates, and how unlike the true groups on their sides are."""
-    rng, inputs, targets = np.random.default_rng(task.number), [], []
+    rng, drawn_features, targets = np.random.default_rng(task.number), [], []
     with fitting():
         truth, views, clusterings = solved(task)
         for codes in rng.permutation(clusterings):
             moments = cluster_moments(views.smoothed, codes)
             borders = measure_borders(views.smoothed, views.graph, codes, moments)
             drawn = rng.permutation(len(borders.dip))[:_BORDERS_PER_CANDIDATE]
-            inputs.append({name: values[drawn] for name, values in borders.features.items()})
+            drawn_features.append(
+                {name: values[drawn] for name, values in borders.features.items()}
+            )
             targets.append(_unlikeness(truth, codes, borders.first[drawn], borders.second[drawn]))
-    if not inputs:
+    if not drawn_features:
         return None
-    joined = {name: np.concatenate([own[name] for own in inputs]) for name in inputs[0]}
+    joined = {
+        name: np.concatenate([own[name] for own in drawn_features]) for name in drawn_features[0]
+    }
     return joined, np.concatenate(targets)
 
 
@@ -126,8 +131,9 @@ def pool_example(task: Task, border_network: Network) -> PoolExample | None:
         if len(clusterings) == 0:
             return None
         pool = [measure(views, codes, border_network) for codes in clusterings]
-        rivals = Rivals.of(pool)
-        features, agreement = rivals.features(pool)
+        agreement = pairwise_aris(clusterings, clusterings).astype(np.float32)
     aris = np.array([ari(truth, codes) for codes in clusterings])
     true_k = int(truth.max()) + 1
-    return PoolExample(task, features, agreement.astype(np.float32), aris, rivals.ks, true_k)
+    return PoolExample(
+        task, inputs(pool, pool), agreement, aris, clusterings.max(axis=1) + 1, true_k
+    )

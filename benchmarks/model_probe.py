@@ -8,7 +8,7 @@ import numpy as np
 
 from clustersense._clustering.borders import cluster_moments, measure_borders
 from clustersense._clustering.codes import canonical
-from clustersense._clustering.features import Rivals, Views, measure
+from clustersense._clustering.features import Views, inputs, measure
 from clustersense._clustering.network import Features, Network
 from clustersense._spaces.axes import unit_scale
 from clustersense._stats.neighbours import Graph
@@ -58,5 +58,4 @@ def probe_features(border_network: Network) -> dict[str, Features]:
     """Return the features of the probe's borders, and of its candidates."""
     points, clusterings = probe_candidates()
     pool = [measure(probe_views(points), codes, border_network) for codes in clusterings]
-    features, _ = Rivals.of(pool).features(pool)
-    return {"border": probe_borders(), "candidate": features}
+    return {"border": probe_borders(), "candidate": inputs(pool, pool)}

@@ -4,42 +4,27 @@
 table is judged by a model that was fitted without it.
 """
 
-import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 from joblib import Parallel, delayed
 from sklearn.metrics import adjusted_rand_score
 
 import clustersense as cs
-from benchmarks.fit_model import held_out_path
+from benchmarks.held_out import unseen
 from benchmarks.problems.subsets import read_table
 from benchmarks.selection import best_kmeans, best_mixture, standard_points
 from benchmarks.timing import print_table
-from clustersense._clustering import model
 
 METHODS = ["`report`", "`segment`", "k-means, silhouette", "mixture, BIC"]
 
 
-@contextmanager
-def judged_by(path: Path) -> Iterator[None]:
-    """Put another model in the place of the one that ships."""
-    stored = json.loads(path.read_text(encoding="utf-8"))
-    model.fitted_model.cache_clear()
-    with mock.patch.object(model, "stored_model", return_value=stored):
-        yield
-    model.fitted_model.cache_clear()
-
-
-def trial(path: Path, held_out: Path) -> tuple[list[float], list[bool]]:
+def trial(path: Path, cache: Path) -> tuple[list[float], list[bool]]:
     """Return each method's ARI; and, if `segment` finds groups, whether the other routes agree."""
     table, classes = read_table(path)
     points = standard_points(table)
-    with judged_by(held_out):
+    with unseen(path.name.split(".")[0], cache):
         report, found = cs.report(table, n_jobs=1), cs.segment(table, n_jobs=1)
         agreements = []
         if found.k > 1:
@@ -59,7 +44,7 @@ def trial(path: Path, held_out: Path) -> tuple[list[float], list[bool]]:
 
 def main(folder: Path, cache: Path) -> None:
     paths = sorted(folder.glob("*.csv*"))
-    trials = (delayed(trial)(path, held_out_path(cache, at)) for at, path in enumerate(paths))
+    trials = (delayed(trial)(path, cache) for path in paths)
     scores, agreements = zip(*Parallel(-1)(trials), strict=True)
     names = [path.name.split(".")[0] for path in paths]
     rows = zip([*names, "mean"], [*scores, np.mean(scores, axis=0)], strict=True)

@@ -58,8 +58,7 @@ def measure(name: str, table: pd.DataFrame) -> list[str]:
         return cdist(standard, kmeans(standard[rows], seed).cluster_centers_).argmin(axis=1)
 
     standard, prepared = (
-        dataset.space.points(dataset.rows)
-        for dataset in (load(table), to_search(load(table), "auto"))
+        dataset.space.points(dataset.rows) for dataset in (load(table), to_search(load(table)))
     )
     labels = cs.segment(table, k=K, n_jobs=1).labels
     reseeded = [cs.segment(table, k=K, seed=seed, n_jobs=1).labels for seed in SEEDS]

@@ -1,6 +1,7 @@
 """How well `segment` finds known groups, beside its peers.
 
-`python -m benchmarks.selection [SUITE]`, where SUITE is a copy of clustering-data-v1.
+`python -m benchmarks.selection SUITE CACHE`, where SUITE is a copy of clustering-data-v1, and CACHE
+is that of `benchmarks.fit_model`.
 """
 
 import sys
@@ -15,6 +16,7 @@ from sklearn.mixture import GaussianMixture
 
 import clustersense as cs
 from benchmarks import labelled, problems
+from benchmarks.held_out import unseen
 from benchmarks.labelled import Labelled
 from benchmarks.timing import print_table
 from clustersense._load import load
@@ -55,18 +57,23 @@ def all_labels(data: Any) -> list[Ints]:
     return [cs.segment(data, n_jobs=1).labels, *(peer(points) for peer in PEERS.values())]
 
 
-def mean_aris(sets: Sequence[Labelled]) -> list[str]:
-    labelings = Parallel(-1)(delayed(all_labels)(one.points) for one in sets)
+def held_out_labels(one: Labelled, cache: Path) -> list[Ints]:
+    with unseen(one.name, cache):
+        return all_labels(one.points)
+
+
+def mean_aris(sets: Sequence[Labelled], cache: Path) -> list[str]:
+    labelings = Parallel(-1)(delayed(held_out_labels)(one, cache) for one in sets)
     aris = [[one.ari(labels) for labels in own] for one, own in zip(sets, labelings, strict=True)]
     return [f"{mean:.3f}" for mean in np.mean(aris, axis=0)]
 
 
-def rows(suite: Path | None) -> Iterator[list[str]]:
+def rows(suite: Path, cache: Path) -> Iterator[list[str]]:
     generated = [Labelled(p.family, p.data, [p.truth]) for p in map(problems.grouped, UNSEEN_SEEDS)]
-    groups = {"sets of the suite": list(labelled.suite(suite))} if suite else {}
+    groups = {"sets of the suite": list(labelled.suite(suite))}
     groups |= {"real tables": list(labelled.real_tables()), "unseen generated problems": generated}
     for name, sets in groups.items():
-        yield [f"mean ARI, {len(sets)} {name}", *mean_aris(sets)]
+        yield [f"mean ARI, {len(sets)} {name}", *mean_aris(sets, cache)]
     empty = Parallel(-1)(
         delayed(all_labels)(problems.structureless(seed).data) for seed in UNSEEN_SEEDS
     )
@@ -75,4 +82,4 @@ def rows(suite: Path | None) -> Iterator[list[str]]:
 
 
 if __name__ == "__main__":
-    print_table(["", "`segment`", *PEERS], rows(Path(sys.argv[1]) if sys.argv[1:] else None))
+    print_table(["", "`segment`", *PEERS], rows(*map(Path, sys.argv[1:])))

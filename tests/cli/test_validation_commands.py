@@ -19,7 +19,7 @@ def file(tmp_path):
     [
         (["choose-k", "--k", "1-5"], "k", 3, "Recommended: k = 3"),
         (["stability", "-k", "3", "--resamples", "5"], "ari", 1, "Every cluster comes back"),
-        (["check-structure"], "found", True, "has natural groups"),
+        (["check-structure"], "found", True, "has groups"),
     ],
 )
 def test_each_command_speaks_and_gives_json(run, file, arguments, key, value, words):

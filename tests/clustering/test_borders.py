@@ -86,3 +86,11 @@ def test_only_neighbours_share_a_border():
     points = np.random.default_rng(0).uniform([0, 0], [4, 1], size=(800, 2))
     borders = borders_of(points, points[:, 0].astype(int))
     assert list(zip(borders.first, borders.second, strict=True)) == [(0, 1), (1, 2), (2, 3)]
+
+
+def test_distant_groups_have_a_border_however_they_are_cut():
+    points, truth = two_gaussians(40, n=300)
+    borders = borders_of(points, 2 * truth + (points[:, 1] > 0))
+    across = borders.first // 2 != borders.second // 2
+    assert borders.is_gap.tolist() == across.tolist()
+    assert across.any()

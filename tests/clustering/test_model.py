@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score, calinski_harabasz_score, jaccar
 
 from benchmarks import fit_model
 from benchmarks.model_probe import probe_candidates, probe_features, probe_views
-from clustersense._clustering.codes import canonical
+from clustersense._clustering.codes import canonical, jaccard_overlaps
 from clustersense._clustering.features import measure, weakest_tree
 from clustersense._clustering.model import (
     NETWORKS,
@@ -17,7 +17,7 @@ from clustersense._clustering.model import (
     stored_model,
 )
 from clustersense._clustering.network import Network
-from clustersense._clustering.overlaps import Memberships
+from clustersense._clustering.overlaps import pairwise_aris
 
 REFIT = "The features have drifted from the weights. Run python -m benchmarks.fit_model."
 
@@ -85,7 +85,7 @@ def test_the_p_value_is_a_share_of_the_null_scores_with_an_exponential_tail():
 
 def test_the_hedge_prefers_what_the_likely_answers_share_to_a_lone_favourite():
     aris = np.array([[1, 0.1, 0.1], [0.1, 1, 0.9], [0.1, 0.9, 1]])
-    assert expected_aris(aris, 1.5 * np.log([0.4, 0.35, 0.25])) == pytest.approx(
+    assert expected_aris(aris, 1.25 * np.log([0.4, 0.35, 0.25])) == pytest.approx(
         [0.46, 0.615, 0.605]
     )
 
@@ -100,14 +100,19 @@ def test_a_clustering_from_outside_is_judged_among_the_pool_and_can_win():
     assert belief.expected_ari(shuffled) < 0.1
 
 
-def test_overlaps_match_scikit_learn():
+def test_pairwise_aris_match_scikit_learn():
     _, clusterings = probe_candidates()
     clusterings = [codes[:900] for codes in clusterings]
-    aris, jaccards = Memberships.of(clusterings[:2]).compare(Memberships.of(clusterings))
-    for at, other in enumerate(clusterings):
-        assert aris[1, at] == pytest.approx(adjusted_rand_score(clusterings[1], other), abs=1e-6)
-        best = max(jaccard_score(clusterings[0] == 2, other == one) for one in np.unique(other))
-        assert jaccards[2, at] == pytest.approx(best)
+    expected = [[adjusted_rand_score(a, b) for b in clusterings] for a in clusterings[:2]]
+    assert pairwise_aris(clusterings[:2], clusterings) == pytest.approx(
+        np.array(expected), abs=1e-6
+    )
+
+
+def test_jaccard_overlaps_match_scikit_learn_and_noise_matches_nothing():
+    first, second = np.random.default_rng(0).integers(-1, 3, (2, 200))
+    expected = [[jaccard_score(first == a, second == b) for b in range(3)] for a in range(3)]
+    assert jaccard_overlaps(first, second, 3) == pytest.approx(np.array(expected))
 
 
 def test_the_variance_ratio_is_calinski_and_harabasz_s():

@@ -163,7 +163,7 @@ def test_a_segment_has_one_place_and_every_mention_leads_there(visit):
             report.explanation.sentences[label],
             report.explanation.contrasts[label].sentence,
             "churned",
-            "resampled",
+            "found again in other samples",
         ]
         assert [text for text in expected if text not in place.inner_text()] == []
         assert place.get_by_role("img").count() >= 2

@@ -19,7 +19,7 @@ def test_clusters_that_subdivide_natural_groups_are_joined():
     report = cs.report(points, labels)
     assert set(report.groups) == {tuple(np.unique(labels[truth == group])) for group in range(3)}
     assert report.verdict == "continuum"
-    assert "These 9 segments are cuts within 3 natural groups" in report.trust.verdict.meaning
+    assert "the 9 segments form 3 groups" in report.trust.verdict.meaning
     assert "merge Cluster" in evidence(report)
     assert report.trust.choice.k == 3
 
@@ -52,13 +52,20 @@ def test_bands_of_one_column_are_called_that():
 
 
 def test_a_continuum_gets_a_few_balanced_cuts_and_their_stability():
-    report = cs.report(cloud(600, 3))
-    shares = np.bincount(report.labels) / 600
+    report = cs.report(cloud(1500, 2))
+    shares = np.bincount(report.labels) / 1500
     assert report.verdict == "continuum"
     assert 3 <= len(shares) <= 8
     assert shares.min() >= 0.05
     assert report.origin.search.reproducibility > 0.6
     assert (report.trust.stability.clusterer, report.trust.stand_in) == ("k-means", None)
+
+
+def test_one_contrast_is_given_where_more_cuts_are_not_reproducible():
+    table = cloud(600, 3)
+    assert cs.segment(table, k=range(3, 9)).reproducibility < 0.6
+    found = cs.report(table).origin.search
+    assert (found.k, found.reproducibility > 0.6) == (2, True)
 
 
 def test_the_report_can_be_told_k(run, tmp_path):

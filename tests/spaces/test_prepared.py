@@ -16,7 +16,7 @@ from tests.support.tables import cloud, customers, triangle
 
 
 def prepared(table, **options):
-    return to_search(load(table, **options), "auto")
+    return to_search(load(table, **options))
 
 
 def points_of(table, **options):
@@ -143,3 +143,13 @@ def test_the_logarithm_sets_in_gradually_as_a_tail_grows():
         prepared.append((values - values.mean()) / values.std())
     assert np.abs(np.diff(prepared, axis=0)).max() < 0.15
     assert np.mean(prepared[-1] ** 3) < 0.6
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("value", [0.3, 1.3])
+def test_a_column_that_is_constant_but_for_a_few_rows_is_no_total(value):
+    """Rounding gives its other rows a standard deviation above 0."""
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(700, 3))).add_prefix("x")
+    table["rare"] = np.append([5, 6], np.full(698, value))
+    left_out = prepared(table).space.left_out
+    assert not any("derived" in reason for reason in left_out.values())

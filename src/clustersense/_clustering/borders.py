@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial.distance import cdist
 
 from clustersense._clustering.network import Features
 from clustersense._stats.neighbours import Graph
@@ -157,15 +159,13 @@ def _along_length(points: Floats, codes: Ints, clusters: ClusterMoments) -> Floa
 
 
 def _neighbouring_pairs(links: Floats, clusters: ClusterMoments) -> tuple[Ints, Ints]:
-    """Each cluster with its most-linked neighbours, and with the nearest centre."""
-    k = len(links)
-    paired = np.zeros((k, k), dtype=bool)
+    """Return each cluster with its most-linked neighbours, and the pairs that span all the centres."""
+    paired = np.zeros(links.shape, dtype=bool)
     most_linked = np.argsort(-links, axis=1)[:, :_PARTNERS]
     np.put_along_axis(paired, most_linked, True, axis=1)
     paired &= links > 0
-    gaps = ((clusters.means[:, None] - clusters.means) ** 2).sum(axis=2)
-    np.fill_diagonal(gaps, np.inf)
-    paired[np.arange(k), gaps.argmin(axis=1)] = True
+    # No link crosses a wide gap, which is the clearest border of all. A length of 0 would be no edge.
+    paired[minimum_spanning_tree(1 + cdist(clusters.means, clusters.means)).nonzero()] = True
     first, second = np.nonzero(np.triu(paired | paired.T, 1))
     return first, second
 

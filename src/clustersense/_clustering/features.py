@@ -4,9 +4,9 @@ The networks are fitted to these very formulas. After changing one, refit them w
 `python -m benchmarks.fit_model`; tests/clustering/test_model.py fails until then.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -21,16 +21,22 @@ from clustersense._clustering.borders import (
     shrunk_covariances,
 )
 from clustersense._clustering.codes import centroids, nearest_centre
-from clustersense._clustering.families.latent_class import Model, holds_levels
+from clustersense._clustering.families.latent_class import holds_levels
 from clustersense._clustering.network import Features, Network
-from clustersense._clustering.overlaps import Memberships
 from clustersense._stats.neighbours import Graph
-from clustersense._utils.arrays import Array, Flags, Floats, Ints
+from clustersense._utils.arrays import Floats, Ints
 from clustersense._utils.caching import cached
 
 _FITTED_ROWS = 1000  # on which likelihoods are taken
 _LIKELIHOOD_AXES = 12
-_RECURRING_JACCARD = 0.8  # from here up, two candidates have found the same cluster
+# Each factor spreads its score's shortfalls over the log scale.
+_SHORTFALL_SPREADS = {
+    "likelihood_full": 30,
+    "likelihood_tied": 30,
+    "surplus": 2,
+    "real_entropy": 2,
+    "variance_ratio": 3,
+}
 
 
 @dataclass(frozen=True)
@@ -41,10 +47,6 @@ class Views:
     graph: Graph  # of the smoothed rows
     points: Floats  # along the space's principal axes, at unit scale
     answers: Floats  # column by column, as latent classes take them
-
-    @cached
-    def latent_classes(self) -> Model:
-        return Model.of(self.answers[:_FITTED_ROWS])
 
     @cached
     def covariance(self) -> Floats:
@@ -68,7 +70,6 @@ class Views:
 
 
 class Measured(NamedTuple):
-    codes: Ints
     features: Mapping[str, float]
     scores: Mapping[str, float]  # which mean something only beside those of its rivals
 
@@ -98,9 +99,9 @@ def measure(views: Views, codes: Ints, border_network: Network) -> Measured:
         "real_entropy": features["real_entropy"],
         "explained": explained,
         "variance_ratio": np.log(explained / (1 - explained) / (k - 1)),
-        "class_gain": _as_latent_classes(views.latent_classes, codes[:_FITTED_ROWS]),
+        "k": k,
     }
-    return Measured(codes, features, scores)
+    return Measured(features, scores)
 
 
 def _entropy(shares: Floats) -> float:
@@ -181,85 +182,24 @@ def _mixture_fit(deviations: Floats, covariances: Floats, shares: Floats) -> tup
     return float(np.mean(likeliest + np.log(total))), float(np.mean(1 / total))
 
 
-def _as_latent_classes(model: Model, codes: Ints) -> float:
-    """Return the log-likelihood per row that latent classes with these members gain, by Akaike."""
-    _, likelihoods = model.step(model.posterior_of(codes))
-    parameters = model.n_parameters(int(codes.max()) + 1) - model.n_parameters(1)
-    return float((likelihoods[0] - model.likelihood_of_one_class - parameters) / len(codes))
-
-
 # --- A clustering beside its rivals ---
 
 
-@dataclass(frozen=True)
-class Rivals:
-    """A measured pool. Other clusterings are set against it, and change nothing in it."""
-
-    ks: Ints
-    scores: Features
-    memberships: Memberships
-
-    @classmethod
-    def of(cls, pool: Sequence[Measured]) -> Self:
-        memberships = Memberships.of([measured.codes for measured in pool])
-        return cls(memberships.ks, _by_name([measured.scores for measured in pool]), memberships)
-
-    def features(self, clusterings: Sequence[Measured]) -> tuple[Features, Floats]:
-        """Return the networks' inputs, and each clustering's ARI with each rival."""
-        memberships = Memberships.of([measured.codes for measured in clusterings])
-        aris, jaccards = memberships.compare(self.memberships)
-        scores = _by_name([measured.scores for measured in clusterings])
-        features = {
-            **_by_name([measured.features for measured in clusterings]),
-            **self._shortfalls(scores, memberships.ks),
-            **self._agreement(memberships, aris, jaccards),
-        }
-        return features, aris
-
-    def _shortfalls(self, scores: Features, ks: Ints) -> Features:
-        """Return how far each is behind the best rival, overall or at its own k."""
-
-        def behind(name: str) -> Floats:
-            return np.asarray(self.scores[name].max() - scores[name]).clip(0)
-
-        def behind_at_k(name: str) -> Floats:
-            best = np.where(ks[:, None] == self.ks, self.scores[name], -np.inf).max(axis=1)
-            return np.asarray(best - scores[name]).clip(0)
-
-        best_gain = max(self.scores["class_gain"].max(), 0.05)
-        # Each factor spreads its score's shortfalls over the log scale.
-        factors = {
-            "likelihood_full": 30,
-            "likelihood_tied": 30,
-            "surplus": 2,
-            "real_entropy": 2,
-            "variance_ratio": 3,
-        }
-        return {
-            **{f"{name}_shortfall": np.log1p(by * behind(name)) for name, by in factors.items()},
-            "explained_shortfall_at_k": behind_at_k("explained"),
-            "share_of_class_gain": (scores["class_gain"] / best_gain).clip(-1, 1),
-            "class_gain_shortfall_at_k": np.log1p(10 * behind_at_k("class_gain") / best_gain),
-        }
-
-    def _agreement(self, memberships: Memberships, aris: Floats, jaccards: Floats) -> Features:
-        """Return how far the other rivals find the same clustering, or the same single clusters."""
-        is_other = aris < 1 - 1e-6
-        for_clusters = is_other[memberships.owners]
-        persistence = _mean_where(jaccards, for_clusters)
-        recurrence = np.sqrt(_mean_where(jaccards > _RECURRING_JACCARD, for_clusters))
-        return {
-            "agreement": _mean_where(aris, is_other),
-            "agreement_at_k": _mean_where(aris, is_other & (memberships.ks[:, None] == self.ks)),
-            "persistence": memberships.mean_over_rows(persistence),
-            "recurrence": memberships.mean_over_rows(recurrence),
-            "least_recurrence": np.minimum.reduceat(recurrence, memberships.starts),
-        }
+def inputs(clusterings: Sequence[Measured], pool: Sequence[Measured]) -> Features:
+    """Return the networks' inputs: each one's own features, and how far it is behind the pool's best."""
+    features, scores = (
+        _by_name(one.features for one in clusterings),
+        _by_name(one.scores for one in clusterings),
+    )
+    rivals = _by_name(one.scores for one in pool)
+    for name, spread in _SHORTFALL_SPREADS.items():
+        shortfall = (rivals[name].max() - scores[name]).clip(0)
+        features[f"{name}_shortfall"] = np.log1p(spread * shortfall)
+    best_at_k = np.where(scores["k"][:, None] == rivals["k"], rivals["explained"], 0).max(axis=1)
+    features["explained_shortfall_at_k"] = (best_at_k - scores["explained"]).clip(0)
+    return features
 
 
-def _mean_where(values: Array, is_counted: Flags) -> Floats:
-    return np.asarray((values * is_counted).sum(axis=1) / np.maximum(is_counted.sum(axis=1), 1))
-
-
-def _by_name(rows: Sequence[Mapping[str, float]]) -> Features:
-    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+def _by_name(rows: Iterable[Mapping[str, float]]) -> Features:
+    listed = list(rows)
+    return {name: np.array([row[name] for row in listed]) for name in listed[0]}

@@ -14,15 +14,16 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import softmax
 
-from clustersense._clustering.features import Rivals, Views, measure
+from clustersense._clustering.features import Measured, Views, inputs, measure
 from clustersense._clustering.network import Features, Network
+from clustersense._clustering.overlaps import pairwise_aris
 from clustersense._utils.arrays import Floats, Ints
 
 MODEL_FILE = "model.json"
 NETWORKS = ("border", "choice", "structure")
 
-# Cross-validated: at 1 real tables lose about 0.01 of ARI, and at 2 shapes lose 0.02.
-_TEMPERATURE = 1.5
+# Cross-validated: from 1 to 1.5 real tables do alike, while shapes lose 0.015 of ARI.
+_TEMPERATURE = 1.25
 _FINALISTS = 3  # candidates that the test for groups looks at. One alone can be luck
 _TAIL_PARTS = 20  # the top 1/20 of the scores of tables with no groups is extrapolated
 
@@ -32,9 +33,7 @@ class Model:
     border: Network  # the log-odds that a border lies between two true groups
     choice: Network  # a candidate's merit: higher for one that is nearer the true groups
     structure: Network  # the log-odds that a finalist comes from a table with groups
-    null_scores: (
-        Floats  # sorted: `structure`, for generated tables with no groups that it never saw
-    )
+    null_scores: Floats  # sorted: `structure`, on unseen generated tables with no groups
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
@@ -84,7 +83,8 @@ class Belief:
 
     model: Model
     views: Views
-    rivals: Rivals
+    clusterings: Sequence[Ints]
+    pool: Sequence[Measured]
     merits: Floats
     of_members: Mapping[bytes, float]  # the expected ARI of the pool's own candidates
     p_value: float
@@ -93,18 +93,18 @@ class Belief:
     @classmethod
     def of(cls, model: Model, views: Views, clusterings: Sequence[Ints]) -> Self:
         pool = [measure(views, codes, model.border) for codes in clusterings]
-        rivals = Rivals.of(pool)
-        features, aris = rivals.features(pool)
+        features = inputs(pool, pool)
         merits = model.choice(features)
-        keys = [codes.tobytes() for codes in clusterings]
-        of_members = dict(zip(keys, expected_aris(aris, merits).tolist(), strict=True))
+        expected = expected_aris(pairwise_aris(clusterings, clusterings), merits).tolist()
+        of_members = dict(zip((codes.tobytes() for codes in clusterings), expected, strict=True))
         score = float(model.structure(finalists(features, merits)).mean())
-        return cls(model, views, rivals, merits, of_members, model.p_value(score))
+        return cls(model, views, clusterings, pool, merits, of_members, model.p_value(score))
 
     def expected_ari(self, codes: Ints) -> float:
         """Return it for any tidy clustering of the sample. One from outside joins the pool alone."""
         if codes.tobytes() in self.of_members:
             return self.of_members[codes.tobytes()]
-        features, aris = self.rivals.features([measure(self.views, codes, self.model.border)])
+        features = inputs([measure(self.views, codes, self.model.border)], self.pool)
         merits = np.append(self.merits, self.model.choice(features))
-        return float(expected_aris(np.append(aris, 1), merits))
+        aris = np.append(pairwise_aris([codes], self.clusterings), 1)
+        return float(expected_aris(aris, merits))

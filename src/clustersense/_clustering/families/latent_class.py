@@ -98,10 +98,6 @@ class Model:
             scores.shape[1],
         )
 
-    def n_parameters(self, k: int) -> int:
-        n_marks, n_columns = len(self.level_columns), len(np.unique(self.level_columns))
-        return k * (n_marks - n_columns + 2 * self.n_numbers + 1) - 1
-
     def step(self, posteriors: Floats) -> tuple[Floats, Floats]:
         """One step of EM for several starts at once, as start × class × row. Also their likelihoods."""
         n_starts, k, n_rows = posteriors.shape
@@ -111,11 +107,6 @@ class Model:
         odds = np.exp(np.maximum(joint - highest, -60))  # smaller ones would be slow denormals
         totals = odds.sum(axis=1, keepdims=True)
         return odds / totals, (highest + np.log(totals))[:, 0] @ self.counts
-
-    @cached_property
-    def likelihood_of_one_class(self) -> float:
-        _, likelihoods = self.step(np.ones((1, 1, len(self.counts))))
-        return float(likelihoods[0])
 
     @cached_property
     def _kinds_of_term(self) -> list[slice]:
