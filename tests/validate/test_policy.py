@@ -56,7 +56,7 @@ class Case:
         return SimpleNamespace(found=self.has_structure, p_value=self.p_value, tests=tests)
 
     def mixture_gain(self, clusters):
-        return 0.02 if clusters in self.unimodal else 0.5
+        return 0.01 if clusters in self.unimodal else 0.5
 
     def agreement(self, other):
         return min(self.ari_with_others, other.ari_with_others)
@@ -220,6 +220,22 @@ def test_order_and_ties(cases, ranked, ties):
         order = policy.order(given)
         assert "".join(one.name for one in order.ranked) == ranked
         assert "".join(one.name for one in order.ties) == ties
+
+
+@pytest.mark.parametrize(
+    ("change", "is_kept"),
+    [
+        ({}, True),
+        ({"expected_ari": 0.65}, False),
+        ({"reproducibility": about(0.5)}, False),
+        ({"shares": (0.97, 0.03)}, False),
+        ({"rests_on_one_column": "x"}, False),
+    ],
+)
+def test_a_division_with_no_border_is_kept_only_if_likely_and_usable(change, is_kept):
+    case = Case(**{"k": 2, "has_structure": False, "expected_ari": 0.75} | change)
+    assert policy.is_likely_division(case) == is_kept
+    assert policy.word(case) == "continuum"
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,10 @@ class Chooser:
         return answer if policy.shows_groups(answer.assessment) else None
 
     def useful_cuts(self) -> Answer | None:
-        """Return a few cuts that a person can act on; or one contrast, if only that is reproducible."""
+        """Return the likely division; or a few cuts to act on; or one contrast, if only that is reproducible."""
+        first = self._shortlist(None, 1)
+        if first and policy.is_likely_division(self.judge.assess(first[0])):
+            return self.answer(self._shortlist(None, 1 + _RUNNERS_UP))
         cuts = policy.order_cuts(self._cuts(_CUT_KS))
         if not cuts or not policy.is_reproducible(cuts[0].reproducibility.value):
             cuts = policy.order_cuts([*cuts, *self._cuts([2])])

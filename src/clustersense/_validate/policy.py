@@ -26,7 +26,7 @@ REAL_BORDER_CHANCE = 0.7
 LIKELY_BORDER_CHANCE = 0.5
 ABSENT_BORDER_CHANCE = 0.3
 # Nats a row by which a mixture may beat one Gaussian on a unimodal union. See benchmarks/merging.
-UNIMODAL_GAIN = 0.1
+UNIMODAL_GAIN = 0.03
 
 # Bootstrap Jaccard overlaps, as Hennig (2007) and R's clusterboot read them.
 JACCARD_DISSOLVED = 0.5
@@ -41,6 +41,9 @@ REPRODUCIBLE_ARI = 0.6  # between two halves: about four rows in five then agree
 ARI_NOISE = 0.05  # smaller differences change with the seed. See benchmarks/ties
 TORN_LEAD = 0.25  # of the lead that certainty would give: odds of 5 to 3. See benchmarks/ties
 
+# Where no groups are found, the first candidate has this expected ARI in a third of real tables
+# with classes, and in 8% of generated tables with none.
+LIKELY_CUT_ARI = 0.7
 LEAST_CUT_SHARE = 0.05  # taste: a smaller cut is not worth a plan of its own
 LOPSIDED_SHARE = 0.9  # taste: one cluster this large makes a labeling of little use
 
@@ -311,6 +314,15 @@ def order_cuts(cuts: Sequence[Assessment]) -> list[Assessment]:
         return is_balanced(one), not one.rests_on_one_column, is_enough, lead
 
     return sorted(cuts, key=merit, reverse=True)
+
+
+def is_likely_division(first: Assessment) -> bool:
+    """Return whether the pool's first candidate is worth more than plain cuts, though no border shows.
+
+    Classes can overlap too far to leave a valley. The likely answers then still agree.
+    """
+    is_likely = first.expected_ari >= LIKELY_CUT_ARI
+    return is_likely and is_usable(first) and is_reproducible(first.reproducibility.value)
 
 
 def is_balanced(assessment: Assessment) -> bool:
