@@ -106,6 +106,7 @@ def test_a_result_for_other_rows_or_columns_is_refused():
     for other, message in [
         (table[:50], "labels for 60 rows"),
         (table.sort_values("x0"), "another order"),
+        (table.sort_values("x0").reset_index(drop=True), "another order"),
         (table.drop(columns="x1"), "x1, which this table lacks"),
     ]:
         with pytest.raises(cs.InputError, match=message):
@@ -172,6 +173,10 @@ def test_a_command_s_json_serves_as_labels(command, run, tmp_path):
     )
     (candidate,) = json.loads(output)["candidates"]
     assert (candidate["name"], candidate["scores"]["ari"]) == ("found.json", 1)
+
+    customers(150)[::-1].to_csv(tmp_path / "reversed.csv", index=False)
+    code, _, error = run("explain", "reversed.csv", "--labels", "found.json")
+    assert (code, "another order" in error) == (2, True)
 
     (tmp_path / "found.json").write_text("[1, 2]")
     code, _, error = run("explain", "table.csv", "--labels", "found.json")

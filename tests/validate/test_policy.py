@@ -184,6 +184,10 @@ ORDERS = {
          Case(in_a_row(GAP, GAP), name="b", expected_ari=0.95, reproducibility=about(0.7))],
         "ba", "",
     ),
+    "groups: as likely, so the one that is natural": (
+        [Case(in_a_row(GAP, UNSURE), name="a", expected_ari=0.8), Case(in_a_row(GAP), name="b", expected_ari=0.76)],
+        "ba", "",
+    ),
     "groups: the same k, and much the same fit": (
         [Case(in_a_row(GAP), name="a", expected_ari=0.91), Case(in_a_row(GAP), name="b", expected_ari=0.95)],
         "ba", "a",

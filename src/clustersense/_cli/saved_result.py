@@ -22,7 +22,7 @@ class SavedResult(ServesAsLabels):
             return cls(path.name, Provenance.from_json(stored["labels"], stored["provenance"]))
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-        except (ValueError, LookupError, TypeError, RecursionError):
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise InputError(
                 f"{path} is not what segment, tune or rank prints with --json. "
                 "To apply saved segments, use the assign command."

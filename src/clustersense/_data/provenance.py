@@ -1,6 +1,7 @@
 """What a result brings along when it is passed as labels: how its table was read and clustered."""
 
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from clustersense._data.dataset import Dataset
 from clustersense._data.sources import Source
+from clustersense._data.table import Column
 from clustersense._utils import words
 from clustersense._utils.arrays import Array
 from clustersense._utils.errors import InputError
@@ -15,6 +17,10 @@ from clustersense._utils.notices import Notice, Option, Topic
 from clustersense._utils.types import ServesAsLabels
 
 _LEFT_OUT_ROLES = ("ignored", "labels", "reference")
+_ANOTHER_ORDER = (
+    "The table's rows are in another order than when the result was made. Pass the table as it was."
+)
+_CHECKED_COLUMNS = 5  # enough to notice that the rows were sorted or shuffled
 _STORED = (
     "chose_k",
     "offered",
@@ -25,6 +31,7 @@ _STORED = (
     "left_out",
     "roles",
     "layer",
+    "checksums",
 )
 
 
@@ -47,10 +54,12 @@ class Provenance:
     feature_names: tuple[str, ...] | None
     layer: str | None
     index: Any  # of a pandas table
+    checksums: Mapping[str, Sequence[int]]  # of a few columns: in any order, and in their own
 
     @classmethod
     def of(cls, dataset: Dataset, labels: Array, recipe: Any, *, chose_k: bool = False) -> Self:
         source, roles = dataset.source, dataset.roles
+        checked = dataset.rows.table.select(dataset.seen).columns[:_CHECKED_COLUMNS]
         return cls(
             labels=labels,
             recipe=recipe,
@@ -67,6 +76,7 @@ class Provenance:
             feature_names=source.names if source.is_array else None,
             layer=source.layer,
             index=source.index,
+            checksums={column.name: _checksums(column) for column in checked},
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -95,6 +105,7 @@ class Provenance:
             feature_names=None,
             layer=stored["layer"],
             index=None,
+            checksums={name: (int(a), int(b)) for name, (a, b) in stored["checksums"].items()},
         )
 
     def has_same_space(self, other: Self) -> bool:
@@ -136,10 +147,7 @@ class Provenance:
         if self.index is None or source.index is None or self.index.equals(source.index):
             return
         if set(self.index) == set(source.index):
-            raise InputError(
-                "The table's rows are in another order than when the result was made. "
-                "Pass the table as it was."
-            )
+            raise InputError(_ANOTHER_ORDER)
 
     def is_of(self, dataset: Dataset) -> bool:
         """Return whether the dataset has the very columns and space that made the labels."""
@@ -160,6 +168,10 @@ class Provenance:
             raise InputError(
                 f"The result was made from {words.listing(missing)}, which this table lacks."
             )
+        for column in dataset.rows.table.select(self.checksums).columns:
+            (content, order), (now, order_now) = self.checksums[column.name], _checksums(column)
+            if content == now and order != order_now:
+                raise InputError(_ANOTHER_ORDER)
 
     def notices(self, dataset: Dataset, subject: str = "These segments") -> Iterator[Notice]:
         """Yield any ways in which the dataset differs from the one that made the labels."""
@@ -178,6 +190,12 @@ class Provenance:
 def provenance_of(labels: Any) -> Provenance | None:
     """Return the provenance of labels that are a result, and None for any others."""
     return labels.provenance if isinstance(labels, ServesAsLabels) else None
+
+
+def _checksums(column: Column) -> tuple[int, int]:
+    """Return one that any order of the rows gives, and one that only this order does."""
+    bits = np.nan_to_num(column.numbers(), nan=np.inf).view(np.uint32)
+    return int(bits.sum(dtype=np.uint32)), zlib.crc32(bits.data)
 
 
 def _offered(dataset: Dataset) -> tuple[str, ...]:

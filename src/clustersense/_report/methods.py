@@ -94,6 +94,8 @@ def _scores(evaluation: Evaluation) -> Iterator[str]:
     metric = _METRIC_NAMES.get(evaluation.metric, evaluation.metric)
     place = f"on {words.count(len(basis.features), 'column')}, " if basis.features else ""
     yield f"For the scores, {metric} distances were taken {place}{basis.where}."
+    if basis.passed_over:
+        yield f"Left out as derived or unrelated: {words.listing(list(basis.passed_over))}."
     if evaluation.suggested_features:
         n_usable = sum(role in KINDS for role in basis.roles.values())
         yield f"Those columns were chosen from {n_usable} by looking at the labels, which flatters scores and checks."
@@ -117,7 +119,7 @@ def _structure(assessment: Assessment) -> Iterator[str]:
     if passed_over := set(assessment.dataset.space.columns) - set(searched.space.columns):
         place += f", less {words.listing(sorted(passed_over))} as derived or unrelated"
     yield (
-        f"Natural groups were tested for in {structure.rows_used:,} rows{place}, by Euclidean distance "
+        f"Natural groups were tested for in {structure.rows_used:,} distinct rows{place}, by Euclidean distance "
         f"on {words.count(sample.points.shape[1], 'principal component')} of the smoothed data. "
         f"The tests were of {tests} ({words.p_value(structure.p_value)})."
     )

@@ -43,12 +43,13 @@ def _figures(assessment: Assessment, order: Order) -> str:
     if order.as_cuts:
         figures = f"explains {words.percent(assessment.explained)} of the variation"
     else:
-        figures = (
-            f"has an expected match with the true groups of {words.score(assessment.expected_ari)}"
-        )
+        match = words.score(assessment.expected_ari)
+        figures = f"matches the true groups at {match}, by a model's estimate"
     if not assessment.has_recipe:
         return figures
-    return f"{figures}, and two halves of the rows agree on it at {assessment.reproducibility}"
+    agreement = assessment.reproducibility
+    caution = ", which is too little to rely on" if policy.halves_differ(agreement.value) else ""
+    return f"{figures}, and two halves of the rows agree on it at {agreement}{caution}"
 
 
 def remark(assessment: Assessment, order: Order) -> str:
@@ -77,7 +78,7 @@ def _as_cuts(assessment: Assessment) -> str:
 
 def _as_groups(assessment: Assessment, best: Assessment) -> str:
     if policy.is_natural(best) and assessment.k < len(policy.groups(best)):
-        return "joins groups that are really apart"
+        return "joins natural groups of the first"
     if 1 < len(policy.groups(assessment)) < assessment.k:
         return "cuts through a natural group"
     return "fits the rows less well"

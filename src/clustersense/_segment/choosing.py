@@ -39,6 +39,9 @@ class Chooser:
         if not shortlist:
             return None
         answer = self.answer(shortlist)
+        ranked = policy.natural_first([answer.assessment, *map(self.judge.assess, shortlist[1:])])
+        if ranked[0] is not answer.assessment:
+            answer = self.answer([assessment.candidate for assessment in ranked])
         return answer if policy.shows_groups(answer.assessment) else None
 
     def useful_cuts(self) -> Answer | None:

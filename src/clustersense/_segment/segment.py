@@ -277,13 +277,7 @@ def as_segmentation(answer: Answer, *, chose_k: bool) -> Segmentation:
 
 def _caveats(assessment: Assessment) -> Iterator[Notice]:
     k = assessment.k
-    if k == 1 and assessment.structure.found:
-        fact = (
-            "The table is not one smooth crowd, but no clustering within the limits on "
-            "number and size has a real border."
-        )
-        yield Notice(Topic.STRUCTURE, fact)
-    elif k > 1 and not assessment.structure.found:
+    if k > 1 and not assessment.structure.found:
         fact = f"The table shows no natural groups, so these {k} segments are cuts, not findings."
         yield Notice(Topic.STRUCTURE, fact)
     elif k > 1 and not policy.shows_groups(assessment):

@@ -21,7 +21,7 @@ from clustersense._stats.moments import moments
 from clustersense._utils.arrays import Floats, Ints, Points
 from clustersense._utils.notices import Notice
 from clustersense._utils.workers import Workers
-from clustersense._validate.sweep import Sweep, failure_notices, in_place, restarts_for
+from clustersense._validate.sweep import Sweep, failure_notices, restarts_for
 from clustersense.metrics import _internal as internal
 
 Curve: TypeAlias = dict[int, float]  # by k
@@ -150,7 +150,9 @@ def _cluster_resample(
     """Codes for all the rows, with −1 for those that were not drawn."""
     rows = bootstrap_rows(len(points), seed)
     fits = clusterer.sweep(points[rows], ks, seed, restarts_for(clusterer, len(rows)))
-    return [fit if isinstance(fit, Failure) else in_place(fit, rows, len(points)) for fit in fits]
+    places = np.full(len(points), -1)
+    places[rows] = np.arange(len(rows))
+    return [fit if isinstance(fit, Failure) else np.append(fit, -1)[places] for fit in fits]
 
 
 def _mixture_criteria(points: Floats, codes: Ints) -> tuple[float, float] | None:

@@ -290,12 +290,20 @@ def order(assessments: Sequence[Assessment]) -> Order:
     shuffled = [one for one in assessments if not one.beats_shuffling]
     if len(real) < 2:
         return Order((*real, *shuffled), (), bool(real) and _are_cuts(real))
-    real.sort(key=lambda one: -one.expected_ari)
+    real = natural_first(sorted(real, key=lambda one: -one.expected_ari))
     as_cuts = _are_cuts(real)
     first, *others = _behind_their_wholes(order_cuts(real) if as_cuts else real)
     is_tied = _ties_as_cuts if as_cuts else _ties_as_groups
     ties = [one for one in others if is_tied(first, one) and not one.is_part_of(first)]
     return Order((first, *others, *shuffled), tuple(ties), as_cuts)
+
+
+def natural_first(likeliest_first: Sequence[Assessment]) -> list[Assessment]:
+    """Return the same order, but led by the first natural one within noise of the likeliest, if any."""
+    least = likeliest_first[0].expected_ari - ARI_NOISE
+    near = (one for one in likeliest_first if one.expected_ari > least)
+    leader = next(filter(is_natural, near), None)
+    return sorted(likeliest_first, key=lambda one: one is not leader)
 
 
 def _are_cuts(likeliest_first: Sequence[Assessment]) -> bool:
@@ -347,15 +355,16 @@ def _ties_as_cuts(first: Assessment, other: Assessment) -> bool:
     if is_usable(first) and not is_usable(other):
         return False
     lead = first.reproducibility.value - other.reproducibility.value
-    noise = math.hypot(first.reproducibility.margin, other.reproducibility.margin)
-    return lead <= ARI_NOISE + noise
+    return lead <= max(ARI_NOISE, first.reproducibility.margin + other.reproducibility.margin)
 
 
 def _ties_as_groups(first: Assessment, other: Assessment) -> bool:
     """Return whether the lead is small; and, for another k, small beside the most that it could be.
 
-    Halving one of many clear groups costs little ARI, but the model is in no doubt about it.
+    Halving one of many clear groups costs little ARI, but the model is in no doubt about it. Cuts
+    never tie with natural groups.
     """
     lead = abs(first.expected_ari - other.expected_ari)
     is_torn = lead <= TORN_LEAD * (1 - first.agreement(other))
-    return lead < ARI_NOISE and (first.k == other.k or is_torn)
+    is_near = lead < ARI_NOISE and (first.k == other.k or is_torn)
+    return is_near and is_natural(first) <= is_natural(other)

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
-import numpy as np
-
 from clustersense import _defaults as defaults
 from clustersense._clustering.clusterers import Clusterer, Failure
 from clustersense._data.sampling import random_state
@@ -65,13 +63,6 @@ def _impossible_ks(points: Floats, ks: Sequence[int]) -> dict[int, str]:
         elif k > 1 and k == len(points):
             reasons[k] = "every row would be its own cluster"
     return reasons
-
-
-def in_place(codes: Ints, rows: Ints, n_rows: int) -> Ints:
-    """The codes of some rows, as codes for all of them."""
-    placed = np.full(n_rows, -1)
-    placed[rows] = codes
-    return placed
 
 
 def restarts_for(clusterer: Clusterer, n_rows: int) -> int:

@@ -152,7 +152,8 @@ def _about_structure(structure: Structure) -> str:
     if not structure.found:
         return "The table shows no natural groups, beyond what its skew, correlations and categories give anyway."
     _, finding = min(zip(structure.tests.values(), structure.evidence, strict=True))
-    return f"The table is not one smooth crowd ({words.p_value(structure.p_value)}). {finding}"
+    is_ = "is" if structure.p_value < policy.STRONG_P_VALUE else "is probably"
+    return f"The table {is_} not one smooth crowd ({words.p_value(structure.p_value)}). {finding}"
 
 
 def _about_borders(
@@ -169,7 +170,7 @@ def _about_borders(
         yield "Every cluster is set off from its neighbours by a gap with almost no rows in it."
         return
     if apart:
-        yield f"Every border of these is real: {words.listing(apart)}."
+        yield f"Real borders all round: {words.listing(apart)}."
     if touching := [border for border in real if not border.is_gap]:
         yield f"Distinct but touching: {_pairs(touching, names)}."
     if unknown:
@@ -177,7 +178,8 @@ def _about_borders(
     if merges:
         unions = [words.listing([names[cluster] for cluster in group]) for group in merges]
         more = "; and others" if len(unions) > _MERGES_SHOWN else ""
-        yield f"Together these have a single peak, so merge {'; '.join(unions[:_MERGES_SHOWN])}{more}."
+        listed = "; ".join(unions[:_MERGES_SHOWN]) + more
+        yield f"No gap parts these, beyond any that a single category makes, so merge {listed}."
 
 
 def _pairs(borders: Sequence[Border], names: Sequence[str]) -> str:

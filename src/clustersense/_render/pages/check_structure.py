@@ -7,6 +7,7 @@ from clustersense._render.blocks import Block, Bullets, Cell, Text, note, sectio
 from clustersense._render.pages.common import sample_sentence, space_sentence
 from clustersense._utils import words
 from clustersense._validate.check_structure import Structure
+from clustersense._validate.policy import STRONG_P_VALUE
 
 
 def brief(structure: Structure, audience: Audience) -> Iterator[Block]:
@@ -23,7 +24,8 @@ def full(structure: Structure, audience: Audience) -> Iterator[Block]:
 def headline(structure: Structure) -> str:
     chance = words.p_value(structure.p_value)
     if structure.found:
-        return f"The table has groups: it is not one smooth crowd ({chance})."
+        has = "has" if structure.p_value < STRONG_P_VALUE else "probably has"
+        return f"The table {has} groups: it is not one smooth crowd ({chance})."
     return f"No natural groups were found ({chance}). Any clusters are cuts through one cloud, or too faint to detect."
 
 

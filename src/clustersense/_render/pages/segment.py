@@ -40,10 +40,13 @@ def full(result: Segmentation, audience: Audience) -> Iterator[Block]:
 
 def body(result: Segmentation) -> Iterator[Block]:
     if result.k == 1:
-        yield Text(
-            f"k = 1. {check_structure.headline(result.structure)} For useful cuts, make a report, or give a k.",
-            "lead",
-        )
+        why = check_structure.headline(result.structure)
+        if result.structure.found:
+            why = (
+                "The table is not one smooth crowd, but no clustering within the limits on "
+                "number and size has a real border."
+            )
+        yield Text(f"k = 1. {why} For useful cuts, make a report, or give a k.", "lead")
         return
     sizes = words.listing([f"{size:,}" for size in result.sizes.values()], 12)
     yield Text(f"k = {result.k}, with {sizes} rows, found by {result.method}.", "lead")
