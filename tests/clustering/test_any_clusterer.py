@@ -72,7 +72,8 @@ def test_a_pipeline_is_judged_where_its_last_step_works():
     assert report.evaluation.scores["silhouette"] == pytest.approx(
         silhouette_score(pipeline[:-1].transform(wine), labels)
     )
-    assert report.verdict in ("separated", "overlapping")
+    assert (report.trust.structure.found, report.groups) == (True, ((0,), (1,), (2,)))
+    assert {standing.firmness for standing in report.standings.values()} == {"firm"}
 
 
 def test_a_pipeline_gets_the_users_own_table(as_table):
