@@ -10,6 +10,7 @@ pool. It also receives the held-out models that `benchmarks.real_tables` scores.
 import argparse
 import json
 import platform
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -34,7 +35,7 @@ from benchmarks.model_examples import (
 from benchmarks.model_probe import probe_borders, probe_features
 from benchmarks.networks import fit_network, listwise, logistic
 from clustersense._clustering import model as stored_file
-from clustersense._clustering.model import NETWORKS, Model, expected_aris, finalists
+from clustersense._clustering.model import NETWORKS, Model, expected_aris, finalists, kind_of_table
 from clustersense._clustering.network import Features, Network
 from clustersense._utils.arrays import Floats
 from clustersense._utils.threads import fitting
@@ -64,7 +65,7 @@ _ABOUT = [
     f"The weights that judge clusterings. Written by `{COMMAND}`; do not edit.",
     "features: each network's inputs, in order. borders.py and features.py have the formulas.",
     "probe: their values on benchmarks/model_probe.py. A test fails once the code gives others.",
-    "null_scores: the structure network's cross-validated scores for tables with no groups.",
+    "null_scores: the structure network's cross-validated scores for each kind of table with no groups.",
 ]
 
 Example = tuple[Features, Floats]
@@ -173,7 +174,9 @@ def as_stored(model: Model, provenance: Mapping[str, Any]) -> dict[str, Any]:
         "features": {name: list(network.features) for name, network in networks.items()},
         "probe": {},
         "weights": {name: _weights(network) for name, network in networks.items()},
-        "null_scores": model.null_scores.round(_DECIMALS).tolist(),
+        "null_scores": {
+            kind: scores.round(_DECIMALS).tolist() for kind, scores in model.null_scores.items()
+        },
     }
     # Some features depend on the border network, so the probe takes it as rounded.
     for level, features in probe_features(Model.from_dict(stored).border).items():
@@ -256,12 +259,13 @@ def main() -> None:
     *held_out_choices, choice = fit_folds(fit_choice, {pool.task: pool for pool in pools})
     finals = structure_examples(pools, choice)
     *held_out_structures, structure = fit_folds(fit_structure, finals)
-    null_scores = [
-        held_out_structures[fold_of(task)](features).mean()
-        for task, (features, targets) in finals.items()
-        if not targets[0]
-    ]
-    model = Model(border, choice, structure, np.sort(null_scores))
+    null_scores = defaultdict(list)
+    for task, (features, targets) in finals.items():
+        if not targets[0]:
+            score = held_out_structures[fold_of(task)](features).mean()
+            null_scores[kind_of_table(features)].append(score)
+    nulls = {kind: np.sort(scores) for kind, scores in null_scores.items()}
+    model = Model(border, choice, structure, nulls)
 
     calibration = border_scores(borders, held_out_borders)
     provenance = {

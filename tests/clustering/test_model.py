@@ -78,9 +78,11 @@ def test_a_network_takes_its_features_by_name_and_clips_them():
 
 
 def test_the_p_value_is_a_share_of_the_null_scores_with_an_exponential_tail():
-    model = replace(fitted_model(), null_scores=np.arange(100.0))
-    assert [model.p_value(score) for score in (-1, 50, 95)] == [1, 0.5, 0.05]
-    assert model.p_value(101) == pytest.approx(0.05 * np.exp(-6 / 2))  # 95 to 99 exceed 95 by 2
+    model = replace(fitted_model(), null_scores={"answers": np.arange(100.0)})
+    assert [model.p_value(score, "answers") for score in (-1, 50, 95)] == [1, 0.5, 0.05]
+    assert model.p_value(101, "answers") == pytest.approx(
+        0.05 * np.exp(-6 / 2)
+    )  # 95 to 99 exceed 95 by 2
 
 
 def test_the_hedge_prefers_what_the_likely_answers_share_to_a_lone_favourite():

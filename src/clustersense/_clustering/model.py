@@ -33,7 +33,7 @@ class Model:
     border: Network  # the log-odds that a border lies between two true groups
     choice: Network  # a candidate's merit: higher for one that is nearer the true groups
     structure: Network  # the log-odds that a finalist comes from a table with groups
-    null_scores: Floats  # sorted: `structure`, on unseen generated tables with no groups
+    null_scores: Mapping[str, Floats]  # by `kind_of_table`, sorted: `structure` where no groups are
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
@@ -41,11 +41,12 @@ class Model:
         for name in NETWORKS:
             weights = {part: np.array(values) for part, values in stored["weights"][name].items()}
             networks[name] = Network(tuple(stored["features"][name]), **weights)
-        return cls(**networks, null_scores=np.array(stored["null_scores"]))
+        null_scores = {kind: np.array(scores) for kind, scores in stored["null_scores"].items()}
+        return cls(**networks, null_scores=null_scores)
 
-    def p_value(self, score: float) -> float:
-        """Return the share of tables with no groups that score as high. The far tail is exponential."""
-        null = self.null_scores
+    def p_value(self, score: float, kind: str) -> float:
+        """Return the share of such tables with no groups that score as high. The far tail is exponential."""
+        null = self.null_scores[kind]
         tail = null[-len(null) // _TAIL_PARTS :]
         if score <= tail[0]:
             return float(np.mean(null >= score))
@@ -61,6 +62,11 @@ def stored_model() -> dict[str, Any]:
 @cache
 def fitted_model() -> Model:
     return Model.from_dict(stored_model())
+
+
+def kind_of_table(features: Features) -> str:
+    """Return which tables it is set against: with no groups, answers score higher than measurements."""
+    return "answers" if features["share_of_levels"][0] >= 0.5 else "measurements"
 
 
 def finalists(features: Features, merits: Floats) -> Features:
@@ -98,7 +104,8 @@ class Belief:
         expected = expected_aris(pairwise_aris(clusterings, clusterings), merits).tolist()
         of_members = dict(zip((codes.tobytes() for codes in clusterings), expected, strict=True))
         score = float(model.structure(finalists(features, merits)).mean())
-        return cls(model, views, clusterings, pool, merits, of_members, model.p_value(score))
+        p_value = model.p_value(score, kind_of_table(features))
+        return cls(model, views, clusterings, pool, merits, of_members, p_value)
 
     def expected_ari(self, codes: Ints) -> float:
         """Return it for any tidy clustering of the sample. One from outside joins the pool alone."""

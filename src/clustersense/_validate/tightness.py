@@ -25,7 +25,7 @@ _AXES = 3  # that each table is clustered on. On benchmarks/problems, 20 find fe
 _KS = (2, 3, 5, 8)  # a few values that span the usual range
 _ROWS_PER_CLUSTER = 4  # with fewer, inertia is mostly noise
 _LEAST_REFERENCES = 3  # the fewest that give a usable standard deviation
-_MARGIN = 0.03  # by which a table must lead, as none is exactly a copula
+_MARGIN = 0.06  # of lead, as no table is exactly a copula. At 0.03, 3% of tables of traits pass
 
 
 @dataclass(frozen=True)
