@@ -49,7 +49,7 @@ def test_references_keep_each_column_and_the_correlation_behind_ties():
     assert np.corrcoef(reference.T)[0, 1] == pytest.approx(np.corrcoef(smoothed.T)[0, 1], abs=0.05)
 
 
-@pytest.mark.parametrize(("lead", "counts"), [(0.02, False), (0.08, True)])
+@pytest.mark.parametrize(("lead", "counts"), [(0.05, False), (0.11, True)])
 def test_a_lead_in_tightness_counts_only_beyond_a_margin(lead, counts):
     references = np.random.default_rng(0).normal(0, 0.005, (19, 1))
     p_value, _ = Tightness(np.array([lead]), references, (), 20).chance()
