@@ -78,7 +78,7 @@ def _as_cuts(assessment: Assessment) -> str:
 
 def _as_groups(assessment: Assessment, best: Assessment) -> str:
     if policy.is_natural(best) and assessment.k < len(policy.groups(best)):
-        return "joins natural groups of the first"
+        return "joins groups that the first keeps apart"
     if 1 < len(policy.groups(assessment)) < assessment.k:
         return "cuts through a natural group"
     return "fits the rows less well"
