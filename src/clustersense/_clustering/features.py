@@ -4,7 +4,7 @@ The networks are fitted to these very formulas. After changing one, refit them w
 `python -m benchmarks.fit_model`; tests/clustering/test_model.py fails until then.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -187,11 +187,9 @@ def _mixture_fit(deviations: Floats, covariances: Floats, shares: Floats) -> tup
 
 def inputs(clusterings: Sequence[Measured], pool: Sequence[Measured]) -> Features:
     """Return the networks' inputs: each one's own features, and how far it is behind the pool's best."""
-    features, scores = (
-        _by_name(one.features for one in clusterings),
-        _by_name(one.scores for one in clusterings),
-    )
-    rivals = _by_name(one.scores for one in pool)
+    features = _by_name([one.features for one in clusterings])
+    scores = _by_name([one.scores for one in clusterings])
+    rivals = _by_name([one.scores for one in pool])
     for name, spread in _SHORTFALL_SPREADS.items():
         shortfall = (rivals[name].max() - scores[name]).clip(0)
         features[f"{name}_shortfall"] = np.log1p(spread * shortfall)
@@ -200,6 +198,5 @@ def inputs(clusterings: Sequence[Measured], pool: Sequence[Measured]) -> Feature
     return features
 
 
-def _by_name(rows: Iterable[Mapping[str, float]]) -> Features:
-    listed = list(rows)
-    return {name: np.array([row[name] for row in listed]) for name in listed[0]}
+def _by_name(rows: Sequence[Mapping[str, float]]) -> Features:
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}

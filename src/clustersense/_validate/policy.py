@@ -367,4 +367,4 @@ def _ties_as_groups(first: Assessment, other: Assessment) -> bool:
     lead = abs(first.expected_ari - other.expected_ari)
     is_torn = lead <= TORN_LEAD * (1 - first.agreement(other))
     is_near = lead < ARI_NOISE and (first.k == other.k or is_torn)
-    return is_near and is_natural(first) <= is_natural(other)
+    return is_near and (not is_natural(first) or is_natural(other))
